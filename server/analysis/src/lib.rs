@@ -1,0 +1,1 @@
+//! Facts about a graph: scopes, resolved defaults, types and its signature.

@@ -1,0 +1,82 @@
+//! Data descriptors and constants.
+
+use std::sync::Arc;
+
+use crate::{DType, Expr, Lifetime, Name, NameMap, Origin, Storage};
+
+/// Properties that have no field in the IR, by DaCe's name, each as the JSON text of its value.
+///
+/// Metadata (GUIDs, layout, history, debug info) is not among them: it stays in the source, behind the [`Origin`].
+pub type Extras = Vec<(Name, Arc<str>)>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Data {
+    pub origin: Origin,
+    pub kind: DataKind,
+    pub role: DataRole,
+    pub dtype: DType,
+    /// `[1]` for a scalar. `strides` and `offset` always have the same length.
+    pub shape: Vec<Expr>,
+    /// In elements.
+    pub strides: Vec<Expr>,
+    /// Added to each index.
+    pub offset: Vec<Expr>,
+    pub total_size: Expr,
+    /// Elements between the start of the allocation and the first element.
+    pub start_offset: Expr,
+    pub transient: bool,
+    pub may_alias: bool,
+    pub storage: Storage,
+    pub lifetime: Lifetime,
+    /// Memory banks and devices.
+    pub location: NameMap<Name>,
+    pub extras: Extras,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DataKind {
+    Scalar,
+    Array,
+    Stream {
+        buffer_size: Expr,
+    },
+    Structure {
+        members: NameMap<Data>,
+    },
+    /// An array whose elements are arrays or structures.
+    Containers {
+        element: Option<Box<Data>>,
+    },
+    Unknown(Name),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DataRole {
+    #[default]
+    Owned,
+    /// Another shape for the data that its access node is joined to.
+    View,
+    /// Points to whatever it was last set to.
+    Reference,
+}
+
+impl Data {
+    pub fn is_scalar(&self) -> bool {
+        self.kind == DataKind::Scalar
+    }
+
+    pub fn is_view(&self) -> bool {
+        self.role == DataRole::View
+    }
+
+    pub fn rank(&self) -> usize {
+        self.shape.len()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constant {
+    pub descriptor: Data,
+    /// Literals, in row-major order; one for a scalar.
+    pub values: Vec<Expr>,
+}

@@ -1,0 +1,209 @@
+//! Element types. One table describes the primitives; everything else derives from it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{Expr, Name};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Bool,
+    Signed,
+    Unsigned,
+    Float,
+    Complex,
+}
+
+struct Row {
+    name: &'static str,
+    kind: Kind,
+    bytes: u8,
+    xla: Option<u8>,
+    cpp: Option<&'static str>,
+}
+
+macro_rules! primitives {
+    ($($variant:ident $name:literal $kind:ident $bytes:literal $xla:expr, $cpp:expr;)+) => {
+        /// A number or a truth value.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Prim { $($variant),+ }
+
+        impl Prim {
+            pub const ALL: &[Prim] = &[$(Prim::$variant),+];
+        }
+
+        const TABLE: &[Row] = &[$(Row { name: $name, kind: Kind::$kind, bytes: $bytes, xla: $xla, cpp: $cpp }),+];
+    };
+}
+
+primitives! {
+    Bool       "bool"          Bool     1  Some(1),  Some("bool");
+    Int8       "int8"          Signed   1  Some(2),  Some("int8_t");
+    Int16      "int16"         Signed   2  Some(3),  Some("int16_t");
+    Int32      "int32"         Signed   4  Some(4),  Some("int32_t");
+    Int64      "int64"         Signed   8  Some(5),  Some("int64_t");
+    UInt8      "uint8"         Unsigned 1  Some(6),  Some("uint8_t");
+    UInt16     "uint16"        Unsigned 2  Some(7),  Some("uint16_t");
+    UInt32     "uint32"        Unsigned 4  Some(8),  Some("uint32_t");
+    UInt64     "uint64"        Unsigned 8  Some(9),  Some("uint64_t");
+    Float8E4M3 "float8_e4m3fn" Float    1  None,     None;
+    Float8E5M2 "float8_e5m2"   Float    1  None,     None;
+    Float16    "float16"       Float    2  Some(10), None;
+    BFloat16   "bfloat16"      Float    2  Some(16), None;
+    Float32    "float32"       Float    4  Some(11), Some("float");
+    Float64    "float64"       Float    8  Some(12), Some("double");
+    Complex64  "complex64"     Complex  8  Some(15), Some("std::complex<float>");
+    Complex128 "complex128"    Complex  16 Some(18), Some("std::complex<double>");
+}
+
+impl Prim {
+    fn row(self) -> &'static Row {
+        &TABLE[self as usize]
+    }
+
+    /// Reads DaCe's name of a type, or one of Python's, which are 64 bits wide.
+    pub fn from_name(name: &str) -> Option<Prim> {
+        match name {
+            "bool_" => Some(Prim::Bool),
+            "int" => Some(Prim::Int64),
+            "float" => Some(Prim::Float64),
+            "complex" => Some(Prim::Complex128),
+            _ => Prim::ALL.iter().copied().find(|prim| prim.name() == name),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    pub fn kind(self) -> Kind {
+        self.row().kind
+    }
+
+    pub fn bytes(self) -> usize {
+        self.row().bytes.into()
+    }
+
+    /// XLA's number for the type.
+    pub fn xla_id(self) -> Option<u8> {
+        self.row().xla
+    }
+
+    /// Its name in standard C++17, which has none for the narrow floats.
+    pub fn cpp(self) -> Option<&'static str> {
+        self.row().cpp
+    }
+
+    /// Whether it is signed or unsigned; `bool` is no integer.
+    pub fn is_integer(self) -> bool {
+        matches!(self.kind(), Kind::Signed | Kind::Unsigned)
+    }
+
+    pub fn is_float(self) -> bool {
+        self.kind() == Kind::Float
+    }
+
+    pub fn is_complex(self) -> bool {
+        self.kind() == Kind::Complex
+    }
+
+    /// The type of a complex number's parts; any other type itself.
+    pub fn real(self) -> Prim {
+        match self {
+            Prim::Complex64 => Prim::Float32,
+            Prim::Complex128 => Prim::Float64,
+            other => other,
+        }
+    }
+
+    /// The least and greatest value of an integer or `bool`.
+    pub fn integer_range(self) -> Option<std::ops::RangeInclusive<i128>> {
+        let values = 1i128.checked_shl(8 * self.bytes() as u32)?;
+        match self.kind() {
+            Kind::Bool => Some(0..=1),
+            Kind::Signed => Some(-values / 2..=values / 2 - 1),
+            Kind::Unsigned => Some(0..=values - 1),
+            Kind::Float | Kind::Complex => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DType {
+    Prim(Prim),
+    Void,
+    Pointer(Arc<DType>),
+    Vector(Arc<DType>, Expr),
+    Struct(Arc<StructType>),
+    Callback(Arc<CallbackType>),
+    /// A C++ type that the graph only passes around.
+    Opaque(Name),
+    /// One that the reader does not know, as it was written. The reader has reported it.
+    Unknown(Name),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StructType {
+    pub name: Name,
+    pub fields: Vec<(Name, DType)>,
+    /// The number of elements behind each pointer field.
+    pub lengths: Vec<(Name, Expr)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CallbackType {
+    pub arguments: Vec<CallbackValue>,
+    pub returns: Vec<CallbackValue>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CallbackValue {
+    Scalar(DType),
+    Data(Box<crate::Data>),
+}
+
+impl DType {
+    pub fn prim(&self) -> Option<Prim> {
+        match self {
+            DType::Prim(prim) => Some(*prim),
+            _ => None,
+        }
+    }
+
+    /// Its size, where that is a known constant. Padding in a struct is the compiler's choice.
+    pub fn bytes(&self) -> Option<usize> {
+        match self {
+            DType::Prim(prim) => Some(prim.bytes()),
+            DType::Pointer(_) | DType::Callback(_) => Some(8),
+            DType::Vector(lane, lanes) => lane.bytes()?.checked_mul(lanes.as_int()?.try_into().ok()?),
+            DType::Void | DType::Struct(_) | DType::Opaque(_) | DType::Unknown(_) => None,
+        }
+    }
+}
+
+impl From<Prim> for DType {
+    fn from(prim: Prim) -> Self {
+        DType::Prim(prim)
+    }
+}
+
+impl fmt::Display for Prim {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl fmt::Display for DType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            DType::Prim(prim) => prim.fmt(f),
+            DType::Void => f.write_str("void"),
+            DType::Pointer(target) => write!(f, "pointer({target})"),
+            DType::Vector(lane, lanes) => write!(f, "vector({lane}, {lanes})"),
+            DType::Struct(definition) => write!(f, "struct {}", definition.name),
+            DType::Callback(_) => f.write_str("callback"),
+            DType::Opaque(name) => write!(f, "opaque({name})"),
+            DType::Unknown(text) => f.write_str(text),
+        }
+    }
+}

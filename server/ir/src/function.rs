@@ -1,0 +1,179 @@
+//! The functions and constants that tasklets and transitions may name.
+
+use crate::{BinaryOp, Prim, UnaryOp, arith};
+
+/// How a function's type follows from its arguments'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Typing {
+    /// Their common type, with integers computed as `float64`.
+    Floating,
+    /// Their common type.
+    Same,
+    /// The type of a complex argument's parts.
+    Real,
+    Truth,
+}
+
+macro_rules! functions {
+    ($($variant:ident $arity:literal $typing:ident $($name:literal)+;)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Function { $($variant),+ }
+
+        const FUNCTIONS: &[(Function, usize, Typing, &[&str])] =
+            &[$((Function::$variant, $arity, Typing::$typing, &[$($name),+])),+];
+    };
+}
+
+functions! {
+    Abs 1 Real "abs" "Abs" "fabs" "absolute";
+    Real 1 Real "real" "re";
+    Imag 1 Real "imag" "im";
+    Conj 1 Same "conj" "conjugate";
+    Sign 1 Same "sign";
+    Min 2 Same "min" "Min" "minimum";
+    Max 2 Same "max" "Max" "maximum";
+    CeilDiv 2 Same "int_ceil";
+    Gcd 2 Same "gcd";
+    Lcm 2 Same "lcm";
+    FMin 2 Floating "fmin";
+    FMax 2 Floating "fmax";
+    FMod 2 Floating "fmod";
+    CopySign 2 Floating "copysign";
+    NextAfter 2 Floating "nextafter";
+    Hypot 2 Floating "hypot";
+    Floor 1 Floating "floor";
+    Ceil 1 Floating "ceil" "ceiling";
+    Trunc 1 Floating "trunc";
+    Round 1 Floating "round";
+    Rint 1 Floating "rint";
+    Sqrt 1 Floating "sqrt";
+    Cbrt 1 Floating "cbrt";
+    Exp 1 Floating "exp";
+    Exp2 1 Floating "exp2";
+    Expm1 1 Floating "expm1";
+    Log 1 Floating "log";
+    Log2 1 Floating "log2";
+    Log10 1 Floating "log10";
+    Log1p 1 Floating "log1p";
+    Sin 1 Floating "sin";
+    Cos 1 Floating "cos";
+    Tan 1 Floating "tan";
+    Asin 1 Floating "asin" "arcsin";
+    Acos 1 Floating "acos" "arccos";
+    Atan 1 Floating "atan" "arctan";
+    Atan2 2 Floating "atan2" "arctan2";
+    Sinh 1 Floating "sinh";
+    Cosh 1 Floating "cosh";
+    Tanh 1 Floating "tanh";
+    Asinh 1 Floating "asinh" "arcsinh";
+    Acosh 1 Floating "acosh" "arccosh";
+    Atanh 1 Floating "atanh" "arctanh";
+    Erf 1 Floating "erf";
+    Erfc 1 Floating "erfc";
+    Gamma 1 Floating "tgamma" "gamma";
+    LogGamma 1 Floating "lgamma";
+    IsNan 1 Truth "isnan";
+    IsInf 1 Truth "isinf";
+    IsFinite 1 Truth "isfinite";
+    SignBit 1 Truth "signbit";
+}
+
+impl Function {
+    /// Its name in C++'s library, where that has it.
+    pub fn name(self) -> &'static str {
+        FUNCTIONS[self as usize].3[0]
+    }
+
+    /// `min` and `max` also take more, which fold.
+    pub fn arity(self) -> usize {
+        FUNCTIONS[self as usize].1
+    }
+
+    /// The type that the arguments are converted to.
+    pub fn operand_type(self, arguments: impl IntoIterator<Item = Prim>) -> Option<Prim> {
+        let common = arguments.into_iter().reduce(arith::either)?;
+        Some(match FUNCTIONS[self as usize].2 {
+            Typing::Floating | Typing::Truth => arith::floating(common),
+            Typing::Same | Typing::Real => common,
+        })
+    }
+
+    pub fn result_type(self, operand: Prim) -> Prim {
+        match FUNCTIONS[self as usize].2 {
+            Typing::Floating | Typing::Same => operand,
+            Typing::Real => operand.real(),
+            Typing::Truth => Prim::Bool,
+        }
+    }
+}
+
+/// What a called name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    Function(Function),
+    Cast(Prim),
+    Unary(UnaryOp),
+    /// An operator in the form of a call, such as SymPy's `Eq(a, b)`. More than two arguments fold from the left.
+    Binary(BinaryOp),
+    /// `IfExpr(condition, then, otherwise)`.
+    Select,
+}
+
+/// The modules whose functions and constants tasklets use.
+pub const MODULES: &[&str] = &["dace", "math", "cmath", "numpy", "np", "std"];
+
+fn unqualified(name: &str) -> &str {
+    match name.split_once('.') {
+        Some((module, rest)) if MODULES.contains(&module) => unqualified(rest),
+        _ => name,
+    }
+}
+
+impl Callee {
+    /// `name` may be qualified, as in `math.sin` or `dace.float64`.
+    pub fn from_name(name: &str) -> Option<Callee> {
+        let plain = unqualified(name);
+        Some(match plain {
+            // A tasklet's bare `int(x)` and `float(x)` reach the C++ compiler as they are.
+            "int" if plain == name => Callee::Cast(Prim::Int32),
+            "float" if plain == name => Callee::Cast(Prim::Float32),
+            "double" => Callee::Cast(Prim::Float64),
+            "IfExpr" => Callee::Select,
+            "Not" => Callee::Unary(UnaryOp::Not),
+            "bitwise_invert" => Callee::Unary(UnaryOp::Invert),
+            "And" | "AND" => Callee::Binary(BinaryOp::And),
+            "Or" | "OR" => Callee::Binary(BinaryOp::Or),
+            "Eq" => Callee::Binary(BinaryOp::Eq),
+            "Ne" | "NotEq" => Callee::Binary(BinaryOp::Ne),
+            "Lt" => Callee::Binary(BinaryOp::Lt),
+            "Le" | "LtE" => Callee::Binary(BinaryOp::Le),
+            "Gt" => Callee::Binary(BinaryOp::Gt),
+            "Ge" | "GtE" => Callee::Binary(BinaryOp::Ge),
+            "pow" | "Pow" => Callee::Binary(BinaryOp::Pow),
+            "int_floor" => Callee::Binary(BinaryOp::TruncDiv),
+            "py_floor" | "int_floor_ni" => Callee::Binary(BinaryOp::FloorDiv),
+            "py_mod" => Callee::Binary(BinaryOp::FloorRem),
+            "c_mod" | "cpp_mod" => Callee::Binary(BinaryOp::TruncRem),
+            "bitwise_and" => Callee::Binary(BinaryOp::BitAnd),
+            "bitwise_or" => Callee::Binary(BinaryOp::BitOr),
+            "bitwise_xor" => Callee::Binary(BinaryOp::BitXor),
+            "left_shift" => Callee::Binary(BinaryOp::Shl),
+            "right_shift" => Callee::Binary(BinaryOp::Shr),
+            _ => match FUNCTIONS.iter().find(|row| row.3.contains(&plain)) {
+                Some(row) => Callee::Function(row.0),
+                None => Callee::Cast(Prim::from_name(plain)?),
+            },
+        })
+    }
+}
+
+/// The value of a constant such as `math.pi`. A name that the graph defines comes first.
+pub fn named_constant(name: &str) -> Option<f64> {
+    match unqualified(name) {
+        "pi" | "M_PI" => Some(std::f64::consts::PI),
+        "e" if name != "e" => Some(std::f64::consts::E),
+        "inf" | "INFINITY" | "oo" => Some(f64::INFINITY),
+        "nan" | "NAN" => Some(f64::NAN),
+        _ => None,
+    }
+}

@@ -1,0 +1,1 @@
+//! The kernel IR that every target prints, and the lowering of graphs to it.

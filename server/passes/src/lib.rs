@@ -1,0 +1,1 @@
+//! Library expansion and optimization of the kernel IR.

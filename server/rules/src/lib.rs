@@ -1,0 +1,1 @@
+//! The diagnostics and their registry.

@@ -1,0 +1,1 @@
+//! Writes, compiles, caches and runs generated code.

@@ -1,0 +1,1 @@
+//! Builds fixture graphs, and tests the whole product.
