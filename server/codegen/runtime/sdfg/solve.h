@@ -1,0 +1,109 @@
+// Solves linear systems by LU factorisation with partial pivoting.
+#pragma once
+
+#include "triangular.h"
+
+namespace sdfg {
+namespace linalg {
+
+// Ranks pivots well enough, and needs no square root.
+template <class T>
+inline Real<T> pivot_size(T value) {
+    if constexpr (is_complex<T>) {
+        return pivot_size(value.real()) + pivot_size(value.imag());
+    } else {
+        return T(__builtin_fabs(value));
+    }
+}
+
+// An n x n matrix with contiguous rows, on its way to holding both of its factors.
+template <class T>
+struct Factorisation {
+    int64_t n;
+    Matrix<T> lu;
+    int64_t* original_row;
+
+    static constexpr int64_t panel_width = 12;
+
+    // Factors `width` columns from the diagonal element `first` down.
+    void factor(int64_t first, int64_t width) const {
+        if (width <= panel_width) return factor_panel(first, width);
+        const int64_t left = first_half(width), right = width - left, middle = first + left;
+        factor(first, left);
+        solve_triangular<T>(Triangle::lower_with_unit_diagonal, left, right, lu.from(first, first),
+                            lu.from(first, middle));
+        gemm_large<T>(n - middle, right, left, T(-1), lu.from(middle, first), lu.from(first, middle), T(1),
+                      lu.from(middle, middle));
+        factor(middle, right);
+    }
+
+    // Works on a transposed copy, in which each column is contiguous.
+    void factor_panel(int64_t first, int64_t width) const {
+        const int64_t height = n - first;
+        Scratch<T> scratch(width * padded_stride<T>(height));
+        const Matrix<T> panel{scratch.data(), 1, padded_stride<T>(height)};
+        copy_across<T>(height, width, lu.from(first, first), panel);
+        for (int64_t j = 0; j < width; ++j) {
+            T* const column = panel.column(j).data;
+            for (int64_t i = 1; i < j; ++i) column[i] -= dot_short<T>(i, panel.row(i), {column, 1});
+            if (j > 0) {
+                combine_rows<T>(1, height - j, j, T(-1), {column, 0, 1}, panel.from(j, 0).transposed(), T(1),
+                                {column + j, 0, 1});
+            }
+            const int64_t pivot = j + largest(height - j, column + j);
+            if (pivot != j) {
+                exchange(width, panel.row(j), panel.row(pivot));
+                exchange(n, {lu.row(first + j).data, 1}, {lu.row(first + pivot).data, 1});
+                std::swap(original_row[first + j], original_row[first + pivot]);
+            }
+            const Divisor<T> diagonal(column[j]);
+            for (int64_t i = j + 1; i < height; ++i) column[i] = diagonal.divide(column[i]);
+        }
+        copy_across<T>(height, width, panel, lu.from(first, first));
+    }
+
+    static int64_t largest(int64_t count, const T* values) {
+        int64_t best = 0;
+        Real<T> best_size = pivot_size(values[0]);
+        for (int64_t i = 1; i < count; ++i) {
+            if (__builtin_expect(pivot_size(values[i]) > best_size, false)) {
+                best = i;
+                best_size = pivot_size(values[i]);
+            }
+        }
+        return best;
+    }
+
+    static void exchange(int64_t count, Vector<T> x, Vector<T> y) {
+        for (int64_t i = 0; i < count; ++i) std::swap(x[i], y[i]);
+    }
+};
+
+}  // namespace linalg
+
+// Finds the x for which a * x = b, where a is n x n and b is n x columns. A zero pivot gives NaNs or infinities.
+template <class T>
+void solve(int64_t n, int64_t columns, Matrix<const T> a, Matrix<const T> b, Matrix<T> x) {
+    using namespace linalg;
+    if (n <= 0 || columns <= 0) return;
+    const bool in_scratch = x.column_stride != 1;
+    const int64_t stride = padded_stride<T>(n);
+    Scratch<T> scratch(n * stride + (in_scratch ? n * columns : 0));
+    Scratch<int64_t> order(n);
+    const Matrix<T> lu{scratch.data(), stride, 1};
+    const Matrix<T> solution = in_scratch ? Matrix<T>{scratch.data() + n * stride, columns, 1} : x;
+
+    copy_matrix(n, n, a, lu);
+    for (int64_t i = 0; i < n; ++i) order.data()[i] = i;
+    Factorisation<T>{n, lu, order.data()}.factor(0, n);
+
+    for (int64_t i = 0; i < n; ++i) {
+        const Vector<const T> row = b.row(order.data()[i]);
+        for (int64_t j = 0; j < columns; ++j) solution.row(i).data[j] = row[j];
+    }
+    solve_triangular<T>(Triangle::lower_with_unit_diagonal, n, columns, lu, solution);
+    solve_triangular<T>(Triangle::upper, n, columns, lu, solution);
+    if (in_scratch) copy_matrix<T>(n, columns, solution, x);
+}
+
+}  // namespace sdfg
