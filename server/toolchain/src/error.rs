@@ -9,6 +9,8 @@ use sdfg_ir::Diagnostic;
 pub enum Error {
     /// A path that the user named cannot be read.
     Unreadable(PathBuf, io::Error),
+    /// An option that does not fit the graph.
+    Usage(String),
     /// The cause lies at a place in the graph.
     Located(Box<Diagnostic>),
     Failed(String),
@@ -26,7 +28,7 @@ impl fmt::Display for Error {
         match self {
             Error::Unreadable(path, cause) => write!(f, "cannot read {}: {cause}", path.display()),
             Error::Located(diagnostic) => f.write_str(&diagnostic.message),
-            Error::Failed(message) => f.write_str(message),
+            Error::Usage(message) | Error::Failed(message) => f.write_str(message),
         }
     }
 }

@@ -1,0 +1,47 @@
+//! Whether made-up integers could send a kernel out of its arrays.
+
+use sdfg_ir::{BlockKind, Code, Expr, ExprKind, Graph, Name, NodeKind, Program, State};
+
+use super::{Parameter, is_returned};
+
+/// An integer array among the inputs, if the graph computes any index or bound from data.
+pub(super) fn possible_index_array<'a>(program: &Program, parameters: &[Parameter<'a>]) -> Option<&'a Name> {
+    let mut integers = parameters.iter().filter(|parameter| parameter.array.is_some() && parameter.prim.is_integer());
+    let read = integers.find(|parameter| !is_returned(parameter.name))?;
+    let steered = program.graphs.iter().any(|(id, graph)| {
+        let mut transitions = program.regions(id).flat_map(|region| &region.transitions);
+        transitions.any(|transition| transition.assignments.iter().any(|(_, value)| mentions_data(graph, value)))
+            || program.blocks_within(&graph.body).into_iter().any(|block| match &program[block].kind {
+                BlockKind::State(state) => indexes_by_data(graph, state),
+                BlockKind::Loop(repeated) => {
+                    let mut words = repeated.init.iter().chain(&repeated.update).flat_map(Code::words);
+                    mentions_data(graph, &repeated.condition) || words.any(|word| graph.data.contains_key(word))
+                }
+                _ => false,
+            })
+    });
+    steered.then_some(read.name)
+}
+
+fn indexes_by_data(graph: &Graph, state: &State) -> bool {
+    let mut subsets =
+        state.flow.edge_weights().flat_map(|edge| edge.memlet.subset.iter().chain(&edge.memlet.other_subset));
+    subsets.any(|subset| subset.expressions().any(|bound| mentions_data(graph, bound)))
+        || state.flow.node_weights().any(|node| match &node.kind {
+            NodeKind::Tasklet(tasklet) => tasklet.code.text.contains('[') || tasklet.code.statements.is_none(),
+            // Any other connector brings a bound of the range.
+            NodeKind::Entry(scope) => {
+                node.inputs.keys().any(|connector| !connector.starts_with("IN_"))
+                    || scope.ranges.expressions().any(|bound| mentions_data(graph, bound))
+            }
+            NodeKind::Nested(nested) => nested.symbol_mapping.values().any(|value| mentions_data(graph, value)),
+            _ => false,
+        })
+}
+
+fn mentions_data(graph: &Graph, expression: &Expr) -> bool {
+    let mut found = false;
+    expression
+        .walk(&mut |part| found |= matches!(part.kind(), ExprKind::Name(name, _) if graph.data.contains_key(name)));
+    found
+}

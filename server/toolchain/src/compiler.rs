@@ -1,0 +1,173 @@
+//! Finds the C++ compiler, and calls it through the cache.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use sdfg_codegen::File;
+
+use crate::cache::Cache;
+use crate::error::{Error, fail};
+
+const USUAL_NAMES: [&str; 3] = ["c++", "g++", "clang++"];
+/// The flags that ask for this very processor, best first. Some compilers know neither.
+const PROCESSOR_FLAGS: [Option<&str>; 3] = [Some("-march=native"), Some("-mcpu=native"), None];
+/// These change which headers and libraries the same command finds.
+const HEADER_VARIABLES: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
+const LIBRARY_VARIABLES: [&str; 2] = ["LIBRARY_PATH", "LD_RUN_PATH"];
+const MOST_MESSAGE_LINES: usize = 40;
+
+pub(crate) struct Compiler {
+    program: PathBuf,
+    /// The rest of `$CXX`, and the processor's flag.
+    arguments: Vec<String>,
+    /// Its predefined macros, which tell its make, its version and the processor's features.
+    macros: String,
+    cache: Cache,
+}
+
+/// One call of the compiler.
+#[derive(Hash)]
+pub(crate) struct Job<'a> {
+    /// Paths and texts. Those that end in `.cpp` are compiled.
+    pub files: Vec<(&'a str, &'a str)>,
+    pub flags: Vec<&'a str>,
+    pub libraries: &'a [&'a str],
+}
+
+impl<'a> Job<'a> {
+    pub(crate) fn add(&mut self, files: &'a [File]) {
+        self.files.extend(files.iter().map(|file| (file.path.as_str(), file.text.as_str())));
+    }
+
+    /// Whether a C++ tasklet includes a header of the user's, which may change while the graph does not.
+    /// With `searches_more` than the system's folders, any header may be one.
+    fn includes_foreign_header(&self, searches_more: bool) -> bool {
+        let is_own = |header: &str| self.files.iter().any(|(path, _)| Path::new(path).ends_with(header));
+        let lines = self.files.iter().flat_map(|(_, text)| text.lines());
+        let mut included = lines.filter_map(|line| line.trim().strip_prefix('#')?.trim().strip_prefix("include"));
+        included.any(|rest| match rest.trim().strip_prefix('"') {
+            Some(quoted) => !is_own(quoted.split('"').next().unwrap_or_default()),
+            None => searches_more || rest.trim().starts_with("</"),
+        })
+    }
+}
+
+impl Compiler {
+    pub(crate) fn find() -> Result<Compiler, Error> {
+        let (program, arguments) = match std::env::var_os("CXX").filter(|command| !command.is_empty()) {
+            Some(command) => from_variable(command)?,
+            None => match USUAL_NAMES.iter().find_map(|name| which::which(name).ok()) {
+                Some(program) => (program, Vec::new()),
+                None => {
+                    fail!("found no C++ compiler (c++, g++ or clang++) on the PATH; install one, or name it in CXX")
+                }
+            },
+        };
+        let mut compiler = Compiler { program, arguments, macros: String::new(), cache: Cache::open()? };
+        let mut complaint = String::new();
+        let names_processor =
+            compiler.arguments.iter().any(|word| word.starts_with("-march=") || word.starts_with("-mcpu="));
+        for flag in PROCESSOR_FLAGS.into_iter().filter(|flag| flag.is_none() || !names_processor) {
+            let output = compiler.call(compiler.command().args(flag).args(["-dM", "-E", "-x", "c++", "-"]))?;
+            compiler.macros = String::from_utf8_lossy(&output.stdout).into_owned();
+            if output.status.success() && compiler.defines("__cplusplus") {
+                compiler.arguments.extend(flag.map(String::from));
+                return Ok(compiler);
+            }
+            complaint = String::from_utf8_lossy(&output.stderr).into_owned();
+        }
+        fail!("{} does not work as a C++ compiler; name GCC or Clang in CXX\n{complaint}", compiler.program.display())
+    }
+
+    pub(crate) fn is_gcc(&self) -> bool {
+        self.defines("__GNUC__")
+            && !["__clang__", "__NVCOMPILER", "__INTEL_COMPILER"].iter().any(|name| self.defines(name))
+    }
+
+    fn defines(&self, name: &str) -> bool {
+        self.macros.lines().any(|line| line.split(' ').nth(1) == Some(name))
+    }
+
+    /// Whether a small program builds and runs. Only the build is cached, so that the answer follows what is installed.
+    pub(crate) fn accepts(&self, source: &str, flags: &[&str], libraries: &[&str]) -> Result<bool, Error> {
+        let job = Job { files: vec![("probe.cpp", source)], flags: flags.to_vec(), libraries };
+        let runs = |program| Command::new(program).stdin(Stdio::null()).output().is_ok_and(|ran| ran.status.success());
+        Ok(self.try_build(&job)?.is_ok_and(runs))
+    }
+
+    /// The path, in the cache, of the program or library.
+    pub(crate) fn build(&self, job: &Job) -> Result<PathBuf, Error> {
+        self.try_build(job)?.or_else(|messages| {
+            let messages: Vec<_> = messages.lines().take(MOST_MESSAGE_LINES).collect();
+            let program = self.program.display();
+            fail!("{program} rejected the generated code, which `sdfg gen` writes out:\n{}", messages.join("\n"))
+        })
+    }
+
+    /// The inner error holds the compiler's messages.
+    fn try_build(&self, job: &Job) -> Result<Result<PathBuf, String>, Error> {
+        let searches_more = HEADER_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
+            || self.arguments.iter().any(|word| word.starts_with("-I") || word.starts_with("-i"));
+        let preprocessed = match job.includes_foreign_header(searches_more) {
+            true => self.call(self.command_for(job, self.cache.scratch()?.path())?.args(["-E", "-P"]))?.stdout,
+            false => Vec::new(),
+        };
+        let binary = fs::metadata(&self.program).and_then(|file| Ok((file.len(), file.modified()?))).ok();
+        let identity = (&self.program, binary, &self.arguments, &self.macros, LIBRARY_VARIABLES.map(std::env::var_os));
+        let entry = self.cache.entry((identity, job, preprocessed));
+        if entry.is_file() {
+            return Ok(Ok(entry));
+        }
+        let scratch = self.cache.scratch()?;
+        let product = scratch.path().join("product");
+        let output = self.call(self.command_for(job, scratch.path())?.args(job.libraries).arg("-o").arg(&product))?;
+        if !output.status.success() {
+            let prefix = format!("{}/", scratch.path().display());
+            return Ok(Err(format!(
+                "{}{}",
+                String::from_utf8_lossy(&output.stderr).replace(&prefix, ""),
+                output.status
+            )));
+        }
+        fs::rename(&product, &entry).map_err(Error::cannot("write", &entry))?;
+        Ok(Ok(entry))
+    }
+
+    /// Writes the job's files into `folder`, and names its sources.
+    fn command_for(&self, job: &Job, folder: &Path) -> Result<Command, Error> {
+        let mut command = self.command();
+        command.args(&job.flags);
+        for (name, text) in &job.files {
+            let path = folder.join(name);
+            let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, text));
+            written.map_err(Error::cannot("write", &path))?;
+            command.args(name.ends_with(".cpp").then_some(path));
+        }
+        Ok(command)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).stdin(Stdio::null());
+        command
+    }
+
+    fn call(&self, command: &mut Command) -> Result<Output, Error> {
+        command.output().map_err(Error::cannot("start the C++ compiler", &self.program))
+    }
+}
+
+/// `$CXX` is a path, which may hold spaces, or else a command such as `ccache g++`.
+fn from_variable(command: OsString) -> Result<(PathBuf, Vec<String>), Error> {
+    if let Ok(program) = which::which(&command) {
+        return Ok((program, Vec::new()));
+    }
+    let command = command.to_string_lossy();
+    let mut words = command.split_whitespace().map(String::from);
+    match which::which(words.next().unwrap_or_default()) {
+        Ok(program) => Ok((program, words.collect())),
+        Err(_) => fail!("CXX names the C++ compiler `{command}`, but there is no such program"),
+    }
+}
