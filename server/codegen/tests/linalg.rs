@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::process::Command;
 
-const TUNED: &[&str] = &["-O3", "-march=native", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=fast"];
-
 fn succeed(command: &mut Command) {
     let output = command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
     assert!(
@@ -36,14 +34,31 @@ fn own_kernels_match_the_references() {
 }
 
 #[test]
-#[ignore = "needs GCC, OpenBLAS and LAPACKE"]
-fn openblas_matches_the_references() {
-    let flags = ["-fopenmp", "-fcx-fortran-rules", "-DSDFG_USE_BLAS", "-lopenblas"];
-    build_and_run("openblas", "g++", &[TUNED, &flags].concat());
+#[ignore = "needs GCC"]
+fn fully_optimised_kernels_match_the_references() {
+    let flags = [
+        "-O3",
+        "-march=native",
+        "-fopenmp",
+        "-fno-math-errno",
+        "-fno-trapping-math",
+        "-ffp-contract=fast",
+        "-fcx-fortran-rules",
+    ];
+    build_and_run("optimised", "g++", &flags);
 }
 
+/// Without `-march=native`, even small products go to BLAS.
+#[test]
+#[ignore = "needs OpenBLAS and LAPACKE"]
+fn openblas_matches_the_references() {
+    let flags = ["-O1", "-fopenmp", "-DSDFG_USE_BLAS", "-lopenblas"];
+    build_and_run("openblas", "c++", &flags);
+}
+
+/// Clang emulates the 64-byte registers that the macro asks for, so any processor checks their tiling.
 #[test]
 #[ignore = "needs Clang"]
-fn clang_without_openmp_or_wide_vectors_matches_the_references() {
-    build_and_run("clang", "clang++", &["-O2"]);
+fn clang_with_the_widest_registers_and_no_openmp_matches_the_references() {
+    build_and_run("clang", "clang++", &["-O1", "-D__AVX512F__", "-Wno-psabi"]);
 }

@@ -35,6 +35,14 @@ void split_result(int64_t m, int64_t n, int64_t threads, const Task& task) {
     });
 }
 
+// BLAS gets the products that are at least this large in every direction. Built for AVX2, our own kernel is as fast
+// on all but the largest. Elsewhere BLAS has the advantage that it picks its instructions at run time.
+#if defined(__AVX2__) && defined(__FMA__) && !defined(__AVX512F__)
+constexpr int64_t smallest_blas_size = 512;
+#else
+constexpr int64_t smallest_blas_size = 32;
+#endif
+
 #ifdef SDFG_USE_BLAS
 // Returns false, having done nothing, if the product does not suit BLAS.
 template <class T>
@@ -42,7 +50,7 @@ bool gemm_with_blas(int64_t m, int64_t n, int64_t k, T alpha, Matrix<const T> a,
                     Matrix<T> c) {
     if constexpr (blas::supports<T>) {
         // With an alpha of 0, BLAS would drop the NaNs of a and b.
-        if (smaller(smaller(m, n), k) < 64 || alpha == T(0)) return false;
+        if (smaller(smaller(m, n), k) < smallest_blas_size || alpha == T(0)) return false;
         if (!blas::accepts(m, k, a) || !blas::accepts(k, n, b) || !blas::is_row_major(n, c)) return false;
         const BlasThreads guard;
         const double work = multiplications<T>(m, n, k);

@@ -79,8 +79,16 @@ __attribute__((noinline)) void multiply_block(int64_t m, int64_t n, int64_t k, c
     constexpr int width = panel_columns<R>;
     for (int64_t i = 0; i < m; i += tile_rows) {
         const int64_t rows = smaller(tile_rows, m - i);
+        int64_t fetched = 0;
         for (int64_t j = 0; j < n; j += width) {
             const int64_t columns = smaller(width, n - j);
+            // The next rows of a come from far away, so each tile asks for a part of them.
+            for (int64_t line = 0; line < 2 && fetched < k && i + 2 * tile_rows <= m; ++line) {
+                for (int row = 0; row < tile_rows; ++row) {
+                    __builtin_prefetch(a + (i + tile_rows + row) * a_stride + fetched, 0, 2);
+                }
+                fetched += cache_line_bytes / sizeof(R);
+            }
             const auto tile = columns <= width / 2    ? multiply_tile<tile_rows, tile_registers / 2, R>
                               : rows <= tile_rows - 2 ? multiply_tile<tile_rows - 2, tile_registers, R>
                                                       : multiply_tile<tile_rows, tile_registers, R>;
@@ -122,7 +130,7 @@ __attribute__((noinline)) void pack_panels(int64_t k, int64_t n, T alpha, Matrix
     }
 }
 
-// The length of the fewest equal blocks that cover `size` and are no longer than `most`, a multiple of `step`.
+// A block length up to `most` that cuts `size` evenly, so that no sliver is left. Both are multiples of `step`.
 constexpr int64_t even_block(int64_t size, int64_t most, int64_t step) {
     return round_up(divide_up(size, divide_up(size, most)), step);
 }
@@ -135,6 +143,7 @@ void gemm_packed(int64_t m, int64_t n, int64_t k, T alpha, Matrix<const T> a, Ma
     R real_beta;
     if constexpr (is_complex<T>) {
         real_beta = beta.imag() == 0 ? beta.real() : 1;
+        // The real kernel cannot apply a complex factor.
         for (int64_t i = 0; i < m && beta.imag() != 0; ++i) {
             for (int64_t j = 0; j < n; ++j) c(i, j) = multiply(beta, c(i, j));
         }

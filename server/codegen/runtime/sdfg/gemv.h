@@ -65,7 +65,9 @@ __attribute__((noinline)) void gemv_large(int64_t m, int64_t n, T alpha, Matrix<
     }
     const int64_t threads = threads_for(double(m) * n * sizeof(T), streaming_grain);
     split_range(m, by_rows ? 4 : 4 * Lanes<T>::count, threads, [&](int64_t first, int64_t rows) {
-        if (by_rows) {
+        if (n <= 4 && !by_columns) {
+            for (int64_t i = first; i < first + rows; ++i) update(alpha, dot_short(n, a.row(i), x), beta, y[i]);
+        } else if (by_rows) {
             gemv_by_rows(rows, n, alpha, a.from(first, 0), x.data, beta, y.from(first));
         } else if (by_columns) {
             gemv_by_columns(rows, n, alpha, a.from(first, 0), x, beta, y.from(first));

@@ -23,7 +23,7 @@ struct Factorisation {
     Matrix<T> lu;
     int64_t* original_row;
 
-    static constexpr int64_t panel_width = 12;
+    static constexpr int64_t panel_width = 16;
 
     // Factors `width` columns from the diagonal element `first` down.
     void factor(int64_t first, int64_t width) const {
@@ -42,7 +42,7 @@ struct Factorisation {
         const int64_t height = n - first;
         Scratch<T> scratch(width * padded_stride<T>(height));
         const Matrix<T> panel{scratch.data(), 1, padded_stride<T>(height)};
-        copy_across<T>(height, width, lu.from(first, first), panel);
+        copy_across<T>(width, height, lu.from(first, first).transposed(), panel.transposed());
         for (int64_t j = 0; j < width; ++j) {
             T* const column = panel.column(j).data;
             for (int64_t i = 1; i < j; ++i) column[i] -= dot_short<T>(i, panel.row(i), {column, 1});
@@ -79,13 +79,9 @@ struct Factorisation {
     }
 };
 
-}  // namespace linalg
-
-// Finds the x for which a * x = b, where a is n x n and b is n x columns. A zero pivot gives NaNs or infinities.
 template <class T>
-void solve(int64_t n, int64_t columns, Matrix<const T> a, Matrix<const T> b, Matrix<T> x) {
-    using namespace linalg;
-    if (n <= 0 || columns <= 0) return;
+__attribute__((noinline)) void factor_and_solve(int64_t n, int64_t columns, Matrix<const T> a, Matrix<const T> b,
+                                                Matrix<T> x) {
     const bool in_scratch = x.column_stride != 1;
     const int64_t stride = padded_stride<T>(n);
     Scratch<T> scratch(n * stride + (in_scratch ? n * columns : 0));
@@ -97,13 +93,27 @@ void solve(int64_t n, int64_t columns, Matrix<const T> a, Matrix<const T> b, Mat
     for (int64_t i = 0; i < n; ++i) order.data()[i] = i;
     Factorisation<T>{n, lu, order.data()}.factor(0, n);
 
-    for (int64_t i = 0; i < n; ++i) {
-        const Vector<const T> row = b.row(order.data()[i]);
-        for (int64_t j = 0; j < columns; ++j) solution.row(i).data[j] = row[j];
-    }
-    solve_triangular<T>(Triangle::lower_with_unit_diagonal, n, columns, lu, solution);
-    solve_triangular<T>(Triangle::upper, n, columns, lu, solution);
+    split_columns<T>(n, columns, [&](int64_t first, int64_t count) {
+        const Matrix<T> part = solution.from(0, first);
+        for (int64_t i = 0; i < n; ++i) {
+            const Vector<const T> row = b.row(order.data()[i]).from(first);
+            for (int64_t j = 0; j < count; ++j) part.row(i).data[j] = row[j];
+        }
+        substitute<T>(Triangle::lower_with_unit_diagonal, n, count, lu, part);
+        substitute<T>(Triangle::upper, n, count, lu, part);
+    });
     if (in_scratch) copy_matrix<T>(n, columns, solution, x);
+}
+
+}  // namespace linalg
+
+// Finds the x for which a * x = b, where a is n x n and b is n x columns. A zero pivot gives NaNs or infinities.
+template <class T>
+inline void solve(int64_t n, int64_t columns, Matrix<const T> a, Matrix<const T> b, Matrix<T> x) {
+    if (n <= 0 || columns <= 0) return;
+    if (n < linalg::smallest_blas_size) return linalg::factor_and_solve(n, columns, a, b, x);
+    const BlasThreads guard;
+    linalg::factor_and_solve(n, columns, a, b, x);
 }
 
 }  // namespace sdfg

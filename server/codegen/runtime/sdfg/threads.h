@@ -29,7 +29,7 @@ inline int64_t threads_for([[maybe_unused]] double work, [[maybe_unused]] double
 // Calls task(0) to task(count - 1), at the same time if `threads` is more than 1.
 template <class Task>
 void run_tasks(int64_t count, [[maybe_unused]] int64_t threads, const Task& task) {
-    // Compiles the task once for both loops.
+    // Keeps the compiler from copying the task into both loops.
     const auto run = [&](int64_t index) __attribute__((noinline)) { task(index); };
 #ifdef _OPENMP
     if (threads > 1 && count > 1) {

@@ -6,20 +6,30 @@
 namespace sdfg {
 namespace linalg {
 
+// Reads a few columns at a time, which suits an `in` with contiguous columns and an `out` with contiguous rows.
+template <class T>
+__attribute__((noinline)) void copy_tile(int64_t m, int64_t n, Matrix<const T> in, Matrix<T> out) {
+    constexpr int strip = 8;
+    int64_t j = 0;
+    for (; j + strip <= n && out.column_stride == 1; j += strip) {
+        for (int64_t i = 0; i < m; ++i) {
+            T values[strip];
+            for (int s = 0; s < strip; ++s) values[s] = in(i, j + s);
+            for (int s = 0; s < strip; ++s) out.row(i).data[j + s] = values[s];
+        }
+    }
+    for (; j < n; ++j) {
+        for (int64_t i = 0; i < m; ++i) out(i, j) = in(i, j);
+    }
+}
+
 // Works in tiles, so that both sides use the whole of each cache line that they touch.
 template <class T>
 void copy_across(int64_t m, int64_t n, Matrix<const T> in, Matrix<T> out) {
-    constexpr int64_t tile = 64, strip = 8;
+    constexpr int64_t tile = 256;
     for (int64_t i = 0; i < m; i += tile) {
-        const int64_t end = smaller(i + tile, m);
-        int64_t j = 0;
-        for (; j + strip <= n; j += strip) {
-            for (int64_t row = i; row < end; ++row) {
-                for (int64_t s = 0; s < strip; ++s) out(row, j + s) = in(row, j + s);
-            }
-        }
-        for (; j < n; ++j) {
-            for (int64_t row = i; row < end; ++row) out(row, j) = in(row, j);
+        for (int64_t j = 0; j < n; j += tile) {
+            copy_tile(smaller(tile, m - i), smaller(tile, n - j), in.from(i, j), out.from(i, j));
         }
     }
 }

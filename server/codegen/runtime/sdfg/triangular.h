@@ -7,7 +7,7 @@ namespace sdfg::linalg {
 
 enum class Triangle { lower, lower_with_unit_diagonal, upper };
 
-// Divides a vector by a number. Reals are divided, which keeps exact quotients exact; that is too slow for complex ones.
+// Divides many numbers by one. True division keeps exact quotients exact, but is too slow for complex numbers.
 template <class T>
 class Divisor {
     T value;
@@ -20,6 +20,7 @@ public:
 // Where to cut a problem in two so that the first part is whole tiles. `size` must be more than 12.
 constexpr int64_t first_half(int64_t size) { return round_up(size / 2 - 5, 12); }
 
+// Replaces x, n x columns with contiguous rows, by the solution of t * solution = x. Reads only the triangle of t.
 template <class T>
 void substitute(Triangle triangle, int64_t n, int64_t columns, Matrix<const T> t, Matrix<T> x) {
     const bool upper = triangle == Triangle::upper;
@@ -34,7 +35,9 @@ void substitute(Triangle triangle, int64_t n, int64_t columns, Matrix<const T> t
     }
     for (int64_t solved = 0; solved < n; ++solved) {
         const int64_t i = upper ? n - 1 - solved : solved, first = upper ? i + 1 : 0;
-        if (solved > 0) combine_rows<T>(1, columns, solved, T(-1), t.from(i, first), x.from(first, 0), T(1), x.from(i, 0));
+        if (solved > 0) {
+            combine_rows<T>(1, columns, solved, T(-1), t.from(i, first), x.from(first, 0), T(1), x.from(i, 0));
+        }
         if (triangle == Triangle::lower_with_unit_diagonal) continue;
         const Divisor<T> diagonal(t(i, i));
         T* const row = x.row(i).data;
@@ -42,12 +45,18 @@ void substitute(Triangle triangle, int64_t n, int64_t columns, Matrix<const T> t
     }
 }
 
-// Replaces x, n x columns with contiguous rows, by the solution of t * solution = x. Reads only the triangle of t.
+// Shares the right-hand sides of an n x n system among the threads.
+template <class T, class Task>
+void split_columns(int64_t n, int64_t columns, const Task& task) {
+    const int64_t threads = threads_for(multiplications<T>(n, columns, n / 2), arithmetic_grain);
+    split_range(columns, 4 * Lanes<T>::count, threads, task);
+}
+
+// `substitute` on all threads.
 template <class T>
 void solve_triangular(Triangle triangle, int64_t n, int64_t columns, Matrix<const T> t, Matrix<T> x) {
-    const int64_t threads = threads_for(multiplications<T>(n, columns, n / 2), arithmetic_grain);
-    split_range(columns, 4 * Lanes<T>::count, threads,
-                [&](int64_t first, int64_t count) { substitute(triangle, n, count, t, x.from(0, first)); });
+    split_columns<T>(n, columns,
+                     [&](int64_t first, int64_t count) { substitute(triangle, n, count, t, x.from(0, first)); });
 }
 
 }  // namespace sdfg::linalg
