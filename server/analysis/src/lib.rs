@@ -1,1 +1,19 @@
-//! Facts about a graph: scopes, resolved defaults, types and its signature.
+//! Facts about a graph: scopes, memlet paths, resolved defaults, types and its signature.
+//!
+//! Everything here is total: it gives an answer for any [`Program`](sdfg_ir::Program), however wrong. The answer means
+//! something once the rules have found no error.
+
+mod defaults;
+mod facts;
+mod free_symbols;
+pub mod names;
+mod paths;
+mod reason;
+mod scopes;
+mod signature;
+
+pub use facts::{Caller, Facts};
+pub use paths::{Paths, path_destinations, path_source, view_edge};
+pub use reason::{Reason, Resolved, Runner};
+pub use scopes::Scopes;
+pub use signature::{Argument, ArgumentKind, Signature};

@@ -4,6 +4,7 @@
 //! [`Origin`], which the reader's source map turns into a place. The IR also holds graphs that are wrong, such as one
 //! that names data which it never declares; the rules report those.
 
+mod access;
 pub mod arith;
 mod code;
 mod data;
@@ -16,8 +17,10 @@ mod graph;
 mod library;
 mod placement;
 pub mod poly;
+mod promotion;
 mod subset;
 
+pub use access::*;
 pub use code::*;
 pub use data::*;
 pub use dataflow::*;
@@ -28,6 +31,7 @@ pub use function::*;
 pub use graph::*;
 pub use library::*;
 pub use placement::*;
+pub use promotion::*;
 pub use subset::*;
 
 /// A name from the user's graph. Cloning is cheap.
