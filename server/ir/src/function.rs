@@ -177,3 +177,8 @@ pub fn named_constant(name: &str) -> Option<f64> {
         _ => None,
     }
 }
+
+/// Every spelling of a mathematical function, without a module.
+pub fn function_names() -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.iter().flat_map(|row| row.3).copied()
+}
