@@ -1,0 +1,111 @@
+//! Calls, many of which are DaCe's way to write an operator, a subscript or a symbol.
+
+use sdfg_ir::{BinaryOp, Callee, Expr, ExprKind, Generation, Name, Prim, SymbolTraits, UnaryOp};
+
+use super::lexer::TokenKind;
+use super::literal::complex_parts;
+use super::{Dialect, Parser, Result};
+
+impl Parser<'_> {
+    /// Reads what follows the opening parenthesis.
+    pub(super) fn call(&mut self, callee: Expr) -> Result<ExprKind> {
+        let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
+        for (keyword, value) in self.separated(")", Self::argument)? {
+            match keyword {
+                Some(keyword) => keywords.push((keyword, value)),
+                None => arguments.push(value),
+            }
+        }
+        // `Max(a, b, c)` folds into a chain.
+        (1..arguments.len()).try_for_each(|_| self.count_operator())?;
+        let meant = callee.as_name().and_then(|name| match (&**name, &arguments[..], self.dialect) {
+            ("symbol", [symbol], Dialect::Symbolic) => with_traits(symbol, &keywords),
+            _ if !keywords.is_empty() => None,
+            (_, _, Dialect::Symbolic) => self.remainder(name, &arguments).or_else(|| symbolic(name, &arguments)),
+            (_, _, Dialect::Code) => self.remainder(name, &arguments),
+        });
+        Ok(meant.unwrap_or(ExprKind::Call { callee, arguments, keywords }))
+    }
+
+    fn argument(&mut self) -> Result<(Option<Name>, Expr)> {
+        let keyword = (self.kind() == TokenKind::Name && self.peek(1) == "=").then(|| self.advance().into());
+        if keyword.is_some() {
+            self.advance();
+        }
+        Ok((keyword, self.expression()?))
+    }
+
+    fn remainder(&self, name: &str, arguments: &[Expr]) -> Option<ExprKind> {
+        let [dividend, divisor] = arguments else { return None };
+        let op = match name {
+            "Mod" if self.generation == Generation::Two => BinaryOp::FloorRem,
+            "Mod" | "Mod_float" | "CMod" | "FtnMod" => BinaryOp::TruncRem,
+            "Modulo" | "Modulo_float" | "PyMod" | "FtnModulo" => BinaryOp::FloorRem,
+            _ => return None,
+        };
+        Some(ExprKind::Binary(op, dividend.clone(), divisor.clone()))
+    }
+}
+
+/// `symbol($N, dtype=dace.int64, positive=True)`.
+fn with_traits(symbol: &Expr, keywords: &[(Name, Expr)]) -> Option<ExprKind> {
+    let mut traits = SymbolTraits::default();
+    for (keyword, value) in keywords {
+        match value.kind() {
+            ExprKind::Bool(holds) => traits.assumptions.push((keyword.clone(), *holds)),
+            _ if keyword == "dtype" => {
+                traits.dtype = value.dotted_name().and_then(|name| Prim::from_name(name.trim_start_matches("dace.")))
+            }
+            _ => {}
+        }
+    }
+    Some(ExprKind::Name(symbol.as_name()?.clone(), traits))
+}
+
+fn symbolic(name: &str, arguments: &[Expr]) -> Option<ExprKind> {
+    Some(match (name, arguments) {
+        // The second argument only overapproximates the first.
+        ("SymExpr", [exact, ..]) => exact.kind().clone(),
+        ("Subscript", [base, indices @ ..]) => ExprKind::Subscript(base.clone(), indices.to_vec()),
+        ("Attr", [base, member]) => attribute(base, member)?,
+        ("ROUND", [_]) => {
+            ExprKind::Call { callee: Expr::name("round"), arguments: arguments.to_vec(), keywords: Vec::new() }
+        }
+        ("complex", [real, imaginary]) => {
+            ExprKind::Complex(complex_parts(real.kind())?.0, complex_parts(imaginary.kind())?.0, None)
+        }
+        ("BitwiseNot" | "__bitwise_invert", [operand]) => ExprKind::Unary(UnaryOp::Invert, operand.clone()),
+        (_, [left, right]) => ExprKind::Binary(symbolic_operator(name)?, left.clone(), right.clone()),
+        _ => return None,
+    })
+}
+
+fn symbolic_operator(name: &str) -> Option<BinaryOp> {
+    Some(match name {
+        "int_floor" => BinaryOp::TruncDiv,
+        "ipow" => BinaryOp::Pow,
+        "Is" => BinaryOp::Eq,
+        "IsNot" => BinaryOp::Ne,
+        "BitwiseAnd" => BinaryOp::BitAnd,
+        "BitwiseOr" => BinaryOp::BitOr,
+        "BitwiseXor" => BinaryOp::BitXor,
+        "LeftShift" => BinaryOp::Shl,
+        "RightShift" => BinaryOp::Shr,
+        // Two underscores mark a function that the user wrote as an operator.
+        _ => match Callee::from_name(name.strip_prefix("__")?)? {
+            Callee::Binary(op) => op,
+            _ => return None,
+        },
+    })
+}
+
+/// `Attr(a, b)` is `a.b`, and `Attr(a, b(i))` is `a.b[i]`.
+fn attribute(base: &Expr, member: &Expr) -> Option<ExprKind> {
+    match member.kind() {
+        ExprKind::Name(name, _) => Some(ExprKind::Attribute(base.clone(), name.clone())),
+        ExprKind::Call { callee: array, arguments: indices, .. } | ExprKind::Subscript(array, indices) => {
+            Some(ExprKind::Subscript(Expr::new(attribute(base, array)?, array.range()), indices.clone()))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,130 @@
+//! From the IR's origins to places in DaCe's JSON. An origin is an index into the tape; parts are found on demand.
+
+use sdfg_ir::{Location, Origin, Part, TextRange};
+
+use crate::json::{Kind, Tape, Value};
+
+/// The attributes of a graph whose keys declare names.
+const DECLARATIONS: [&str; 3] = ["_arrays", "symbols", "constants_prop"];
+
+pub struct SourceMap {
+    tape: Tape,
+}
+
+impl SourceMap {
+    pub(crate) fn new(tape: Tape) -> Self {
+        Self { tape }
+    }
+
+    pub fn text(&self) -> &str {
+        self.tape.text()
+    }
+
+    /// In bytes of [`Self::text`]. The range of a whole string includes its quotes.
+    pub fn range(&self, at: &Location) -> TextRange {
+        match at {
+            Location::Text(range) => *range,
+            Location::Element(origin, part) => self.tape.find(*origin).map_or_else(TextRange::default, |element| {
+                find_part(element, part).map_or_else(|| head(element), |value| part_range(value, part))
+            }),
+        }
+    }
+
+    /// The RFC 6901 pointer of the part, or of its element where the file leaves the part out.
+    pub fn pointer(&self, at: &Location) -> Option<String> {
+        let Location::Element(origin, part) = at else { return None };
+        let element = self.tape.find(*origin)?;
+        Some(find_part(element, part).unwrap_or(element).pointer())
+    }
+
+    /// The JSON values around an offset, innermost first. The IR's origins there are among them.
+    pub fn origins_at(&self, offset: u32) -> Vec<Origin> {
+        self.tape.around(offset).map(Value::origin).collect()
+    }
+}
+
+/// An edge keeps its properties one level down, in its memlet or transition.
+fn property<'a>(element: Value<'a>, key: &str) -> Option<Value<'a>> {
+    let own = element.get("attributes");
+    let attributes = if element.get("src").is_some() { own?.get("data")?.get("attributes") } else { own };
+    attributes.and_then(|attributes| attributes.get(key)).or_else(|| element.get(key))
+}
+
+/// The first item of the list that a value is the second item of, as in `[name, descriptor]`.
+fn partner(value: Value) -> Option<Value> {
+    let mut items = value.parent().filter(|list| list.kind() == Kind::List)?.children();
+    let (first, second) = (items.next()?, items.next()?);
+    (second.origin() == value.origin() && items.next().is_none()).then_some(first)
+}
+
+fn find_part<'a>(element: Value<'a>, part: &Part) -> Option<Value<'a>> {
+    let get = |key: &str| property(element, key);
+    let code = |value: Value<'a>| value.get("string_data").unwrap_or(value);
+    let entry = |key: &str, name: &str| {
+        let entries = get(key)?;
+        // Old files list their connectors.
+        entries.member(name).or_else(|| entries.children().find(|item| item.key().is_none() && item.text() == name))
+    };
+    match part {
+        Part::Head => None,
+        Part::Code(_) | Part::DType if element.kind() == Kind::String => Some(element),
+        Part::Data => get("data"),
+        Part::DType => get("dtype"),
+        Part::Shape => get("shape"),
+        Part::Storage => get("storage"),
+        Part::Lifetime => get("lifetime"),
+        Part::Schedule => get("schedule"),
+        Part::Range => get("range").or_else(|| get("num_pes")),
+        Part::Subset => get("subset"),
+        Part::OtherSubset => get("other_subset"),
+        Part::Wcr => get("wcr"),
+        Part::Code(_) => get("code").map(code),
+        Part::Condition => (get("condition").or_else(|| get("loop_condition")))
+            .or_else(|| partner(element).filter(|condition| condition.get("string_data").is_some()))
+            .map(code),
+        Part::Init => get("init_statement").map(code),
+        Part::Update => get("update_statement").map(code),
+        Part::Assignment(name) => entry("assignments", name),
+        Part::SymbolMapping(name) => entry("symbol_mapping", name),
+        Part::InConnector(name) => entry("in_connectors", name),
+        Part::OutConnector(name) => entry("out_connectors", name),
+        Part::SourceConnector => element.get("src_connector"),
+        Part::DestinationConnector => element.get("dst_connector"),
+        Part::Property(key) => get(key),
+    }
+}
+
+fn part_range(value: Value, part: &Part) -> TextRange {
+    match (part, value.key_range()) {
+        (Part::Code(Some(within)), _) if value.kind() == Kind::String => value.range_within(*within),
+        (Part::InConnector(_) | Part::OutConnector(_), Some(key)) => key,
+        (Part::Assignment(_) | Part::SymbolMapping(_), Some(key)) => TextRange { end: value.range().end, ..key },
+        _ => value.range(),
+    }
+}
+
+fn head(element: Value) -> TextRange {
+    let range = element.range();
+    if let Some(key) = declaring_key(element) {
+        return key;
+    }
+    if !matches!(element.kind(), Kind::List | Kind::Object) {
+        return range;
+    }
+    let member_name = partner(element).filter(|name| name.kind() == Kind::String);
+    let own_name = || {
+        let mut names = ["data", "label", "name", "src"].into_iter().filter_map(|key| property(element, key));
+        names.find(|name| name.kind() == Kind::String && name.raw() != "\"\"")
+    };
+    (member_name.or_else(own_name).map(Value::range))
+        .or_else(|| element.key_range())
+        .or_else(|| element.get("type").filter(|name| name.kind() == Kind::String).map(Value::range))
+        .unwrap_or(TextRange { end: range.start + 1, ..range })
+}
+
+/// The key that names data, a symbol, or a constant, whose descriptor is the first item of a list.
+fn declaring_key(element: Value) -> Option<TextRange> {
+    let member = if element.key_range().is_some() { element } else { element.parent()? };
+    let table = member.parent()?.key()?;
+    member.key_range().filter(|_| DECLARATIONS.contains(&&*table))
+}
