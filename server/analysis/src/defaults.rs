@@ -15,6 +15,7 @@ pub(crate) struct Defaults {
     pub schedules: FxHashMap<(BlockId, NodeId), Resolved<Schedule>>,
     pub dissent: FxHashMap<(BlockId, NodeId), Resolved<Schedule>>,
     pub runners: FxHashMap<(BlockId, Option<NodeId>), Arc<Runner>>,
+    pub graph_runners: FxHashMap<GraphId, Arc<Runner>>,
     storage: FxHashMap<GraphId, NameMap<Resolved<Storage>>>,
 }
 
@@ -98,8 +99,9 @@ impl Resolver<'_> {
         }
         self.found.storage.insert(graph, known);
         self.tasks.push(Task::Unused(graph));
-        let blocks = self.program.blocks_within(&self.program[graph].body);
-        self.tasks.extend(blocks.into_iter().rev().map(|block| Task::Scope(graph, block, None, around.clone())));
+        self.found.graph_runners.insert(graph, around.runner.clone());
+        let states: Vec<BlockId> = self.program.states(graph).map(|(block, _)| block).collect();
+        self.tasks.extend(states.into_iter().rev().map(|block| Task::Scope(graph, block, None, around.clone())));
     }
 
     fn arguments(&self, graph: GraphId, caller: Caller) -> NameMap<Resolved<Storage>> {
@@ -139,12 +141,11 @@ impl Resolver<'_> {
     }
 
     fn scope(&mut self, graph: GraphId, block: BlockId, scope: Option<NodeId>, mut around: Surroundings) {
-        let state = self.program[block].state();
-        if scope.is_none() && state.is_some_and(|state| self.is_fpga_kernel(graph, state, &around)) {
+        let Some(state) = self.program[block].state() else { return };
+        if scope.is_none() && self.is_fpga_kernel(graph, state, &around) {
             around.runner = Runner { device: Some(Device::Fpga), scope: None }.into();
         }
         self.found.runners.insert((block, scope), around.runner.clone());
-        let Some(state) = state else { return };
 
         let mut storage = around.storage.clone();
         if matches!(storage.reason, Reason::Inside { schedule: Schedule::GpuDevice, .. }) {

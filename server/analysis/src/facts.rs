@@ -90,9 +90,14 @@ impl Facts {
         self.defaults.storage(graph, data).cloned()
     }
 
-    /// What runs the members of a scope, or of the top of a state. For any other block, what runs its conditions.
-    pub fn runner(&self, block: BlockId, scope: Option<NodeId>) -> Option<&Runner> {
-        self.defaults.runners.get(&(block, scope)).map(|runner| &**runner)
+    /// What runs the members of a scope, or of the top of a state.
+    pub fn runner(&self, state: BlockId, scope: Option<NodeId>) -> Option<&Runner> {
+        self.defaults.runners.get(&(state, scope)).map(|runner| &**runner)
+    }
+
+    /// What runs a graph's control flow.
+    pub fn graph_runner(&self, graph: GraphId) -> Option<&Runner> {
+        self.defaults.graph_runners.get(&graph).map(|runner| &**runner)
     }
 
     /// The names that a graph needs a value for from outside, sorted. It may have failed to declare some.

@@ -11,9 +11,11 @@ mod paths;
 mod reason;
 mod scopes;
 mod signature;
+mod types;
 
 pub use facts::{Caller, Facts};
 pub use paths::{Paths, path_destinations, path_source, view_edge};
 pub use reason::{Reason, Resolved, Runner};
 pub use scopes::Scopes;
 pub use signature::{Argument, ArgumentKind, Signature};
+pub use types::{Types, Typing};

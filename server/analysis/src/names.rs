@@ -45,23 +45,36 @@ fn in_target(target: &Expr, visit: &mut Visit) {
     }
 }
 
+/// What a statement assigns to and what it evaluates, without the statements within it.
+fn parts(statement: &Statement) -> (&[Expr], Option<&Expr>) {
+    match &statement.kind {
+        StatementKind::Assign { targets, value } => (targets, Some(value)),
+        StatementKind::Update { target, value, .. } | StatementKind::For { target, iterable: value, .. } => {
+            (std::slice::from_ref(target), Some(value))
+        }
+        StatementKind::Declare { target, value, .. } => (std::slice::from_ref(target), value.as_ref()),
+        StatementKind::Expr(value)
+        | StatementKind::If { condition: value, .. }
+        | StatementKind::While { condition: value, .. } => (&[], Some(value)),
+        StatementKind::Return(value) => (&[], value.as_ref()),
+        StatementKind::Break | StatementKind::Continue | StatementKind::Pass | StatementKind::Other(_) => (&[], None),
+    }
+}
+
 /// In written order, so a target comes before its value. Code that is not parsed has none.
 pub fn in_code(code: &Code, visit: &mut Visit) {
     for_each_statement(code, |statement| {
-        let (targets, value) = match &statement.kind {
-            StatementKind::Assign { targets, value } => (&targets[..], Some(value)),
-            StatementKind::Update { target, value, .. } | StatementKind::For { target, iterable: value, .. } => {
-                (std::slice::from_ref(target), Some(value))
-            }
-            StatementKind::Declare { target, value, .. } => (std::slice::from_ref(target), value.as_ref()),
-            StatementKind::Expr(value)
-            | StatementKind::If { condition: value, .. }
-            | StatementKind::While { condition: value, .. } => (&[][..], Some(value)),
-            StatementKind::Return(value) => (&[][..], value.as_ref()),
-            StatementKind::Break | StatementKind::Continue | StatementKind::Pass | StatementKind::Other(_) => return,
-        };
+        let (targets, value) = parts(statement);
         targets.iter().for_each(|target| in_target(target, visit));
         value.into_iter().for_each(|value| in_expr(value, visit));
+    });
+}
+
+/// Visits the targets and values of all statements.
+pub fn for_each_expr<'a>(code: &'a Code, mut visit: impl FnMut(&'a Expr)) {
+    for_each_statement(code, |statement| {
+        let (targets, value) = parts(statement);
+        targets.iter().chain(value).for_each(&mut visit);
     });
 }
 

@@ -1,0 +1,194 @@
+//! Connectors against the edges that use them.
+
+use rustc_hash::FxHashMap;
+use sdfg_ir::{Connectors, Diagnostic, Edge, EdgeId, Location, Name, Node, NodeId, NodeKind, Part, rule};
+
+use crate::context::{InGraph, InState, describe};
+use crate::registry::Family;
+use crate::suggest::Suggester;
+
+pub(crate) static FAMILY: Family = Family {
+    title: "Connectors",
+    rules: &[&UNKNOWN_CONNECTOR, &MISSING_CONNECTOR, &DANGLING_CONNECTOR, &DUPLICATE_CONNECTOR, &UNMATCHED_CONNECTOR],
+    check,
+};
+
+rule! {
+    /// An edge names a connector that its node does not have.
+    UNKNOWN_CONNECTOR = "unknown-connector", Error
+}
+
+rule! {
+    /// An edge moves data to or from a scope, or out of a tasklet, without naming a connector.
+    ///
+    /// Only an empty memlet, which orders its ends, needs none.
+    MISSING_CONNECTOR = "missing-connector", Error
+}
+
+rule! {
+    /// No edge uses a connector, or only an empty memlet does.
+    ///
+    /// An empty memlet carries a value only from one tasklet directly to another.
+    DANGLING_CONNECTOR = "dangling-connector", Error
+}
+
+rule! {
+    /// A connector has several edges, or is both an input and an output.
+    ///
+    /// Only the inside of a scope may share a connector: several nodes may read one output of an entry, or write one
+    /// input of an exit. Only nested graphs and library nodes may use one name in both directions.
+    DUPLICATE_CONNECTOR = "duplicate-connector", Error
+}
+
+rule! {
+    /// A connector of an entry or an exit lacks its other half.
+    ///
+    /// Data passes such a node from `IN_x` to `OUT_x`. An entry's other inputs give values to its range.
+    UNMATCHED_CONNECTOR = "unmatched-connector", Error
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Input,
+    Output,
+}
+
+impl Side {
+    fn name(self) -> &'static str {
+        if self == Side::Input { "input" } else { "output" }
+    }
+
+    fn connectors(self, node: &Node) -> &Connectors {
+        if self == Side::Input { &node.inputs } else { &node.outputs }
+    }
+
+    fn on_node(self, node: &Node, name: &Name) -> Location {
+        node.origin.part(if self == Side::Input { Part::InConnector } else { Part::OutConnector }(name.clone()))
+    }
+
+    fn on_edge(self, edge: &Edge) -> (Option<&Name>, Location) {
+        match self {
+            Side::Input => (edge.destination_connector.as_ref(), edge.origin.part(Part::DestinationConnector)),
+            Side::Output => (edge.source_connector.as_ref(), edge.origin.part(Part::SourceConnector)),
+        }
+    }
+}
+
+fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
+    let mut suggester = Suggester::default();
+    for state in &at.states {
+        for (id, node) in state.nodes().filter(|(_, node)| !matches!(node.kind, NodeKind::Unknown(_))) {
+            let before = found.len();
+            if is_scope_node(node) {
+                unmatched(node, found);
+            } else if !matches!(node.kind, NodeKind::Nested(_) | NodeKind::Library(_) | NodeKind::Access(_)) {
+                for name in node.outputs.keys().filter(|&name| node.inputs.contains_key(name)) {
+                    let message = format!("`{name}` is both an input and an output of {}", describe(node));
+                    found.push(Diagnostic::new(&DUPLICATE_CONNECTOR, Side::Output.on_node(node, name), message));
+                }
+            }
+            if found.len() == before {
+                [Side::Input, Side::Output].into_iter().for_each(|side| edges(state, id, side, &mut suggester, found));
+            }
+        }
+    }
+}
+
+fn is_scope_node(node: &Node) -> bool {
+    matches!(node.kind, NodeKind::Entry(_) | NodeKind::Exit { .. })
+}
+
+fn unmatched(node: &Node, found: &mut Vec<Diagnostic>) {
+    let lone = |side: Side, other: Side, prefix: &str, other_prefix: &str| -> Vec<Diagnostic> {
+        let report = |name: &Name| {
+            let message = match name.strip_prefix(prefix).map(|rest| format!("{other_prefix}{rest}")) {
+                Some(partner) if other.connectors(node).contains_key(partner.as_str()) => return None,
+                Some(partner) => format!("{} has `{name}`, but no {} `{partner}`", describe(node), other.name()),
+                None if side == Side::Input && node.scope().is_some() => return None,
+                None => format!("the {} `{name}` of {} does not start with `{prefix}`", side.name(), describe(node)),
+            };
+            Some(Diagnostic::new(&UNMATCHED_CONNECTOR, side.on_node(node, name), message))
+        };
+        side.connectors(node).keys().filter_map(report).collect()
+    };
+    let inputs = lone(Side::Input, Side::Output, "IN_", "OUT_");
+    let outputs = lone(Side::Output, Side::Input, "OUT_", "IN_");
+    match (&inputs[..], &outputs[..]) {
+        // One half was misspelled.
+        ([input], [output]) => {
+            found.push(input.clone().label(output.location.clone(), "this one has no partner either"))
+        }
+        _ => found.extend(inputs.into_iter().chain(outputs)),
+    }
+}
+
+fn edges(state: &InState, id: NodeId, side: Side, suggester: &mut Suggester, found: &mut Vec<Diagnostic>) {
+    let node = state.node(id);
+    let connectors = side.connectors(node);
+    let is_shared = match node.kind {
+        NodeKind::Exit { .. } => side == Side::Input,
+        NodeKind::Entry(_) | NodeKind::Access(_) => side == Side::Output,
+        _ => false,
+    };
+    let mut used: FxHashMap<&Name, &Edge> = FxHashMap::default();
+    let mut strays = Vec::new();
+    for id in if side == Side::Input { state.state.in_edges(id) } else { state.state.out_edges(id) } {
+        let edge = &state.state.flow[id];
+        match side.on_edge(edge) {
+            (Some(name), location) if connectors.contains_key(name) => {
+                if let Some(earlier) = used.insert(name, edge).filter(|_| !is_shared) {
+                    let message = format!("the {} `{name}` of {} has a second edge", side.name(), describe(node));
+                    let diagnostic = Diagnostic::new(&DUPLICATE_CONNECTOR, location, message);
+                    found.push(diagnostic.label(side.on_edge(earlier).1, "the first"));
+                } else if matches!(node.kind, NodeKind::Tasklet(_) | NodeKind::Nested(_)) && carries_nothing(state, id)
+                {
+                    let message = format!("the {} `{name}` of {} has an empty memlet", side.name(), describe(node));
+                    found.push(Diagnostic::new(&DANGLING_CONNECTOR, location, message));
+                }
+            }
+            (Some(_), _) => strays.push(edge),
+            (None, _) if edge.memlet.data.is_some() && needs_connector(node, side) => strays.push(edge),
+            (None, _) => {}
+        }
+    }
+    let unused: Vec<&Name> = connectors.keys().filter(|name| !used.contains_key(name)).collect();
+    for edge in &strays {
+        let (name, location) = side.on_edge(edge);
+        let diagnostic = match name {
+            Some(name) => {
+                let message = format!("{} has no {} `{name}`", describe(node), side.name());
+                Diagnostic::new(&UNKNOWN_CONNECTOR, location, message)
+            }
+            None => {
+                let message = format!("this edge moves data, but names no {} of {}", side.name(), describe(node));
+                Diagnostic::new(&MISSING_CONNECTOR, location, message)
+            }
+        };
+        found.push(match unused[..] {
+            [meant] => diagnostic
+                .label(side.on_node(node, meant), "this one has no edge")
+                .help(format!("did you mean `{meant}`?")),
+            _ => {
+                let (name, candidates) = (name.map_or("", Name::as_str), connectors.keys().map(Name::as_str));
+                suggester.help(diagnostic, name, candidates, "add the connector to the node, and name it on the edge")
+            }
+        });
+    }
+    // A stray edge was probably meant for the unused connector.
+    if unused.len() > strays.len() && !state.state.damaged {
+        for name in unused {
+            let message = format!("the {} `{name}` of {} has no edge", side.name(), describe(node));
+            found.push(Diagnostic::new(&DANGLING_CONNECTOR, side.on_node(node, name), message));
+        }
+    }
+}
+
+fn needs_connector(node: &Node, side: Side) -> bool {
+    is_scope_node(node) || side == Side::Output && matches!(node.kind, NodeKind::Tasklet(_))
+}
+
+fn carries_nothing(state: &InState, edge: EdgeId) -> bool {
+    let is_tasklet = |node| matches!(state.node(node).kind, NodeKind::Tasklet(_));
+    let joins_tasklets = is_tasklet(state.state.source(edge)) && is_tasklet(state.state.destination(edge));
+    state.state.flow[edge].memlet.data.is_none() && !joins_tasklets && !state.state.damaged
+}

@@ -1,0 +1,163 @@
+//! What a check sees of a graph and of each of its states.
+
+use sdfg_analysis::{Facts, Paths, Scopes};
+use sdfg_ir::{
+    BlockId, BlockKind, Code, Data, EdgeId, Expr, Graph, GraphId, Location, Name, Nested, Node, NodeId, NodeKind, Part,
+    Program, State,
+};
+
+pub(crate) struct InGraph<'a> {
+    pub program: &'a Program,
+    pub facts: &'a Facts,
+    pub id: GraphId,
+    pub graph: &'a Graph,
+    pub states: Vec<InState<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct InState<'a> {
+    pub graph: &'a Graph,
+    pub block: BlockId,
+    pub state: &'a State,
+    pub scopes: &'a Scopes,
+    pub paths: &'a Paths,
+}
+
+/// An expression or statement that decides what runs next.
+pub(crate) struct Control<'a> {
+    pub block: BlockId,
+    pub location: Location,
+    pub text: ControlText<'a>,
+}
+
+pub(crate) enum ControlText<'a> {
+    Expr(&'a Expr),
+    Code(&'a Code),
+}
+
+impl<'a> InGraph<'a> {
+    pub fn new(program: &'a Program, facts: &'a Facts, id: GraphId) -> Self {
+        let graph = &program[id];
+        let states = program.states(id).map(|(block, state)| InState {
+            graph,
+            block,
+            state,
+            scopes: facts.scopes(block),
+            paths: facts.paths(block),
+        });
+        Self { program, facts, id, graph, states: states.collect() }
+    }
+
+    /// The node that holds this graph.
+    pub fn caller(&self) -> Option<(&'a Node, &'a Nested)> {
+        let caller = self.facts.caller(self.id)?;
+        let node = &self.program[caller.state].state()?.flow[caller.node];
+        match &node.kind {
+            NodeKind::Nested(nested) => Some((node, nested)),
+            _ => None,
+        }
+    }
+
+    /// The conditions and assignments of all transitions, loops and conditionals.
+    pub fn controls(&self) -> Vec<Control<'a>> {
+        let mut found = Vec::new();
+        let mut add = |block, location, text| found.push(Control { block, location, text });
+        for transition in self.program.regions(self.id).flat_map(|region| &region.transitions) {
+            let values = transition.assignments.iter().map(|(name, value)| (Part::Assignment(name.clone()), value));
+            for (part, expr) in transition.condition.iter().map(|expr| (Part::Condition, expr)).chain(values) {
+                add(transition.destination, transition.origin.part(part), ControlText::Expr(expr));
+            }
+        }
+        for id in self.program.blocks_within(&self.graph.body) {
+            let block = &self.program[id];
+            match &block.kind {
+                BlockKind::Loop(repeated) => {
+                    add(id, block.origin.part(Part::Condition), ControlText::Expr(&repeated.condition));
+                    for (part, code) in [(Part::Init, &repeated.init), (Part::Update, &repeated.update)] {
+                        code.iter().for_each(|code| add(id, block.origin.part(part.clone()), ControlText::Code(code)));
+                    }
+                }
+                BlockKind::Conditional(branches) => {
+                    for (branch, condition) in branches.iter().filter_map(|b| Some((b, b.condition.as_ref()?))) {
+                        add(id, branch.origin.part(Part::Condition), ControlText::Expr(condition));
+                    }
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
+impl Control<'_> {
+    pub fn names(&self, visit: &mut sdfg_analysis::names::Visit) {
+        match self.text {
+            ControlText::Expr(expr) => sdfg_analysis::names::in_expr(expr, visit),
+            ControlText::Code(code) => sdfg_analysis::names::in_code(code, visit),
+        }
+    }
+}
+
+impl<'a> InState<'a> {
+    pub fn node(&self, id: NodeId) -> &'a Node {
+        &self.state.flow[id]
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &'a Node)> {
+        self.state.flow.node_indices().map(|id| (id, self.node(id)))
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = (EdgeId, &'a sdfg_ir::Edge)> {
+        self.state.flow.edge_indices().map(|id| (id, &self.state.flow[id]))
+    }
+
+    /// The data of an access node, if it is declared.
+    pub fn data_at(&self, id: NodeId) -> Option<(&'a Name, &'a Data)> {
+        let name = &self.node(id).access()?.data;
+        Some((name, self.graph.find_data(name)?))
+    }
+
+    /// The data that an edge's memlet names, if it is declared.
+    pub fn data_on(&self, id: EdgeId) -> Option<(&'a Name, &'a Data)> {
+        let name = self.state.flow[id].memlet.data.as_ref()?;
+        Some((name, self.graph.find_data(name)?))
+    }
+
+    /// Whether its paths and scopes can be trusted: nothing is missing, and there is no cycle.
+    pub fn is_whole(&self) -> bool {
+        !self.state.damaged && !self.scopes.is_cyclic()
+    }
+
+    /// Whether a memlet's path only says what a view looks at, or sets a reference.
+    pub fn is_alias(&self, id: EdgeId) -> bool {
+        let (first, last) = (&self.state.flow[self.paths.first(id)], &self.state.flow[self.paths.last(id)]);
+        let (source, destination) = self.paths.ends(self.state, id);
+        let is_view = |node| self.data_at(node).is_some_and(|(_, data)| data.is_view());
+        let marked = |connector: &Option<Name>| matches!(connector.as_deref(), Some("views" | "set"));
+        self.node(source).access().is_some()
+            && self.node(destination).access().is_some()
+            && (marked(&first.source_connector)
+                || marked(&last.destination_connector)
+                || is_view(source)
+                || is_view(destination))
+    }
+}
+
+/// A node as messages name it, such as "tasklet `add`".
+pub(crate) fn describe(node: &Node) -> String {
+    let kind = match &node.kind {
+        NodeKind::Access(access) => return format!("access node `{}`", access.data),
+        NodeKind::Tasklet(_) => "tasklet",
+        NodeKind::Entry(_) => "the entry of",
+        NodeKind::Exit { .. } => "the exit of",
+        NodeKind::Nested(_) => "nested graph",
+        NodeKind::Library(_) => "library node",
+        NodeKind::Unknown(_) => "node",
+    };
+    format!("{kind} `{}`", node.label)
+}
+
+/// "1 dimension", "2 dimensions".
+pub(crate) fn dimensions(count: usize) -> String {
+    format!("{count} dimension{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,67 @@
+//! The list of all rules, and the reference that is generated from it.
+
+use sdfg_ir::{Diagnostic, Rule, UNSUPPORTED};
+
+use crate::context::InGraph;
+use crate::{allocation, connectors, control, conversions, memlets, nesting, spelling, storage, structure, unknown};
+
+/// Rules that one pass over a graph checks.
+pub(crate) struct Family {
+    pub title: &'static str,
+    pub rules: &'static [&'static Rule],
+    pub check: fn(&InGraph, &mut Vec<Diagnostic>),
+}
+
+pub(crate) static FAMILIES: &[&Family] = &[
+    &spelling::FAMILY,
+    &unknown::FAMILY,
+    &control::FAMILY,
+    &structure::FAMILY,
+    &connectors::FAMILY,
+    &memlets::FAMILY,
+    &nesting::FAMILY,
+    &storage::FAMILY,
+    &allocation::FAMILY,
+    &conversions::FAMILY,
+];
+
+static GENERATING: &[&Rule] = &[&UNSUPPORTED];
+
+fn sections() -> impl Iterator<Item = (&'static str, &'static [&'static Rule])> {
+    let families = FAMILIES.iter().map(|family| (family.title, family.rules));
+    [("Reading a file", sdfg_formats::RULES)].into_iter().chain(families).chain([("Generating code", GENERATING)])
+}
+
+/// Every rule, with those that the reader and the code generator report.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    sections().flat_map(|(_, rules)| rules.iter().copied())
+}
+
+pub fn find(code: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.code == code)
+}
+
+const INTRODUCTION: &str = "\
+<!-- Generated from the `rule!` declarations. To update it: UPDATE_DOCS=1 cargo test -p sdfg-rules reference -->
+# Rules
+
+An **error** is something that DaCe refuses, or that provably cannot work; `sdfg` generates no code for a graph that has
+one. A **warning** is likely wrong. What cannot be proved either way is not reported.
+
+| Rule | Severity | Reports |
+|---|---|---|
+";
+
+/// The text of `docs/rules.md`.
+pub fn reference() -> String {
+    let mut page = String::from(INTRODUCTION);
+    for rule in all() {
+        let summary = rule.explanation().lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+        page += &format!("| [`{0}`](#{0}) | {1} | {summary} |\n", rule.code, rule.severity.name());
+    }
+    for (title, rules) in sections() {
+        page += &format!("\n## {title}\n");
+        rules.iter().for_each(|rule| page += &format!("\n### {}\n\n{}", rule.code, rule.explanation()));
+    }
+    page
+}

@@ -1,0 +1,181 @@
+//! The shape of a state's dataflow.
+
+use rustc_hash::FxHashSet;
+use sdfg_ir::{Diagnostic, EdgeId, Node, NodeId, NodeKind, Part, ScopeKind, rule};
+
+use crate::context::{InGraph, InState, describe, dimensions};
+use crate::registry::Family;
+
+pub(crate) static FAMILY: Family =
+    Family { title: "Dataflow", rules: &[&CYCLE, &BROKEN_SCOPE, &ISOLATED_NODE, &UNBOUND_VIEW], check };
+
+rule! {
+    /// The dataflow of a state has a cycle, so nothing in it can run first.
+    ///
+    /// To read data and then write it, give the write an access node of its own. To repeat work, use a loop.
+    CYCLE = "cycle", Error
+}
+
+rule! {
+    /// A map or consume scope has no clear inside.
+    ///
+    /// Each entry has one exit that it leads to, and one parameter for each range. Data enters a scope through its entry
+    /// and leaves through its exit, and scopes nest at most 256 deep.
+    BROKEN_SCOPE = "broken-scope", Error
+}
+
+rule! {
+    /// An access node or the end of a scope has no edge.
+    ISOLATED_NODE = "isolated-node", Error
+}
+
+rule! {
+    /// It is open what a view looks at.
+    ///
+    /// One edge of each access node of a view leads to or from other data. Where several could, mark the right one with
+    /// the connector `views`.
+    UNBOUND_VIEW = "unbound-view", Error
+}
+
+const DEEPEST_SCOPE: usize = 256;
+
+fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
+    for state in &at.states {
+        if state.scopes.is_cyclic() {
+            cycles(state, found);
+        }
+        if !state.is_whole() {
+            continue;
+        }
+        scopes(state, found);
+        for (id, node) in state.nodes() {
+            if node.access().is_some() && is_isolated(state, id) {
+                let diagnostic =
+                    Diagnostic::new(&ISOLATED_NODE, node.origin, format!("{} has no edge", describe(node)));
+                found.push(diagnostic.help("connect it, or remove it"));
+            } else if let Some((name, _)) = state.data_at(id).filter(|(_, data)| data.is_view())
+                && state.paths.view_edge(state.state, id).is_none()
+                && !has_broken_path(state, id)
+            {
+                let message = format!("no edge says what the view `{name}` looks at");
+                let help = "join it to other data, through the connector `views`";
+                found.push(Diagnostic::new(&UNBOUND_VIEW, node.origin, message).help(help));
+            }
+        }
+    }
+}
+
+fn is_isolated(state: &InState, node: NodeId) -> bool {
+    state.state.flow.neighbors_undirected(node).next().is_none()
+}
+
+/// A path that ends at an entry or an exit is a mistake in its connectors.
+fn has_broken_path(state: &InState, node: NodeId) -> bool {
+    let edges = [state.state.in_edges(node), state.state.out_edges(node)].concat();
+    let moving = edges.into_iter().filter(|&edge| state.state.flow[edge].memlet.data.is_some());
+    let mut ends = moving.flat_map(|edge| <[NodeId; 2]>::from(state.paths.ends(state.state, edge)));
+    ends.any(|end| matches!(state.node(end).kind, NodeKind::Entry(_) | NodeKind::Exit { .. }))
+}
+
+/// One message for each group of nodes that reach each other, on its last edge in the file.
+fn cycles(state: &InState, found: &mut Vec<Diagnostic>) {
+    for group in petgraph::algo::kosaraju_scc(&state.state.flow) {
+        let members: FxHashSet<NodeId> = group.iter().copied().collect();
+        let edges = group.iter().flat_map(|&node| state.state.out_edges(node));
+        let Some(edge) = edges.filter(|&edge| members.contains(&state.state.destination(edge))).max() else { continue };
+        let (source, destination) = (state.node(state.state.source(edge)), state.node(state.state.destination(edge)));
+        let message = format!("the edge from {} to {} closes a cycle", describe(source), describe(destination));
+        let diagnostic = Diagnostic::new(&CYCLE, state.state.flow[edge].origin, message);
+        found.push(diagnostic.label(destination.origin, "this node waits for itself"));
+    }
+}
+
+/// Whether checks may rely on which scope each node lies in.
+pub(crate) fn has_sound_scopes(state: &InState) -> bool {
+    let mut found = Vec::new();
+    scopes(state, &mut found);
+    state.is_whole() && found.is_empty()
+}
+
+fn scopes(state: &InState, found: &mut Vec<Diagnostic>) {
+    let before = found.len();
+    let named: FxHashSet<NodeId> = (state.nodes())
+        .filter_map(|(_, node)| if let NodeKind::Exit { entry } = node.kind { entry } else { None })
+        .collect();
+    let has_lost_exit = state.nodes().any(|(_, node)| matches!(node.kind, NodeKind::Exit { entry: None }));
+    for (id, node) in state.nodes() {
+        match &node.kind {
+            NodeKind::Entry(_) if !named.contains(&id) && !has_lost_exit => {
+                found.push(Diagnostic::new(&BROKEN_SCOPE, node.origin, format!("scope `{}` has no exit", node.label)));
+            }
+            NodeKind::Entry(_) => found.extend(entry(state, id, node)),
+            NodeKind::Exit { entry } => found.extend(exit(state, id, node, *entry)),
+            _ => {}
+        }
+    }
+    if found.len() == before {
+        // Whatever follows a stray edge lies in the wrong scope too, so only one is reported.
+        found.extend(state.edges().find_map(|(id, _)| crossing(state, id)));
+    }
+}
+
+fn entry(state: &InState, id: NodeId, node: &Node) -> Option<Diagnostic> {
+    let scope = node.scope()?;
+    let (count, rank) = (scope.parameters.len(), scope.ranges.rank());
+    let (location, message) = if state.scopes.depth(Some(id)) == DEEPEST_SCOPE + 1 {
+        (node.origin.into(), format!("scopes nest deeper than the limit of {DEEPEST_SCOPE} here"))
+    } else if count == 0 {
+        (node.origin.into(), format!("scope `{}` has no parameter", node.label))
+    } else if count != rank {
+        let names = scope.parameters.join(", ");
+        (node.origin.part(Part::Range), format!("the range has {}, for the parameters `{names}`", dimensions(rank)))
+    } else if matches!(scope.kind, ScopeKind::Consume { .. }) && !node.inputs.contains_key("IN_stream") {
+        (node.origin.into(), format!("consume scope `{}` has no connector `IN_stream`", node.label))
+    } else {
+        return None;
+    };
+    Some(Diagnostic::new(&BROKEN_SCOPE, location, message))
+}
+
+fn exit(state: &InState, id: NodeId, node: &Node, entry: Option<NodeId>) -> Option<Diagnostic> {
+    let report = |message: String| Some(Diagnostic::new(&BROKEN_SCOPE, node.origin, message));
+    let Some(entry) = entry.filter(|&entry| state.state.flow.node_weight(entry).and_then(Node::scope).is_some()) else {
+        return report(format!("{} belongs to no entry", describe(node)));
+    };
+    let opening = state.node(entry);
+    let mut sources = state.state.in_edges(id).into_iter().map(|edge| state.state.source(edge));
+    match state.scopes.exit(entry) {
+        Some(other) if other != id => report(format!("scope `{}` has two exits", opening.label))
+            .map(|diagnostic| diagnostic.label(state.node(other).origin, "the other one")),
+        Some(_)
+            if sources.any(|source| {
+                state
+                    .scopes
+                    .outward(state.scopes.after(state.state, source))
+                    .take(DEEPEST_SCOPE)
+                    .any(|scope| scope == entry)
+            }) =>
+        {
+            None
+        }
+        _ => report(format!("no path leads from the entry of `{}` to its exit", opening.label)).map(|diagnostic| {
+            diagnostic.label(opening.origin, "the entry").help("where no data flows, join the nodes by empty memlets")
+        }),
+    }
+}
+
+fn crossing(state: &InState, id: EdgeId) -> Option<Diagnostic> {
+    let (source, destination) = (state.state.source(id), state.state.destination(id));
+    let (from, to) = (state.scopes.after(state.state, source), state.scopes.before(state.state, destination));
+    let edge = &state.state.flow[id];
+    let lies_in =
+        |inner, outer: Option<NodeId>| outer.is_none_or(|outer| state.scopes.outward(inner).any(|s| s == outer));
+    if from == to || edge.memlet.data.is_none() && (lies_in(from, to) || lies_in(to, from)) {
+        return None;
+    }
+    let (scope, how) = if lies_in(to, from) { (to?, "enters") } else { (from?, "leaves") };
+    let (scope, end) = (state.node(scope), if how == "enters" { "entry" } else { "exit" });
+    let message = format!("this edge {how} scope `{}` without passing its {end}", scope.label);
+    let diagnostic = Diagnostic::new(&BROKEN_SCOPE, edge.origin, message).label(scope.origin, "the scope");
+    Some(diagnostic.help(format!("route it through the {end}, from a connector `IN_x` to `OUT_x`")))
+}

@@ -1,0 +1,294 @@
+//! Names that nothing declares.
+
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_analysis::names::{self, Use};
+use sdfg_ir::{
+    BlockKind, Callee, Code, DType, Diagnostic, Expr, Location, MODULES, Name, Node, NodeId, NodeKind, Part, Rule,
+    Tasklet, function_names, named_constant, rule,
+};
+
+use crate::context::{InGraph, InState};
+use crate::registry::Family;
+use crate::suggest::Suggester;
+
+pub(crate) static FAMILY: Family =
+    Family { title: "Unknown names", rules: &[&UNKNOWN_DATA, &UNKNOWN_SYMBOL, &UNKNOWN_FUNCTION], check };
+
+rule! {
+    /// An access node or a memlet names data that its graph does not declare.
+    ///
+    /// Each nested graph has its own names, and sees outer data only through its connectors.
+    UNKNOWN_DATA = "unknown-data", Error
+}
+
+rule! {
+    /// Generated code would need a value for a name that nothing defines.
+    ///
+    /// A name is defined by the graph's symbols and constants, by an assignment in a transition or a loop, or by a map
+    /// around the use. A tasklet also has its connectors and its own variables, and reaches data only through connectors.
+    UNKNOWN_SYMBOL = "unknown-symbol", Error
+}
+
+rule! {
+    /// Python code calls a function that is not known.
+    ///
+    /// DaCe hands the name to the C++ compiler as it is. There is no warning for a callback, for a name that the graph's
+    /// own C++ mentions, or in a tasklet with an environment, whose headers may declare it.
+    UNKNOWN_FUNCTION = "unknown-function", Warning
+}
+
+/// Functions that DaCe's runtime, its translation of Python or the C library supply, besides those of [`Callee`].
+const OTHER_FUNCTIONS: &str = "range len print printf assert sizeof Mod mod ROUND reciprocal heaviside deg2rad rad2deg \
+    logaddexp logaddexp2 ldexp frexp modf np_modf np_frexp np_float_pow py_divmod cpp_divmod floor_mod sign_numpy_2 \
+    ipow ifloor iceil fma fdim remainder exp10 nearbyint lround llround logical_left_shift logical_right_shift \
+    abort exit rand srand sleep usleep omp_get_thread_num omp_get_num_threads omp_get_max_threads omp_get_wtime";
+
+/// How many further uses of an unknown name its message points to.
+const FURTHER_USES: usize = 4;
+
+struct Checker<'a, 'f> {
+    at: &'a InGraph<'a>,
+    found: &'f mut Vec<Diagnostic>,
+    /// Where in `found` each name's message is.
+    reported: FxHashMap<(&'static str, Name), usize>,
+    suggester: Suggester,
+    assigned: FxHashSet<Name>,
+    own_cpp: OnceCell<FxHashSet<&'a str>>,
+}
+
+fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
+    let mut checker = Checker {
+        at,
+        found,
+        reported: FxHashMap::default(),
+        suggester: Suggester::default(),
+        assigned: assigned_names(at),
+        own_cpp: OnceCell::new(),
+    };
+    for data in at.graph.data.values() {
+        let layout = [(Part::Shape, &data.shape[..]), (Part::Property("strides".into()), &data.strides)];
+        for (part, expressions) in layout.into_iter().chain([
+            (Part::Property("offset".into()), &data.offset[..]),
+            (Part::Property("total_size".into()), std::slice::from_ref(&data.total_size)),
+        ]) {
+            checker.symbolic(expressions, &data.origin.part(part), &|_| Definition::Unknown);
+        }
+    }
+    for control in at.controls() {
+        control.names(&mut |usage, name, _| match usage {
+            Use::Read => checker.symbol(name, &control.location, Definition::Unknown, &[]),
+            Use::Call => checker.function(name, &control.location),
+            _ => {}
+        });
+    }
+    at.states.iter().for_each(|state| checker.state(state));
+}
+
+fn assigned_names(at: &InGraph) -> FxHashSet<Name> {
+    let transitions = at.program.regions(at.id).flat_map(|region| &region.transitions);
+    let mut assigned: FxHashSet<Name> =
+        transitions.flat_map(|transition| &transition.assignments).map(|(name, _)| name.clone()).collect();
+    for block in at.program.blocks_within(&at.graph.body) {
+        if let BlockKind::Loop(repeated) = &at.program[block].kind {
+            assigned.extend(repeated.variable.clone());
+            repeated.init.iter().for_each(|init| assigned.extend(written_names(init)));
+        }
+    }
+    assigned
+}
+
+fn written_names(code: &Code) -> FxHashSet<Name> {
+    let mut written = FxHashSet::default();
+    names::in_code(code, &mut |usage, name, _| written.extend((usage == Use::Write).then(|| name.clone())));
+    written
+}
+
+/// What the scopes of a state say about a name at some place.
+#[derive(Clone, Copy, PartialEq)]
+enum Definition {
+    Around,
+    /// A scope of the state defines it, but not one around this place.
+    Elsewhere,
+    Unknown,
+}
+
+impl<'a> Checker<'a, '_> {
+    fn state(&mut self, state: &InState<'a>) {
+        let defined_by = |(id, node): (NodeId, &Node)| Some((id, names::of_scope(node, node.scope()?)));
+        let definitions: FxHashSet<(NodeId, Name)> = (state.nodes().filter_map(defined_by))
+            .flat_map(|(id, names)| names.into_iter().map(move |name| (id, name)))
+            .collect();
+        let parameters: FxHashSet<&Name> = definitions.iter().map(|(_, name)| name).collect();
+        let sound = !parameters.is_empty() && crate::structure::has_sound_scopes(state);
+        let seen_from = |scope: Option<NodeId>, name: &Name| {
+            if !parameters.contains(name) {
+                Definition::Unknown
+            } else if !sound || state.scopes.outward(scope).any(|entry| definitions.contains(&(entry, name.clone()))) {
+                Definition::Around
+            } else {
+                Definition::Elsewhere
+            }
+        };
+        for (id, node) in state.nodes() {
+            let seen = |name: &Name| seen_from(state.scopes.after(state.state, id), name);
+            match &node.kind {
+                NodeKind::Access(access) => self.data(&access.data, node.origin.part(Part::Data)),
+                NodeKind::Tasklet(tasklet) => self.tasklet(node, tasklet, &seen),
+                NodeKind::Entry(scope) => {
+                    self.symbolic(scope.ranges.expressions(), &node.origin.part(Part::Range), &seen)
+                }
+                NodeKind::Nested(nested) => {
+                    for name in self.at.facts.free_symbols(nested.graph) {
+                        let location = node.origin.part(Part::SymbolMapping(name.clone()));
+                        self.symbolic(nested.symbol_mapping.get(name), &location, &seen);
+                    }
+                }
+                _ => {}
+            }
+        }
+        for (id, edge) in state.edges() {
+            edge.memlet.data.iter().for_each(|name| self.data(name, edge.origin.part(Part::Data)));
+            // An outer memlet is only a summary, in which DaCe often leaves the parameters of the inner one.
+            let ends = [state.state.source(id), state.state.destination(id)];
+            let indexes = ends.iter().any(|&end| matches!(state.node(end).kind, NodeKind::Tasklet(_)));
+            let scope = state.scopes.after(state.state, ends[0]);
+            let seen = |name: &Name| match seen_from(scope, name) {
+                Definition::Elsewhere if !indexes => Definition::Around,
+                other => other,
+            };
+            for (part, subset) in [(Part::Subset, &edge.memlet.subset), (Part::OtherSubset, &edge.memlet.other_subset)]
+            {
+                self.symbolic(subset.iter().flat_map(|subset| subset.expressions()), &edge.origin.part(part), &seen);
+            }
+        }
+    }
+
+    fn tasklet(&mut self, node: &Node, tasklet: &Tasklet, seen: &dyn Fn(&Name) -> Definition) {
+        if !names::is_understood(&tasklet.code) {
+            return;
+        }
+        let mut own = written_names(&tasklet.code);
+        own.extend(node.inputs.keys().chain(node.outputs.keys()).chain(&tasklet.ignored_symbols).cloned());
+        let connectors: Vec<&str> = node.inputs.keys().chain(node.outputs.keys()).map(Name::as_str).collect();
+        names::in_code(&tasklet.code, &mut |usage, name, expr| {
+            let location = node.origin.part(Part::Code(Some(expr.range())));
+            match usage {
+                _ if own.contains(name.split('.').next().unwrap_or_default()) => {}
+                Use::Read => self.symbol(name, &location, seen(name), &connectors),
+                Use::Call if tasklet.environments.is_empty() => self.function(name, &location),
+                _ => {}
+            }
+        });
+    }
+
+    fn symbolic<'e>(
+        &mut self,
+        expressions: impl IntoIterator<Item = &'e Expr>,
+        location: &Location,
+        seen: &dyn Fn(&Name) -> Definition,
+    ) {
+        for expr in expressions {
+            names::in_expr(expr, &mut |usage, name, _| {
+                if usage == Use::Read {
+                    self.symbol(name, location, seen(name), &[]);
+                }
+            });
+        }
+    }
+
+    fn data(&mut self, name: &Name, location: Location) {
+        let graph = self.at.graph;
+        if graph.find_data(name).is_none() && !self.is_repeat(&UNKNOWN_DATA, name, &location) {
+            let message = format!("graph `{}` has no data named `{name}`", graph.name);
+            let candidates = graph.data.keys().map(Name::as_str);
+            let diagnostic = Diagnostic::new(&UNKNOWN_DATA, location, message);
+            self.found.push(self.suggester.help(diagnostic, name, candidates, "declare it among the graph's data"));
+        }
+    }
+
+    fn symbol(&mut self, name: &Name, location: &Location, definition: Definition, connectors: &[&str]) {
+        let at = self.at;
+        let is_needed = match definition {
+            Definition::Around => false,
+            Definition::Elsewhere => true,
+            Definition::Unknown => at.facts.free_symbols(at.id).binary_search(name).is_ok(),
+        };
+        if !is_needed || self.is_defined(name) || self.is_repeat(&UNKNOWN_SYMBOL, name, location) {
+            return;
+        }
+        let diagnostic = |message| Diagnostic::new(&UNKNOWN_SYMBOL, location.clone(), message);
+        self.found.push(if definition == Definition::Elsewhere {
+            diagnostic(format!("`{name}` is used outside the scope that defines it"))
+        } else {
+            let declared = at.graph.symbols.keys().chain(at.graph.constants.keys()).chain(&self.assigned);
+            let candidates = declared.map(Name::as_str).chain(connectors.iter().copied());
+            let unknown = diagnostic(format!("nothing defines `{name}` in graph `{}`", at.graph.name));
+            self.suggester.help(unknown, name, candidates, "declare it among the graph's symbols")
+        });
+    }
+
+    fn is_defined(&self, name: &Name) -> bool {
+        let graph = self.at.graph;
+        graph.symbols.contains_key(name)
+            || graph.constants.contains_key(name)
+            || graph.find_data(name).is_some()
+            || self.assigned.contains(name)
+            || self.at.caller().is_some_and(|(_, nested)| nested.symbol_mapping.contains_key(name))
+            || name.starts_with("__dace")
+            || named_constant(name).is_some()
+    }
+
+    fn function(&mut self, name: &Name, location: &Location) {
+        let graph = self.at.graph;
+        let (module, plain) = name.rsplit_once('.').unwrap_or(("", name));
+        // Any other qualifier is an object, or a namespace that cannot be listed.
+        let is_listed = module.is_empty() || module.split('.').all(|part| MODULES.contains(&part));
+        let is_callback = graph.symbols.contains_key(name) || graph.data.contains_key(name);
+        if !is_listed
+            || is_callback
+            || plain.starts_with("__")
+            || Callee::from_name(name).is_some()
+            || OTHER_FUNCTIONS.split_whitespace().any(|known| known == plain)
+            || self.own_cpp.get_or_init(|| own_cpp_words(self.at)).contains(plain)
+            || self.is_repeat(&UNKNOWN_FUNCTION, name, location)
+        {
+            return;
+        }
+        let diagnostic = Diagnostic::new(&UNKNOWN_FUNCTION, location.clone(), format!("`{name}` is no known function"));
+        let otherwise = "declare it as a callback, or in the graph's global code";
+        self.found.push(self.suggester.help(
+            diagnostic,
+            plain,
+            function_names().map(|name| -> &str { name }),
+            otherwise,
+        ));
+    }
+
+    /// Adds a further use to the name's message if there is one; else the caller pushes that message next.
+    fn is_repeat(&mut self, rule: &'static Rule, name: &Name, location: &Location) -> bool {
+        let index = *self.reported.entry((rule.code, name.clone())).or_insert(self.found.len());
+        let Some(first) = self.found.get_mut(index) else { return false };
+        let is_new = first.location != *location && first.related.iter().all(|(seen, _)| seen != location);
+        if is_new && first.related.len() < FURTHER_USES {
+            first.related.push((location.clone(), "also used here".into()));
+        }
+        true
+    }
+}
+
+/// The words of the C++ that this graph and those around it bring along, and the names of their structs.
+fn own_cpp_words<'a>(at: &InGraph<'a>) -> FxHashSet<&'a str> {
+    let graphs = std::iter::successors(Some(at.id), |&graph| Some(at.facts.caller(graph)?.graph));
+    let of_graphs = graphs.flat_map(|graph| at.program[graph].global_code.values());
+    let of_tasklets = at.states.iter().flat_map(|state| state.nodes()).filter_map(|(_, node)| match &node.kind {
+        NodeKind::Tasklet(tasklet) => Some(&tasklet.global_code),
+        _ => None,
+    });
+    let structs = at.graph.data.values().filter_map(|data| match &data.dtype {
+        DType::Struct(definition) => Some(definition.name.as_str()),
+        _ => None,
+    });
+    of_graphs.chain(of_tasklets).flat_map(Code::words).chain(structs).collect()
+}
