@@ -140,8 +140,8 @@ void check_products() {
     for (const auto& [m, n, k] : shapes) {
         for (int each : {0, 1, 7, 8, 57, 115, 171, 228, 285, 342}) check_product<T>(m, n, k, each);
     }
-    const int gemv_shapes[][2] = {{0, 3},  {20, 0},  {3, 3},     {1, 50},    {50, 1},
-                                  {9, 70}, {37, 41}, {301, 270}, {2, 20001}, {35001, 3}};
+    const int gemv_shapes[][2] = {{0, 3},  {20, 0}, {3, 3},   {1, 50},    {50, 1},    {11, 2},
+                                  {13, 4}, {9, 70}, {37, 41}, {301, 270}, {2, 20001}, {35001, 3}};
     for (const auto& [m, n] : gemv_shapes) {
         for (int each = 0; each < variants; each += m * n > 9999 ? 25 : 1) check_product<T>(m, 1, n, each, true);
     }

@@ -103,8 +103,8 @@ __attribute__((noinline)) void pack_panels(int64_t k, int64_t n, T alpha, Matrix
     using L = Lanes<T>;
     constexpr int width = panel_columns<T>, step = width * reals_in<T>;
     const typename L::Register zero{};
-    // A few rows at a time read a row-major b in order. Otherwise whole columns do.
-    const int64_t group = b.column_stride == 1 ? 8 : k;
+    // A few rows at a time read a wide, row-major b in order. Otherwise whole columns do.
+    const int64_t group = b.column_stride == 1 && n >= width ? 8 : k;
     for (int64_t first = 0; first < k; first += group) {
         const int64_t end = smaller(first + group, k);
         for (int64_t j = 0; j < n; j += width) {

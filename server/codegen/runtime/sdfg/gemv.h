@@ -8,6 +8,17 @@
 namespace sdfg {
 namespace linalg {
 
+// For 1 to `width` columns. With their number known to the compiler, x stays in registers.
+template <int width, class T>
+void gemv_narrow(int64_t m, int64_t n, T alpha, Matrix<const T> a, Vector<const T> x, T beta, Vector<T> y) {
+    if constexpr (width > 1) {
+        if (n < width) return gemv_narrow<width - 1>(m, n, alpha, a, x, beta, y);
+    }
+    T weights[width];
+    for (int j = 0; j < width; ++j) weights[j] = x[j];
+    for (int64_t i = 0; i < m; ++i) update(alpha, dot_short<T>(width, a.row(i), {weights, 1}), beta, y[i]);
+}
+
 // For contiguous rows and x. Takes four rows at a time, which share each load of x.
 template <class T>
 void gemv_by_rows(int64_t m, int64_t n, T alpha, Matrix<const T> a, const T* x, T beta, Vector<T> y) {
@@ -66,7 +77,7 @@ __attribute__((noinline)) void gemv_large(int64_t m, int64_t n, T alpha, Matrix<
     const int64_t threads = threads_for(double(m) * n * sizeof(T), streaming_grain);
     split_range(m, by_rows ? 4 : 4 * Lanes<T>::count, threads, [&](int64_t first, int64_t rows) {
         if (n <= 4 && !by_columns) {
-            for (int64_t i = first; i < first + rows; ++i) update(alpha, dot_short(n, a.row(i), x), beta, y[i]);
+            gemv_narrow<4>(rows, n, alpha, a.from(first, 0), x, beta, y.from(first));
         } else if (by_rows) {
             gemv_by_rows(rows, n, alpha, a.from(first, 0), x.data, beta, y.from(first));
         } else if (by_columns) {
