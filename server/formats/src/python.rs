@@ -84,6 +84,8 @@ struct Parser<'a> {
     next: usize,
     dialect: Dialect,
     generation: Generation,
+    /// Symbols have a `$`, so a bare `E` or `I` is SymPy's constant.
+    marks_symbols: bool,
     /// Inside a subscript, whose indices DaCe hands to SymPy even in code.
     in_index: bool,
     /// Operators so far in the current expression.
@@ -94,9 +96,18 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, dialect: Dialect, generation: Generation, layout: lexer::Layout) -> Result<Self> {
-        let tokens = lexer::tokenize(text, dialect, layout)?;
-        let unsupported = Vec::new();
-        Ok(Self { text, tokens, next: 0, dialect, generation, in_index: false, operators: 0, depth: 0, unsupported })
+        Ok(Self {
+            text,
+            tokens: lexer::tokenize(text, dialect, layout)?,
+            next: 0,
+            dialect,
+            generation,
+            marks_symbols: dialect == Dialect::Symbolic && text.contains('$'),
+            in_index: false,
+            operators: 0,
+            depth: 0,
+            unsupported: Vec::new(),
+        })
     }
 
     fn token(&self, ahead: usize) -> Token {

@@ -52,7 +52,7 @@ impl<'a> Reader<'a> {
             _ => (&*name, DataRole::Owned),
         };
         let kind = match base {
-            "Array" => DataKind::Array,
+            "Array" | "ParameterArray" => DataKind::Array,
             // Before 0.16 only arrays had views and references.
             "" if role != DataRole::Owned => DataKind::Array,
             "Scalar" => DataKind::Scalar,

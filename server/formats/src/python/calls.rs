@@ -68,6 +68,7 @@ fn symbolic(name: &str, arguments: &[Expr]) -> Option<ExprKind> {
         ("SymExpr", [exact, ..]) => exact.kind().clone(),
         ("Subscript", [base, indices @ ..]) => ExprKind::Subscript(base.clone(), indices.to_vec()),
         ("Attr", [base, member]) => attribute(base, member)?,
+        ("floor", [operand]) => truncated_quotient(operand)?,
         ("ROUND", [_]) => {
             ExprKind::Call { callee: Expr::name("round"), arguments: arguments.to_vec(), keywords: Vec::new() }
         }
@@ -108,4 +109,20 @@ fn attribute(base: &Expr, member: &Expr) -> Option<ExprKind> {
         }
         _ => None,
     }
+}
+
+/// DaCe turns the `floor` of a quotient into an integer division, which truncates. 2.0 writes `N/4` as `1/4*$N`.
+fn truncated_quotient(product: &Expr) -> Option<ExprKind> {
+    let (mut dividend, mut divisor) = (Vec::new(), Vec::new());
+    let mut rest = product;
+    while let ExprKind::Binary(op @ (BinaryOp::Mul | BinaryOp::Div), left, right) = rest.kind() {
+        if *op == BinaryOp::Mul { &mut dividend } else { &mut divisor }.push(right);
+        rest = left;
+    }
+    dividend.push(rest);
+    let multiplied = |factors: Vec<&Expr>| {
+        let factors = factors.into_iter().rev().filter(|factor| factor.as_int() != Some(1)).cloned();
+        factors.reduce(|left, right| Expr::binary(BinaryOp::Mul, left, right))
+    };
+    Some(ExprKind::Binary(BinaryOp::TruncDiv, multiplied(dividend).unwrap_or(Expr::int(1)), multiplied(divisor)?))
 }

@@ -12,7 +12,7 @@ fn level(op: BinaryOp) -> u8 {
 }
 
 /// What a list of expressions can be followed by.
-const LIST_ENDS: &[&str] = &["", ")", "]", "=", ":", ";", "in"];
+const LIST_ENDS: &[&str] = &["", ")", "=", ":", ";", "in"];
 
 impl Parser<'_> {
     pub(super) fn node(&self, start: u32, kind: ExprKind) -> Expr {
@@ -161,14 +161,16 @@ impl Parser<'_> {
     }
 
     fn indices(&mut self) -> Result<Vec<Expr>> {
+        if self.peek(0) == "]" {
+            return Err(self.expected("an index"));
+        }
         let outer = std::mem::replace(&mut self.in_index, true);
-        let index = self.tuple_of(Self::index);
+        let indices = self.separated("]", Self::index);
         self.in_index = outer;
-        let index = index?;
-        self.expect("]")?;
-        Ok(match index.kind() {
-            ExprKind::Tuple(items) => items.clone(),
-            _ => vec![index],
+        let indices = indices?;
+        Ok(match indices[0].kind() {
+            ExprKind::Tuple(items) if indices.len() == 1 => items.clone(),
+            _ => indices,
         })
     }
 
@@ -214,16 +216,14 @@ impl Parser<'_> {
 
     fn name(&mut self) -> ExprKind {
         let symbolic = self.dialect == Dialect::Symbolic;
-        // Where symbols are marked, a bare letter is SymPy's constant.
-        let marks_symbols = || symbolic && self.text.contains('$');
         let kind = match self.peek(0) {
             "True" => ExprKind::Bool(true),
             "False" => ExprKind::Bool(false),
             "None" => ExprKind::None,
             "NoneSymbol" if symbolic => ExprKind::None,
             "?" | "$?" => ExprKind::Undefined,
-            "E" if marks_symbols() => ExprKind::Float(std::f64::consts::E, None),
-            "I" if marks_symbols() => ExprKind::Complex(0.0, 1.0, None),
+            "E" if self.marks_symbols => ExprKind::Float(std::f64::consts::E, None),
+            "I" if self.marks_symbols => ExprKind::Complex(0.0, 1.0, None),
             name => ExprKind::Name(name.trim_start_matches('$').into(), SymbolTraits::default()),
         };
         self.advance();
