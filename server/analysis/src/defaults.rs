@@ -27,6 +27,9 @@ impl Defaults {
     }
 }
 
+/// Each scope of a kernel is searched for thread blocks, which would be quadratic in a nest that the rules refuse anyway.
+const SEARCHED_DEPTH: usize = 256;
+
 /// What the scopes around a place hand down to it.
 #[derive(Clone)]
 struct Surroundings {
@@ -142,13 +145,17 @@ impl Resolver<'_> {
 
     fn scope(&mut self, graph: GraphId, block: BlockId, scope: Option<NodeId>, mut around: Surroundings) {
         let Some(state) = self.program[block].state() else { return };
-        if scope.is_none() && self.is_fpga_kernel(graph, state, &around) {
-            around.runner = Runner { device: Some(Device::Fpga), scope: None }.into();
+        if scope.is_none() && around.runner.device == Some(Device::Host) {
+            let device = self.device_of_state(graph, state);
+            if device != Some(Device::Host) {
+                around.runner = Runner { device, scope: None }.into();
+            }
         }
         self.found.runners.insert((block, scope), around.runner.clone());
 
         let mut storage = around.storage.clone();
-        if matches!(storage.reason, Reason::Inside { schedule: Schedule::GpuDevice, .. }) {
+        let is_shallow = self.facts.scopes(block).depth(scope) <= SEARCHED_DEPTH;
+        if is_shallow && matches!(storage.reason, Reason::Inside { schedule: Schedule::GpuDevice, .. }) {
             match self.thread_block_schedule(block, scope) {
                 None => storage.value = Storage::Register,
                 Some(inner) => around.schedule.iter_mut().for_each(|schedule| {
@@ -301,20 +308,19 @@ impl Resolver<'_> {
     }
 
     /// A state is device code, with or without a map, if all its arrays live on the FPGA.
-    fn is_fpga_kernel(&self, graph: GraphId, state: &State, around: &Surroundings) -> bool {
-        let refused = state.location.get("is_FPGA_kernel").is_some_and(|flag| flag.eq_ignore_ascii_case("false"));
-        if refused || around.runner.device != Some(Device::Host) {
-            return false;
+    fn device_of_state(&self, graph: GraphId, state: &State) -> Option<Device> {
+        if state.location.get("is_FPGA_kernel").is_some_and(|flag| flag.eq_ignore_ascii_case("false")) {
+            return Some(Device::Host);
         }
-        let mut on_fpga = false;
+        let (mut on_fpga, mut unknown) = (false, false);
         for name in state.flow.node_weights().filter_map(|node| Some(&node.access()?.data)) {
-            let owner = self.found.storage(graph, name).and_then(|storage| storage.value.owner());
-            if owner == Some(Device::Fpga) {
-                on_fpga = true;
-            } else if !self.program[graph].find_data(name).is_some_and(Data::is_scalar) {
-                return false;
+            match self.found.storage(graph, name).map(|storage| &storage.value) {
+                Some(Storage::Unknown(_)) => unknown = true,
+                Some(storage) if storage.owner() == Some(Device::Fpga) => on_fpga = true,
+                _ if self.program[graph].find_data(name).is_none_or(Data::is_scalar) => {}
+                _ => return Some(Device::Host),
             }
         }
-        on_fpga
+        if on_fpga { (!unknown).then_some(Device::Fpga) } else { Some(Device::Host) }
     }
 }

@@ -219,6 +219,11 @@ impl Walk<'_> {
                 | Operation::BatchedMatMul(product)
                 | Operation::Gemv(product) => add(used, [&product.alpha, &product.beta]),
                 Operation::TensorTranspose { alpha, beta, .. } => add(used, [alpha, beta]),
+                Operation::Other => {
+                    let words =
+                        node.extras.iter().flat_map(|(_, json)| json.split(|c: char| !c.is_alphanumeric() && c != '_'));
+                    used.extend(words.filter(|word| self.graph.symbols.contains_key(*word)).map(Name::from));
+                }
                 _ => {}
             },
             NodeKind::Exit { .. } | NodeKind::Unknown(_) => {}
@@ -299,8 +304,34 @@ fn add_memlet(used: &mut Names, state: &State, id: EdgeId) {
     };
     let start_only =
         takes_pointer(source, &edge.source_connector) || takes_pointer(destination, &edge.destination_connector);
+    if let (Some(subset), Some(extents)) = (&edge.memlet.subset, extents_of_factor(state, id)) {
+        add(used, subset.0.iter().map(|range| &range.start));
+        return add(used, subset.0[extents].iter().flat_map(|range| [&range.last, &range.step]));
+    }
     for subset in edge.memlet.subset.iter().chain(&edge.memlet.other_subset) {
         if start_only { add(used, subset.0.iter().map(|range| &range.start)) } else { add(used, subset.expressions()) }
+    }
+}
+
+/// The dimensions of a factor whose lengths a product of matrices asks for. It takes the inner length from the left
+/// factor and the others from the result, which matters where equal lengths go by different symbols.
+fn extents_of_factor(state: &State, id: EdgeId) -> Option<std::ops::Range<usize>> {
+    let product = state.destination(id);
+    let NodeKind::Library(library) = &state.flow[product].kind else { return None };
+    let matrix_rank = |edge: EdgeId| {
+        let subset = state.flow[edge].memlet.subset.as_ref()?;
+        Some(subset.rank()).filter(|&rank| rank >= 2 && subset.0.iter().all(|range| range.start != range.last))
+    };
+    let is_product =
+        matches!(library.operation, Operation::MatMul(_) | Operation::Gemm(_) | Operation::BatchedMatMul(_));
+    let rank = matrix_rank(id).filter(|_| is_product)?;
+    if state.in_edges(product).into_iter().any(|edge| matrix_rank(edge).is_none()) {
+        return None;
+    }
+    match state.flow[id].destination_connector.as_deref()? {
+        "_a" => Some(rank - 2..rank),
+        "_b" => Some(0..0),
+        _ => None,
     }
 }
 

@@ -35,7 +35,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     let mut outside: FxHashMap<&Name, Option<Diagnostic>> = FxHashMap::default();
     let mut reported = FxHashSet::default();
     for state in &at.states {
-        let sound = crate::structure::has_sound_scopes(state);
+        let sound = state.has_sound_scopes;
         for (id, node) in state.nodes() {
             let Some((name, data)) = state.data_at(id).filter(|(_, data)| is_allocated(data)) else { continue };
             let runner = at.facts.runner(state.block, state.scopes.parent(id)).filter(|_| sound);
@@ -53,7 +53,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
                 outside.entry(name).or_insert_with(|| {
                     let owner = storage.value.owner().unwrap_or(Device::Host);
                     Some(report(format!(
-                        "`{name}` is in `{}`, which exists only within a {owner} kernel",
+                        "`{name}` is in `{}`, which exists only within kernels on the {owner}",
                         storage.value
                     )))
                 });

@@ -1,7 +1,7 @@
 //! Connectors against the edges that use them.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{Connectors, Diagnostic, Edge, EdgeId, Location, Name, Node, NodeId, NodeKind, Part, rule};
+use sdfg_ir::{Connectors, Diagnostic, Edge, EdgeId, Location, Name, Node, NodeId, NodeKind, Operation, Part, rule};
 
 use crate::context::{InGraph, InState, describe};
 use crate::registry::Family;
@@ -174,8 +174,11 @@ fn edges(state: &InState, id: NodeId, side: Side, suggester: &mut Suggester, fou
             }
         });
     }
+
+    // A library node's class says which of its connectors are optional.
+    let may_dangle = matches!(&node.kind, NodeKind::Library(library) if library.operation == Operation::Other);
     // A stray edge was probably meant for the unused connector.
-    if unused.len() > strays.len() && !state.state.damaged {
+    if unused.len() > strays.len() && !state.state.damaged && !may_dangle {
         for name in unused {
             let message = format!("the {} `{name}` of {} has no edge", side.name(), describe(node));
             found.push(Diagnostic::new(&DANGLING_CONNECTOR, side.on_node(node, name), message));

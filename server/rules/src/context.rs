@@ -2,8 +2,8 @@
 
 use sdfg_analysis::{Facts, Paths, Scopes};
 use sdfg_ir::{
-    BlockId, BlockKind, Code, Data, EdgeId, Expr, Graph, GraphId, Location, Name, Nested, Node, NodeId, NodeKind, Part,
-    Program, State,
+    BlockId, BlockKind, Code, Data, EdgeId, Expr, ExprKind, Graph, GraphId, Location, Name, Nested, Node, NodeId,
+    NodeKind, Part, Program, State,
 };
 
 pub(crate) struct InGraph<'a> {
@@ -21,11 +21,12 @@ pub(crate) struct InState<'a> {
     pub state: &'a State,
     pub scopes: &'a Scopes,
     pub paths: &'a Paths,
+    /// Whether checks may rely on which scope each node lies in.
+    pub has_sound_scopes: bool,
 }
 
 /// An expression or statement that decides what runs next.
 pub(crate) struct Control<'a> {
-    pub block: BlockId,
     pub location: Location,
     pub text: ControlText<'a>,
 }
@@ -38,12 +39,10 @@ pub(crate) enum ControlText<'a> {
 impl<'a> InGraph<'a> {
     pub fn new(program: &'a Program, facts: &'a Facts, id: GraphId) -> Self {
         let graph = &program[id];
-        let states = program.states(id).map(|(block, state)| InState {
-            graph,
-            block,
-            state,
-            scopes: facts.scopes(block),
-            paths: facts.paths(block),
+        let states = program.states(id).map(|(block, state)| {
+            let (scopes, paths) = (facts.scopes(block), facts.paths(block));
+            let at = InState { graph, block, state, scopes, paths, has_sound_scopes: false };
+            InState { has_sound_scopes: at.is_whole() && crate::structure::broken_scopes(&at).is_empty(), ..at }
         });
         Self { program, facts, id, graph, states: states.collect() }
     }
@@ -61,25 +60,25 @@ impl<'a> InGraph<'a> {
     /// The conditions and assignments of all transitions, loops and conditionals.
     pub fn controls(&self) -> Vec<Control<'a>> {
         let mut found = Vec::new();
-        let mut add = |block, location, text| found.push(Control { block, location, text });
+        let mut add = |location, text| found.push(Control { location, text });
         for transition in self.program.regions(self.id).flat_map(|region| &region.transitions) {
             let values = transition.assignments.iter().map(|(name, value)| (Part::Assignment(name.clone()), value));
             for (part, expr) in transition.condition.iter().map(|expr| (Part::Condition, expr)).chain(values) {
-                add(transition.destination, transition.origin.part(part), ControlText::Expr(expr));
+                add(transition.origin.part(part), ControlText::Expr(expr));
             }
         }
         for id in self.program.blocks_within(&self.graph.body) {
             let block = &self.program[id];
             match &block.kind {
                 BlockKind::Loop(repeated) => {
-                    add(id, block.origin.part(Part::Condition), ControlText::Expr(&repeated.condition));
+                    add(block.origin.part(Part::Condition), ControlText::Expr(&repeated.condition));
                     for (part, code) in [(Part::Init, &repeated.init), (Part::Update, &repeated.update)] {
-                        code.iter().for_each(|code| add(id, block.origin.part(part.clone()), ControlText::Code(code)));
+                        code.iter().for_each(|code| add(block.origin.part(part.clone()), ControlText::Code(code)));
                     }
                 }
                 BlockKind::Conditional(branches) => {
                     for (branch, condition) in branches.iter().filter_map(|b| Some((b, b.condition.as_ref()?))) {
-                        add(id, branch.origin.part(Part::Condition), ControlText::Expr(condition));
+                        add(branch.origin.part(Part::Condition), ControlText::Expr(condition));
                     }
                 }
                 _ => {}
@@ -109,6 +108,18 @@ impl<'a> InState<'a> {
 
     pub fn edges(&self) -> impl Iterator<Item = (EdgeId, &'a sdfg_ir::Edge)> {
         self.state.flow.edge_indices().map(|id| (id, &self.state.flow[id]))
+    }
+
+    /// The edges at a node's connectors, inputs first, each with the connector and whether it is an input.
+    pub fn connected(&self, id: NodeId) -> impl Iterator<Item = (EdgeId, &'a Name, bool)> {
+        let flow = &self.state.flow;
+        let input = |edge: EdgeId| Some((edge, flow[edge].destination_connector.as_ref()?, true));
+        let output = |edge: EdgeId| Some((edge, flow[edge].source_connector.as_ref()?, false));
+        self.state
+            .in_edges(id)
+            .into_iter()
+            .filter_map(input)
+            .chain(self.state.out_edges(id).into_iter().filter_map(output))
     }
 
     /// The data of an access node, if it is declared.
@@ -160,4 +171,17 @@ pub(crate) fn describe(node: &Node) -> String {
 /// "1 dimension", "2 dimensions".
 pub(crate) fn dimensions(count: usize) -> String {
     format!("{count} dimension{}", if count == 1 { "" } else { "s" })
+}
+
+/// Each subscript of a plain name in some code, with that name and the number of indices.
+pub(crate) fn subscripts(code: &Code) -> Vec<(&Name, &Expr, usize)> {
+    let mut found = Vec::new();
+    sdfg_analysis::names::for_each_expr(code, |expr| {
+        expr.walk(&mut |inner| {
+            if let ExprKind::Subscript(base, indices) = inner.kind() {
+                found.extend(base.as_name().map(|name| (name, inner, indices.len())));
+            }
+        })
+    });
+    found
 }

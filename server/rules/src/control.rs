@@ -1,7 +1,7 @@
 //! State machines that cannot run.
 
 use rustc_hash::FxHashSet;
-use sdfg_ir::{BlockId, BlockKind, Diagnostic, Origin, Region, rule};
+use sdfg_ir::{BlockId, BlockKind, Diagnostic, Origin, Region, Severity, rule};
 
 use crate::context::InGraph;
 use crate::registry::Family;
@@ -17,10 +17,10 @@ rule! {
 }
 
 rule! {
-    /// No transition leads to or from a block that is not the first, so it never runs.
+    /// No transition leads to a block that is not the first, so it never runs.
     ///
-    /// DaCe refuses such a state at the top of a graph. Within a loop or a branch it is a warning.
-    UNREACHABLE_BLOCK = "unreachable-block", Error
+    /// It is an error where the first state of a graph has no transition at all, as DaCe refuses that.
+    UNREACHABLE_BLOCK = "unreachable-block", Warning
 }
 
 rule! {
@@ -51,7 +51,6 @@ fn check_region(at: &InGraph, region: &Region, owner: Origin, found: &mut Vec<Di
         return;
     }
     let entered: FxHashSet<BlockId> = region.transitions.iter().map(|transition| transition.destination).collect();
-    let left: FxHashSet<BlockId> = region.transitions.iter().map(|transition| transition.source).collect();
     let sources = region.blocks.iter().filter(|block| !entered.contains(block));
     let Some(start) = region.start else {
         let diagnostic = Diagnostic::new(&START_BLOCK, owner, "it is open which block runs first");
@@ -60,12 +59,19 @@ fn check_region(at: &InGraph, region: &Region, owner: Origin, found: &mut Vec<Di
             candidates.fold(diagnostic, |diagnostic, block| diagnostic.label(block, "no transition leads here"));
         return found.push(diagnostic.help("join the blocks by transitions, or set `start_block`"));
     };
-    for &id in sources.filter(|&&block| block != start && !left.contains(&block)) {
-        let block = &at.program[id];
-        let message = format!("`{}` never runs: no transition leads to it", block.label);
+    let is_cut_off = owner == at.graph.origin
+        && at.program[start].state().is_some()
+        && region.transitions.iter().all(|transition| transition.source != start && transition.destination != start);
+    let mut unreachable: Vec<BlockId> = sources.copied().filter(|&block| block != start).collect();
+    if is_cut_off && unreachable.is_empty() {
+        unreachable.extend(region.blocks.iter().find(|&&block| block != start));
+    }
+    for block in unreachable.into_iter().map(|block| &at.program[block]) {
+        let message = format!("`{}` never runs: no path leads to it from the start", block.label);
         let mut diagnostic = Diagnostic::new(&UNREACHABLE_BLOCK, block.origin, message);
-        if owner != at.graph.origin {
-            diagnostic.severity = sdfg_ir::Severity::Warning;
+        if is_cut_off {
+            diagnostic.severity = Severity::Error;
+            diagnostic = diagnostic.label(at.program[start].origin, "the first state, which has no transition");
         }
         found.push(diagnostic.help("add a transition to it, or remove it"));
     }

@@ -1,6 +1,6 @@
 //! Conversions that the graph does not spell out, and that lose values.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::{Types, Typing, names};
 use sdfg_ir::{
     BinaryOp, Callee, Diagnostic, Expr, ExprKind, Function, Kind, Name, Node, NodeId, NodeKind, Part, Prim,
@@ -16,7 +16,7 @@ rule! {
     /// A value is stored in a type that cannot hold it, and nothing says that this is meant.
     ///
     /// It covers a tasklet's outputs and a transition's assignments, where the wider type comes from data: a literal
-    /// alone gives no warning. A cast, such as `dace.float32(x)`, says that the loss is meant.
+    /// alone gives no warning, nor does an integer symbol. A cast, such as `dace.float32(x)`, says that the loss is meant.
     LOSSY_STORE = "lossy-store", Warning
 }
 
@@ -38,19 +38,20 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
         }
     }
     let types = Types::of_graph(at.graph);
+    // Symbols are `int32` unless someone says otherwise, and are routinely set from wider integers.
+    let trust = |_: &Name| Trust::Kind;
     for transition in at.program.regions(at.id).flat_map(|region| &region.transitions) {
         for (name, value) in &transition.assignments {
             let location = transition.origin.part(Part::Assignment(name.clone()));
             if let Some(symbol) = at.graph.symbols.get(name) {
-                // Symbols are `int32` unless someone says otherwise, and are routinely set from wider integers.
                 if let Some(target) = symbol.dtype.prim()
-                    && let Some((source, lost)) = stored_loss(&types, value, target).filter(|(s, _)| !s.is_integer())
+                    && let Some((source, lost)) = stored_loss(&types, &trust, value, target)
                 {
                     let message = format!("storing `{source}` in `{name}`, which is `{target}`, {lost}");
                     found.push(Diagnostic::new(&LOSSY_STORE, location, message).label(symbol.origin, "declared here"));
                 }
             } else if let Some(target) = types.of_expr(value, Typing::Promoted(at.program.generation))
-                && let Some((source, lost)) = stored_loss(&types, value, target)
+                && let Some((source, lost)) = stored_loss(&types, &trust, value, target)
             {
                 let message = format!("DaCe's promotion makes `{name}` a `{target}`; for a `{source}` that {lost}");
                 found.push(Diagnostic::new(&LOSSY_PROMOTION, location, message).help("declare the symbol's type"));
@@ -62,10 +63,17 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
 fn check_tasklet(state: &InState, id: NodeId, node: &Node, tasklet: &Tasklet, found: &mut Vec<Diagnostic>) {
     let types = Types::of_node(state.graph, state.state, id);
     let place = |expr: &Expr| node.origin.part(Part::Code(Some(expr.range())));
-    let outputs = state.state.out_edges(id).into_iter();
-    let outputs: rustc_hash::FxHashMap<_, _> = outputs
-        .filter_map(|edge| Some((state.state.flow[edge].source_connector.as_ref()?, state.data_on(edge)?)))
-        .collect();
+    let (mut inputs, mut outputs) = (FxHashMap::default(), FxHashMap::default());
+    for (edge, connector, is_input) in state.connected(id) {
+        let side = if is_input { &mut inputs } else { &mut outputs };
+        side.extend(state.data_on(edge).map(|data| (connector, data)));
+    }
+    // Frontends keep literals and counters in transient scalars of the widest type.
+    let trust = |name: &Name| match inputs.get(name) {
+        Some((_, data)) if !(data.transient && data.is_scalar()) => Trust::Width,
+        _ if inputs.contains_key(name) || state.graph.symbols.contains_key(name) => Trust::Kind,
+        _ => Trust::Nothing,
+    };
     let mut reported = FxHashSet::default();
     names::for_each_statement(&tasklet.code, |statement| {
         let StatementKind::Assign { targets, value } = &statement.kind else { return };
@@ -76,7 +84,7 @@ fn check_tasklet(state: &InState, id: NodeId, node: &Node, tasklet: &Tasklet, fo
             };
             if let Some(&(name, data)) = connector.and_then(|connector| outputs.get(connector))
                 && let Some(stored) = data.dtype.prim()
-                && let Some((source, lost)) = stored_loss(&types, value, stored)
+                && let Some((source, lost)) = stored_loss(&types, &trust, value, stored)
                 && reported.insert(name)
             {
                 let message = format!("storing `{source}` in `{name}`, which holds `{stored}`, {lost}");
@@ -99,31 +107,46 @@ fn check_tasklet(state: &InState, id: NodeId, node: &Node, tasklet: &Tasklet, fo
     found.extend(promotion.map(|diagnostic| diagnostic.help("cast an operand to the type that is meant")));
 }
 
-/// What a conversion does to some values.
-fn loss(source: Prim, target: Prim) -> Option<&'static str> {
+/// How much an operand's type says about its values.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Trust {
+    Nothing,
+    /// Whether they are whole, real or complex.
+    Kind,
+    Width,
+}
+
+/// What a conversion does to some values, and what must be known of them to say so.
+fn loss(source: Prim, target: Prim) -> Option<(&'static str, Trust)> {
+    let is_narrower = target.real().bytes() < source.real().bytes();
     match (source.kind(), target.kind()) {
         (Kind::Bool, _) => None,
-        (_, Kind::Bool) => Some("keeps only whether it is zero"),
-        (Kind::Complex, kind) if kind != Kind::Complex => Some("drops the imaginary part"),
-        (Kind::Float, Kind::Signed | Kind::Unsigned) => Some("drops the fraction"),
-        (Kind::Float | Kind::Complex, _) => {
-            (target.real().bytes() < source.real().bytes()).then_some("loses precision")
-        }
+        (_, Kind::Bool) => Some(("keeps only whether it is zero", Trust::Kind)),
+        (Kind::Complex, kind) if kind != Kind::Complex => Some(("drops the imaginary part", Trust::Kind)),
+        (Kind::Float, Kind::Signed | Kind::Unsigned) => Some(("drops the fraction", Trust::Kind)),
+        (Kind::Float | Kind::Complex, _) => is_narrower.then_some(("loses precision", Trust::Width)),
         (_, Kind::Float | Kind::Complex) => None,
-        _ => (target.bytes() < source.bytes()).then_some("drops the high bits"),
+        _ => is_narrower.then_some(("drops the high bits", Trust::Width)),
     }
 }
 
 /// The type of a value and what storing it loses, if an operand that it is computed from loses the same.
-fn stored_loss(types: &Types, value: &Expr, target: Prim) -> Option<(Prim, &'static str)> {
+fn stored_loss(
+    types: &Types,
+    trust: &dyn Fn(&Name) -> Trust,
+    value: &Expr,
+    target: Prim,
+) -> Option<(Prim, &'static str)> {
     let source = types.of_expr(value, Typing::Evaluated)?;
-    let lost = loss(source, target)?;
-    has_wide_operand(types, value, target, lost).then_some((source, lost))
+    let (lost, needed) = loss(source, target)?;
+    let is_wide = |name: &Name| {
+        trust(name) >= needed && types.of_name(name).is_some_and(|prim| loss(prim, target) == Some((lost, needed)))
+    };
+    has_wide_operand(value, target, &is_wide).then_some((source, lost))
 }
 
-fn has_wide_operand(types: &Types, expr: &Expr, target: Prim, lost: &str) -> bool {
-    let wide = |inner: &Expr| has_wide_operand(types, inner, target, lost);
-    let is_wide = |name: &Name| types.of_name(name).is_some_and(|prim| loss(prim, target) == Some(lost));
+fn has_wide_operand(expr: &Expr, target: Prim, is_wide: &dyn Fn(&Name) -> bool) -> bool {
+    let wide = |inner: &Expr| has_wide_operand(inner, target, is_wide);
     match expr.kind() {
         ExprKind::Name(name, _) => is_wide(name),
         ExprKind::Subscript(inner, _) | ExprKind::Unary(_, inner) => wide(inner),

@@ -1,15 +1,19 @@
 //! Memlets against the data at their ends.
 
-use rustc_hash::FxHashSet;
-use sdfg_ir::{Data, DataKind, Diagnostic, EdgeId, Name, NodeId, NodeKind, Part, Subset, rule};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_ir::{
+    Data, DataKind, Diagnostic, EdgeId, Generation, Name, Node, NodeId, NodeKind, Part, Range, Subset, rule,
+};
 
-use crate::context::{InGraph, InState, describe, dimensions};
+use crate::context::{InGraph, InState, describe, dimensions, subscripts};
 use crate::registry::Family;
 
 pub(crate) static FAMILY: Family = Family { title: "Memlets", rules: &[&MEMLET_DATA, &MEMLET_RANK], check };
 
 rule! {
     /// A memlet names data that is at neither end of its path.
+    ///
+    /// What leaves a scope must reach an access node.
     MEMLET_DATA = "memlet-data", Error
 }
 
@@ -17,7 +21,7 @@ rule! {
     /// A memlet's subset has not one range for each dimension of its data.
     ///
     /// `subset` belongs to the data that the memlet names, and `other_subset` to the other end of a copy. A scalar has
-    /// one dimension.
+    /// one dimension. In a tasklet, a connector takes one index for each dimension of which its memlet moves a range.
     MEMLET_RANK = "memlet-rank", Error
 }
 
@@ -33,6 +37,9 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
                 found.push(diagnostic);
             }
         }
+        if faulty_paths.is_empty() {
+            found.extend(state.nodes().filter_map(|(id, node)| wrong_subscript(at, state, id, node)));
+        }
     }
 }
 
@@ -47,6 +54,16 @@ fn wrong_data(state: &InState, id: EdgeId, name: &Name) -> Option<Diagnostic> {
     };
     let is_connector = [&edge.source_connector, &edge.destination_connector].iter().any(|c| c.as_ref() == Some(name));
     let ends: Vec<NodeId> = [source, destination].into_iter().filter(|&end| state.data_at(end).is_some()).collect();
+    let leaves_scope = matches!(state.node(state.state.source(id)).kind, NodeKind::Exit { .. });
+    if leaves_scope && !could_hold(destination) && state.node(destination).access().is_none() && state.has_sound_scopes
+    {
+        let message =
+            format!("`{name}` leaves a scope for {}, and reaches no access node", describe(state.node(destination)));
+        return Some(
+            Diagnostic::new(&MEMLET_DATA, edge.origin, message)
+                .help(format!("put an access node of `{name}` after the exit")),
+        );
+    }
     if ends.is_empty() || could_hold(source) || could_hold(destination) || !state.is_whole() {
         return None;
     }
@@ -78,5 +95,29 @@ fn wrong_rank(state: &InState, id: EdgeId, name: &Name, data: &Data) -> Option<D
         let (name, data) =
             if source.0 == name { destination } else { Some(source).filter(|_| destination.0 == name)? };
         compare(edge.memlet.other_subset.as_ref()?, Part::OtherSubset, name, data)
+    })
+}
+
+/// A single index may also count through all of the memlet's memory, which DaCe 1 allows.
+fn wrong_subscript(at: &InGraph, state: &InState, id: NodeId, node: &Node) -> Option<Diagnostic> {
+    let NodeKind::Tasklet(tasklet) = &node.kind else { return None };
+    let subscripts = subscripts(&tasklet.code);
+    if subscripts.is_empty() {
+        return None;
+    }
+    let edges: FxHashMap<&Name, EdgeId> = state.connected(id).map(|(edge, connector, _)| (connector, edge)).collect();
+    subscripts.into_iter().find_map(|(connector, subscript, count)| {
+        let edge = *edges.get(connector)?;
+        let (name, _) = state.data_on(edge).filter(|(_, data)| data.kind == DataKind::Array)?;
+        let subset = state.state.flow[edge].memlet.subset.as_ref()?;
+        let counts: Vec<_> = subset.0.iter().map(Range::count).collect::<Option<_>>()?;
+        let expected = counts.iter().filter(|count| !count.is(1)).count();
+        let is_flat = count == 1 && (expected == 0 || at.program.generation == Generation::One);
+        let is_tiled = subset.0.iter().any(|range| range.tile.as_int() != Some(1));
+        (count != expected && count != subset.rank() && !is_flat && !is_tiled).then(|| {
+            let message = format!("`{subscript}` indexes {}, but `{connector}` has {expected}", dimensions(count));
+            Diagnostic::new(&MEMLET_RANK, node.origin.part(Part::Code(Some(subscript.range()))), message)
+                .label(state.state.flow[edge].origin.part(Part::Subset), format!("it stands for `{name}[{subset}]`"))
+        })
     })
 }

@@ -1,7 +1,12 @@
 //! A nested graph against the node that holds it.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_ir::{Diagnostic, EdgeId, Graph, Location, Name, Nested, Node, NodeId, NodeKind, Part, rule};
+use sdfg_analysis::names;
+use sdfg_ir::{
+    Binding, Diagnostic, EdgeId, Generation, Graph, Location, Name, Nested, Node, NodeId, NodeKind, Part, rule,
+};
 
 use crate::context::{InGraph, InState};
 use crate::registry::Family;
@@ -26,9 +31,10 @@ rule! {
 }
 
 rule! {
-    /// A nested graph uses a symbol that its node gives no value.
+    /// A nested graph has a symbol that its node gives no value.
     ///
     /// It does not see the outer graph's symbols, even those of the same name: each needs an entry in `symbol_mapping`.
+    /// DaCe 1 asks that of every symbol that the graph declares and never assigns, and 2.0 of those that it uses.
     UNMAPPED_SYMBOL = "unmapped-symbol", Error
 }
 
@@ -91,11 +97,9 @@ fn connectors(node: &Node, inner: &Graph, suggester: &mut Suggester, found: &mut
 
 fn edges(state: &InState, id: NodeId, inner: &Graph, found: &mut Vec<Diagnostic>) {
     let flow = &state.state.flow;
-    let inputs = state.state.in_edges(id).into_iter().map(|edge| (edge, &flow[edge].destination_connector, true));
-    let outputs = state.state.out_edges(id).into_iter().map(|edge| (edge, &flow[edge].source_connector, false));
     let mut read: FxHashMap<&Name, EdgeId> = FxHashMap::default();
-    for (edge, connector, is_input) in inputs.chain(outputs) {
-        let (Some(connector), Some((outer_name, outer))) = (connector, state.data_on(edge)) else { continue };
+    for (edge, connector, is_input) in state.connected(id) {
+        let Some((outer_name, outer)) = state.data_on(edge) else { continue };
         let Some(data) = inner.data.get(connector) else { continue };
         let location = flow[edge].origin.part(Part::Data);
         if is_input {
@@ -134,10 +138,20 @@ fn underlying<'a>(state: &InState<'a>, node: NodeId) -> Option<&'a Name> {
 
 fn symbols(at: &InGraph, node: &Node, nested: &Nested, found: &mut Vec<Diagnostic>) {
     let inner = &at.program[nested.graph];
-    for name in at.facts.free_symbols(nested.graph) {
+    let mut needed: BTreeSet<Name> = at.facts.free_symbols(nested.graph).iter().cloned().collect();
+    if at.program.generation == Generation::One {
+        let assigned = crate::unknown::assigned_names(at.program, nested.graph);
+        let is_open = |name: &&Name| !assigned.contains(*name) && !inner.constants.contains_key(*name);
+        needed.extend(inner.symbols.keys().filter(is_open).cloned());
+    } else if nested.binding == Binding::Whole {
+        for extent in inner.data.values().filter(|data| !data.transient).flat_map(|data| &data.shape) {
+            names::in_expr(extent, &mut |_, name, _| _ = needed.insert(name.clone()));
+        }
+    }
+    for name in &needed {
         let is_given = nested.symbol_mapping.contains_key(name) || node.inputs.contains_key(name);
         if let Some(symbol) = inner.symbols.get(name).filter(|_| !is_given && !name.starts_with("__dace")) {
-            let message = format!("nested graph `{}` uses `{name}`, but gets no value for it", node.label);
+            let message = format!("nested graph `{}` gets no value for its symbol `{name}`", node.label);
             let location = node.origin.part(Part::Property("symbol_mapping".into()));
             let diagnostic = Diagnostic::new(&UNMAPPED_SYMBOL, location, message).label(symbol.origin, "declared here");
             found.push(diagnostic.help(format!("add `{name}` to `symbol_mapping`")));

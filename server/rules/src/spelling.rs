@@ -1,7 +1,7 @@
 //! Names that cannot be used.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{BlockKind, Diagnostic, Location, Node, NodeKind, Part, rule};
+use sdfg_ir::{BlockKind, Diagnostic, Generation, Location, Node, NodeKind, Part, rule};
 
 use crate::context::InGraph;
 use crate::registry::Family;
@@ -19,13 +19,12 @@ rule! {
 rule! {
     /// One name stands for two things.
     ///
-    /// Data and symbols share their names, so a transition cannot assign to a scalar container: write it with a tasklet.
-    /// A tasklet's connector cannot have the name of data, a symbol or a constant, and the blocks of one region need
-    /// different labels.
+    /// Data and symbols share their names, and the blocks of one region need different labels. Since DaCe 2.0, a
+    /// tasklet's connector cannot have the name of data, a symbol or a constant, and a transition cannot assign to data.
     DUPLICATE_NAME = "duplicate-name", Error
 }
 
-pub(crate) fn is_valid(name: &str) -> bool {
+fn is_valid(name: &str) -> bool {
     let is_word = |word: &str| {
         word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
@@ -65,7 +64,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
         for transition in &region.transitions {
             for (name, _) in &transition.assignments {
                 let location = transition.origin.part(Part::Assignment(name.clone()));
-                if let Some(data) = graph.data.get(name).filter(|_| at.program.generation == sdfg_ir::Generation::Two) {
+                if let Some(data) = graph.data.get(name).filter(|_| at.program.generation == Generation::Two) {
                     let message = format!("a transition assigns to `{name}`, which is data and no symbol");
                     let diagnostic = Diagnostic::new(&DUPLICATE_NAME, location, message);
                     found.push(diagnostic.label(data.origin, "declared here").help("write it with a tasklet"));
@@ -101,7 +100,7 @@ fn check_node(at: &InGraph, node: &Node, found: &mut Vec<Diagnostic>) {
         let data = || at.graph.data.get(name).map(|data| ("data", data.origin));
         let symbol = || at.graph.symbols.get(name).map(|symbol| ("a symbol", symbol.origin));
         let constant = || at.graph.constants.get(name).map(|constant| ("a constant", constant.descriptor.origin));
-        match data().or_else(symbol).or_else(constant) {
+        match data().or_else(symbol).or_else(constant).filter(|_| at.program.generation == Generation::Two) {
             Some((other, origin)) => {
                 let diagnostic =
                     Diagnostic::new(&DUPLICATE_NAME, location, format!("`{name}` is both a connector and {other}"));

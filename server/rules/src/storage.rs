@@ -1,14 +1,14 @@
 //! Storage against the schedule of the code that touches it.
 
-use rustc_hash::FxHashSet;
-use sdfg_analysis::names::{self, Use};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_analysis::names::Use;
 use sdfg_analysis::{Reason, Resolved, Runner};
 use sdfg_ir::{
-    BlockId, DType, Data, Device, Diagnostic, EdgeId, ExprKind, Location, Name, Node, NodeId, NodeKind, Operation,
-    Part, Storage, rule,
+    DType, Data, Device, Diagnostic, EdgeId, Location, Name, Node, NodeId, NodeKind, Operation, Origin, Part, Severity,
+    Storage, rule,
 };
 
-use crate::context::{InGraph, InState, describe};
+use crate::context::{InGraph, InState, describe, subscripts};
 use crate::registry::Family;
 
 pub(crate) static FAMILY: Family =
@@ -19,7 +19,8 @@ rule! {
     ///
     /// A GPU map cannot touch `CPU_Heap`, nor host code `GPU_Global`, at any depth of nested graphs. Change the storage
     /// or the schedule, or copy the data first. A kernel gets scalars by value, and a host tasklet may pass on a pointer
-    /// to device memory. [Types](types.md) has the table, and says how `Default` resolves.
+    /// to device memory. A copy within a kernel is only a warning where no declaration names the storage.
+    /// [Types](types.md) has the table, and says how `Default` resolves.
     INACCESSIBLE_STORAGE = "inaccessible-storage", Error
 }
 
@@ -33,19 +34,22 @@ rule! {
 struct Checker<'a, 'f> {
     at: &'a InGraph<'a>,
     found: &'f mut Vec<Diagnostic>,
-    /// Data is reported once for each kernel, or each block of host code.
-    reported: FxHashSet<(BlockId, Option<sdfg_ir::Origin>, Name)>,
+    /// Where in `found` the message for each kernel, and for each container that the host touches, is.
+    reported: FxHashMap<(Origin, bool), usize>,
+    /// The containers that each of those messages has named.
+    named: FxHashSet<(usize, Name)>,
 }
 
-struct Touch<'a> {
-    name: &'a Name,
-    writes: bool,
-    location: Location,
+#[derive(Clone, Copy, PartialEq)]
+enum How {
+    Reads,
+    Writes,
+    Copies,
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
-    let mut checker = Checker { at, found, reported: FxHashSet::default() };
-    for state in at.states.iter().filter(|state| crate::structure::has_sound_scopes(state)) {
+    let mut checker = Checker { at, found, reported: FxHashMap::default(), named: FxHashSet::default() };
+    for state in at.states.iter().filter(|state| state.has_sound_scopes) {
         state.nodes().for_each(|(id, node)| checker.node(state, id, node));
     }
     for control in at.controls() {
@@ -53,7 +57,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
         let runner = at.facts.graph_runner(at.id);
         control.names(&mut |usage, name, _| {
             if usage == Use::Read {
-                checker.touch(control.block, runner, Touch { name, writes: false, location: control.location.clone() });
+                checker.touch(runner, name, How::Reads, control.location.clone());
             }
         });
     }
@@ -70,8 +74,7 @@ impl Checker<'_, '_> {
         for (edge, writes) in edges {
             let location = state.state.flow[edge].origin.part(Part::Data);
             let touched = match &node.kind {
-                NodeKind::Tasklet(_) if !on_host => state.data_on(edge),
-                NodeKind::Library(_) if !on_host => state.data_on(edge),
+                NodeKind::Tasklet(_) | NodeKind::Library(_) if !on_host => state.data_on(edge),
                 NodeKind::Tasklet(_) => state.data_on(edge).filter(|(name, _)| {
                     self.at.facts.storage(self.at.id, name).is_some_and(|found| !Device::Host.can_access(&found.value))
                         && dereferences(state, node, edge, writes, &subscripted)
@@ -85,38 +88,59 @@ impl Checker<'_, '_> {
                 _ => None,
             };
             if let Some((name, _)) = touched {
-                self.touch(state.block, runner, Touch { name, writes, location });
+                let how = if writes { How::Writes } else { How::Reads };
+                self.touch(runner, name, if node.access().is_some() { How::Copies } else { how }, location);
             }
         }
     }
 
-    fn touch(&mut self, block: BlockId, runner: Option<&Runner>, touch: Touch) {
-        let Touch { name, writes, location } = touch;
+    fn touch(&mut self, runner: Option<&Runner>, name: &Name, how: How, location: Location) {
         let at = self.at;
         let (Some(runner), Some(data)) = (runner, at.graph.find_data(name)) else { return };
         let (Some(device), Some(storage)) = (runner.device, at.facts.storage(at.id, name)) else { return };
-        let by_value = device != Device::Host && data.is_scalar() && (!writes || device == Device::Fpga);
-        if device.can_access(&storage.value)
-            || by_value
-            || at.graph.constants.contains_key(name)
-            || !self.reported.insert((block, runner.scope.as_ref().map(|(origin, _)| *origin), name.clone()))
-        {
+        let by_value = device != Device::Host && data.is_scalar();
+        if device.can_access(&storage.value) || by_value || at.graph.constants.contains_key(name) {
             return;
         }
-        let verb = if writes { "write" } else { "read" };
+        // Forks of DaCe give such a copy a meaning of their own, and nothing in the file says that it is wrong.
+        let is_open = how == How::Copies && !is_declared(at, name);
+        let severity = if is_open { Severity::Warning } else { Severity::Error };
+        let subject = runner.scope.as_ref().map_or(data.origin, |(scope, _)| *scope);
+        let index = *self.reported.entry((subject, is_open)).or_insert(self.found.len());
+        let is_new = self.named.insert((index, name.clone()));
+        if let Some(first) = self.found.get_mut(index) {
+            return first.related.extend(is_new.then(|| (location, format!("`{name}` is in `{}` too", storage.value))));
+        }
+        let verb = match how {
+            How::Reads => "read",
+            How::Writes => "write",
+            How::Copies => "copy",
+        };
         let code = match &runner.scope {
             Some((_, schedule)) => format!("a `{}` scope", schedule.value),
             None => format!("{device} code"),
         };
         let message = format!("{code} cannot {verb} `{name}`, which is in `{}`", storage.value);
-        let diagnostic =
-            explain_storage(Diagnostic::new(&INACCESSIBLE_STORAGE, location, message), name, data, &storage);
+        let diagnostic = Diagnostic { severity, ..Diagnostic::new(&INACCESSIBLE_STORAGE, location, message) };
+        let diagnostic = explain_storage(diagnostic, name, data, &storage);
         let help = match device {
             Device::Host => format!("copy `{name}` to the host first, or move this into a kernel"),
             Device::Gpu => format!("store `{name}` in `GPU_Global`, or copy it there first"),
             Device::Fpga => format!("store `{name}` in `FPGA_Global`, or copy it there first"),
         };
         self.found.push(explain_runner(diagnostic, runner).help(help));
+    }
+}
+
+/// Whether the storage goes back to a declaration, through views and outer graphs.
+fn is_declared(at: &InGraph, name: &Name) -> bool {
+    let (mut graph, mut name) = (at.id, name.clone());
+    loop {
+        match (at.facts.storage(graph, &name).map(|storage| storage.reason), at.facts.caller(graph)) {
+            (Some(Reason::Argument { name: outer, .. }), Some(caller)) => (graph, name) = (caller.graph, outer),
+            (Some(Reason::Viewed { name: viewed, .. }), _) => name = viewed,
+            (reason, _) => return reason == Some(Reason::Declared),
+        }
     }
 }
 
@@ -189,15 +213,6 @@ fn dereferences(state: &InState, node: &Node, edge: EdgeId, writes: bool, subscr
 }
 
 fn subscripted_names(node: &Node) -> FxHashSet<Name> {
-    let mut found = FxHashSet::default();
-    if let NodeKind::Tasklet(tasklet) = &node.kind {
-        names::for_each_expr(&tasklet.code, |expr| {
-            expr.walk(&mut |inner| {
-                if let ExprKind::Subscript(base, _) = inner.kind() {
-                    found.extend(base.as_name().cloned());
-                }
-            })
-        });
-    }
-    found
+    let NodeKind::Tasklet(tasklet) = &node.kind else { return FxHashSet::default() };
+    subscripts(&tasklet.code).into_iter().map(|(name, ..)| name.clone()).collect()
 }

@@ -1,7 +1,8 @@
 //! The shape of a state's dataflow.
 
 use rustc_hash::FxHashSet;
-use sdfg_ir::{Diagnostic, EdgeId, Node, NodeId, NodeKind, Part, ScopeKind, rule};
+use sdfg_formats::{LIMIT_EXCEEDED, MAX_NESTING};
+use sdfg_ir::{DataRole, Diagnostic, EdgeId, Node, NodeId, NodeKind, Part, ScopeKind, rule};
 
 use crate::context::{InGraph, InState, describe, dimensions};
 use crate::registry::Family;
@@ -20,26 +21,25 @@ rule! {
     /// A map or consume scope has no clear inside.
     ///
     /// Each entry has one exit that it leads to, and one parameter for each range. Data enters a scope through its entry
-    /// and leaves through its exit, and scopes nest at most 256 deep.
+    /// and leaves through its exit.
     BROKEN_SCOPE = "broken-scope", Error
 }
 
 rule! {
-    /// An access node or the end of a scope has no edge.
+    /// An access node has no edge.
     ISOLATED_NODE = "isolated-node", Error
 }
 
 rule! {
-    /// It is open what a view looks at.
+    /// It is open what a view or a reference looks at.
     ///
     /// One edge of each access node of a view leads to or from other data. Where several could, mark the right one with
-    /// the connector `views`.
+    /// the connector `views`. A reference gets its target from an edge to the connector `set`, somewhere in its graph.
     UNBOUND_VIEW = "unbound-view", Error
 }
 
-const DEEPEST_SCOPE: usize = 256;
-
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
+    unset_references(at, found);
     for state in &at.states {
         if state.scopes.is_cyclic() {
             cycles(state, found);
@@ -47,7 +47,9 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
         if !state.is_whole() {
             continue;
         }
-        scopes(state, found);
+        if !state.has_sound_scopes {
+            found.extend(broken_scopes(state));
+        }
         for (id, node) in state.nodes() {
             if node.access().is_some() && is_isolated(state, id) {
                 let diagnostic =
@@ -62,6 +64,24 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
                 found.push(Diagnostic::new(&UNBOUND_VIEW, node.origin, message).help(help));
             }
         }
+    }
+}
+
+fn unset_references(at: &InGraph, found: &mut Vec<Diagnostic>) {
+    let mut settled = FxHashSet::default();
+    let mut uses = Vec::new();
+    for state in &at.states {
+        for (id, node) in state.nodes() {
+            match state.data_at(id).filter(|(_, data)| data.transient && data.role == DataRole::Reference) {
+                Some((name, _)) if node.inputs.contains_key("set") || !state.is_whole() => _ = settled.insert(name),
+                Some((name, _)) if !is_isolated(state, id) => uses.push((name, node.origin)),
+                _ => {}
+            }
+        }
+    }
+    for (name, origin) in uses.into_iter().filter(|(name, _)| settled.insert(name)) {
+        let diagnostic = Diagnostic::new(&UNBOUND_VIEW, origin, format!("the reference `{name}` is never set"));
+        found.push(diagnostic.help("set it first, by an edge to the connector `set`"));
     }
 }
 
@@ -90,15 +110,8 @@ fn cycles(state: &InState, found: &mut Vec<Diagnostic>) {
     }
 }
 
-/// Whether checks may rely on which scope each node lies in.
-pub(crate) fn has_sound_scopes(state: &InState) -> bool {
+pub(crate) fn broken_scopes(state: &InState) -> Vec<Diagnostic> {
     let mut found = Vec::new();
-    scopes(state, &mut found);
-    state.is_whole() && found.is_empty()
-}
-
-fn scopes(state: &InState, found: &mut Vec<Diagnostic>) {
-    let before = found.len();
     let named: FxHashSet<NodeId> = (state.nodes())
         .filter_map(|(_, node)| if let NodeKind::Exit { entry } = node.kind { entry } else { None })
         .collect();
@@ -113,18 +126,21 @@ fn scopes(state: &InState, found: &mut Vec<Diagnostic>) {
             _ => {}
         }
     }
-    if found.len() == before {
+    if found.is_empty() {
         // Whatever follows a stray edge lies in the wrong scope too, so only one is reported.
         found.extend(state.edges().find_map(|(id, _)| crossing(state, id)));
     }
+    found
 }
 
 fn entry(state: &InState, id: NodeId, node: &Node) -> Option<Diagnostic> {
     let scope = node.scope()?;
     let (count, rank) = (scope.parameters.len(), scope.ranges.rank());
-    let (location, message) = if state.scopes.depth(Some(id)) == DEEPEST_SCOPE + 1 {
-        (node.origin.into(), format!("scopes nest deeper than the limit of {DEEPEST_SCOPE} here"))
-    } else if count == 0 {
+    if state.scopes.depth(Some(id)) == MAX_NESTING + 1 {
+        let message = format!("scopes nest deeper than the limit of {MAX_NESTING} here");
+        return Some(Diagnostic::new(&LIMIT_EXCEEDED, node.origin, message));
+    }
+    let (location, message) = if count == 0 {
         (node.origin.into(), format!("scope `{}` has no parameter", node.label))
     } else if count != rank {
         let names = scope.parameters.join(", ");
@@ -143,21 +159,14 @@ fn exit(state: &InState, id: NodeId, node: &Node, entry: Option<NodeId>) -> Opti
         return report(format!("{} belongs to no entry", describe(node)));
     };
     let opening = state.node(entry);
-    let mut sources = state.state.in_edges(id).into_iter().map(|edge| state.state.source(edge));
+    let is_inside = |edge: EdgeId| {
+        let scope = state.scopes.after(state.state, state.state.source(edge));
+        state.scopes.outward(scope).take(MAX_NESTING).any(|scope| scope == entry)
+    };
     match state.scopes.exit(entry) {
         Some(other) if other != id => report(format!("scope `{}` has two exits", opening.label))
             .map(|diagnostic| diagnostic.label(state.node(other).origin, "the other one")),
-        Some(_)
-            if sources.any(|source| {
-                state
-                    .scopes
-                    .outward(state.scopes.after(state.state, source))
-                    .take(DEEPEST_SCOPE)
-                    .any(|scope| scope == entry)
-            }) =>
-        {
-            None
-        }
+        Some(_) if state.state.in_edges(id).into_iter().any(is_inside) => None,
         _ => report(format!("no path leads from the entry of `{}` to its exit", opening.label)).map(|diagnostic| {
             diagnostic.label(opening.origin, "the entry").help("where no data flows, join the nodes by empty memlets")
         }),

@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names::{self, Use};
 use sdfg_ir::{
-    BlockKind, Callee, Code, DType, Diagnostic, Expr, Location, MODULES, Name, Node, NodeId, NodeKind, Part, Rule,
-    Tasklet, function_names, named_constant, rule,
+    BlockKind, Callee, Code, DType, Diagnostic, Expr, GraphId, Location, MODULES, Name, Node, NodeId, NodeKind, Part,
+    Program, Rule, Tasklet, function_names, named_constant, rule,
 };
 
 use crate::context::{InGraph, InState};
@@ -40,7 +40,8 @@ rule! {
 }
 
 /// Functions that DaCe's runtime, its translation of Python or the C library supply, besides those of [`Callee`].
-const OTHER_FUNCTIONS: &str = "range len print printf assert sizeof Mod mod ROUND reciprocal heaviside deg2rad rad2deg \
+const OTHER_FUNCTIONS: &str = "range len print printf assert sizeof decltype iround sgn ftn_mod ftn_modulo \
+    mod ROUND reciprocal heaviside deg2rad rad2deg \
     logaddexp logaddexp2 ldexp frexp modf np_modf np_frexp np_float_pow py_divmod cpp_divmod floor_mod sign_numpy_2 \
     ipow ifloor iceil fma fdim remainder exp10 nearbyint lround llround logical_left_shift logical_right_shift \
     abort exit rand srand sleep usleep omp_get_thread_num omp_get_num_threads omp_get_max_threads omp_get_wtime";
@@ -64,7 +65,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
         found,
         reported: FxHashMap::default(),
         suggester: Suggester::default(),
-        assigned: assigned_names(at),
+        assigned: assigned_names(at.program, at.id),
         own_cpp: OnceCell::new(),
     };
     for data in at.graph.data.values() {
@@ -86,12 +87,13 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     at.states.iter().for_each(|state| checker.state(state));
 }
 
-fn assigned_names(at: &InGraph) -> FxHashSet<Name> {
-    let transitions = at.program.regions(at.id).flat_map(|region| &region.transitions);
+/// The names that a graph's transitions and loops assign.
+pub(crate) fn assigned_names(program: &Program, graph: GraphId) -> FxHashSet<Name> {
+    let transitions = program.regions(graph).flat_map(|region| &region.transitions);
     let mut assigned: FxHashSet<Name> =
         transitions.flat_map(|transition| &transition.assignments).map(|(name, _)| name.clone()).collect();
-    for block in at.program.blocks_within(&at.graph.body) {
-        if let BlockKind::Loop(repeated) = &at.program[block].kind {
+    for block in program.blocks_within(&program[graph].body) {
+        if let BlockKind::Loop(repeated) = &program[block].kind {
             assigned.extend(repeated.variable.clone());
             repeated.init.iter().for_each(|init| assigned.extend(written_names(init)));
         }
@@ -121,7 +123,7 @@ impl<'a> Checker<'a, '_> {
             .flat_map(|(id, names)| names.into_iter().map(move |name| (id, name)))
             .collect();
         let parameters: FxHashSet<&Name> = definitions.iter().map(|(_, name)| name).collect();
-        let sound = !parameters.is_empty() && crate::structure::has_sound_scopes(state);
+        let sound = state.has_sound_scopes;
         let seen_from = |scope: Option<NodeId>, name: &Name| {
             if !parameters.contains(name) {
                 Definition::Unknown
