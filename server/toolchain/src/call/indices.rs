@@ -1,13 +1,14 @@
 //! Whether made-up integers could send a kernel out of its arrays.
 
-use sdfg_ir::{BlockKind, Code, Expr, ExprKind, Graph, Name, NodeKind, Program, State};
+use sdfg_ir::poly::Poly;
+use sdfg_ir::{BlockKind, Code, EdgeId, Expr, ExprKind, Graph, Name, NodeId, NodeKind, Program, State, Subset};
 
 use super::{Parameter, is_returned};
 
 /// An integer array among the inputs, if the graph computes any index or bound from data.
 pub(super) fn possible_index_array<'a>(program: &Program, parameters: &[Parameter<'a>]) -> Option<&'a Name> {
     let mut integers = parameters.iter().filter(|parameter| parameter.array.is_some() && parameter.prim.is_integer());
-    let read = integers.find(|parameter| !is_returned(parameter.name))?;
+    let read = integers.find(|parameter| !is_returned(parameter.name) && !is_set_first(program, parameter.name))?;
     let steered = program.graphs.iter().any(|(id, graph)| {
         let mut transitions = program.regions(id).flat_map(|region| &region.transitions);
         transitions.any(|transition| transition.assignments.iter().any(|(_, value)| mentions_data(graph, value)))
@@ -21,6 +22,25 @@ pub(super) fn possible_index_array<'a>(program: &Program, parameters: &[Paramete
             })
     });
     steered.then_some(read.name)
+}
+
+/// Whether the graph begins by writing the whole array, as it does with counters.
+fn is_set_first(program: &Program, name: &Name) -> bool {
+    let graph = &program[program.root];
+    let Some(state) = graph.body.start.and_then(|start| program[start].state()) else { return false };
+    let size: Option<Poly<Name>> = graph.data[name].shape.iter().map(Poly::of_names).product();
+    let sets_all = |edge: &EdgeId| {
+        let memlet = &state.flow[*edge].memlet;
+        let count = memlet.subset.as_ref().and_then(Subset::element_count);
+        memlet.data.as_ref() == Some(name)
+            && memlet.wcr.is_none()
+            && !memlet.dynamic
+            && count.is_some()
+            && count == size
+    };
+    let is_access = |node: &NodeId| state.flow[*node].access().is_some_and(|access| access.data == *name);
+    let writes: Vec<_> = state.flow.node_indices().filter(is_access).map(|node| state.in_edges(node)).collect();
+    writes.iter().all(|edges| !edges.is_empty()) && writes.iter().flatten().any(sets_all)
 }
 
 fn indexes_by_data(graph: &Graph, state: &State) -> bool {
