@@ -75,11 +75,11 @@ impl<'a> Reader<'a> {
     fn graph(&mut self, element: Value<'a>) -> GraphId {
         let id = self.graphs.alloc(Graph::default());
         let mut fields = self.required_fields(element);
-        let name = self.require(&mut fields, "name").and_then(|name| self.name(name)).unwrap_or_default();
+        let name = self.require(&mut fields, "name").and_then(|name| self.name(name));
         let symbols = fields.take("symbols");
         self.graphs[id] = Graph {
             origin: element.origin(),
-            name,
+            name: name.unwrap_or_else(|| fields::stand_in_name(element)),
             argument_names: self.names(fields.take("arg_names")),
             data: self.named(fields.take("_arrays"), Self::data),
             symbols: self.symbols(symbols, element),

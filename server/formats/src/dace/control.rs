@@ -4,7 +4,7 @@ use sdfg_ir::{Block, BlockId, BlockKind, Branch, Diagnostic, ExprKind, Loop, Nam
 
 use super::Reader;
 use super::code::broken;
-use super::fields::Fields;
+use super::fields::{Fields, stand_in_name};
 use crate::MISPLACED_ID;
 use crate::json::{Kind, Value};
 use crate::python::Dialect;
@@ -47,63 +47,75 @@ impl<'a> Reader<'a> {
         position
     }
 
-    /// The positions that an edge joins, and the attributes of its memlet or transition.
-    pub(super) fn edge(&mut self, edge: Value<'a>, nodes: &Nodes) -> Option<(usize, usize, Fields<'a>)> {
-        self.typed(edge, Kind::Object)?;
-        let [source, destination] =
-            ["src", "dst"].map(|end| self.member(edge, end).and_then(|at| self.position(at, nodes)));
+    /// The positions that an edge joins, and the attributes of its memlet or transition, as far as they can be read.
+    pub(super) fn edge(&mut self, edge: Value<'a>, nodes: &Nodes) -> ([Option<usize>; 2], Option<Fields<'a>>) {
+        if self.typed(edge, Kind::Object).is_none() {
+            return ([None; 2], None);
+        }
+        let ends = ["src", "dst"].map(|end| self.member(edge, end).and_then(|at| self.position(at, nodes)));
         let mut wrapper = self.required_fields(edge);
-        let payload = self.require(&mut wrapper, "data").and_then(|payload| self.typed(payload, Kind::Object))?;
-        let fields = Some(self.required_fields(payload)).filter(Fields::is_sound)?;
-        Some((source?, destination?, fields))
+        let payload = self.require(&mut wrapper, "data").and_then(|payload| self.typed(payload, Kind::Object));
+        (ends, payload.map(|payload| self.required_fields(payload)).filter(Fields::is_sound))
     }
 
     pub(super) fn region(&mut self, element: Value<'a>) -> Region {
         let nodes = self.nodes(element, "block");
-        let blocks: Vec<_> = nodes.values.iter().map(|&block| self.block(block)).collect();
-        let edges = self.member(element, "edges").and_then(|edges| self.typed(edges, Kind::List));
-        let mut is_whole = edges.is_some();
-        let mut is_source = vec![true; blocks.len()];
-        let mut transitions = Vec::new();
-        for edge in self.items(edges) {
-            match self.edge(edge, &nodes) {
-                Some((source, destination, fields)) => {
-                    is_source[destination] = false;
-                    transitions.push(self.transition(edge, blocks[source], blocks[destination], fields));
-                }
-                None => is_whole = false,
-            }
+        let mut blocks: Vec<_> = nodes.values.iter().map(|&block| self.block(block)).collect();
+        if nodes.lost {
+            blocks.push(self.unknown_block(element, stand_in_name(element)));
         }
+        let list = self.member(element, "edges").and_then(|edges| self.typed(edges, Kind::List));
+        let edges: Vec<_> = self.items(list).map(|edge| (edge, self.edge(edge, &nodes))).collect();
+        let mut is_source = vec![true; blocks.len()];
+        edges.iter().filter_map(|(_, ([_, destination], _))| *destination).for_each(|block| is_source[block] = false);
+        let sources: Vec<_> = (0..blocks.len()).filter(|block| is_source[*block]).collect();
+        let is_whole = list.is_some() && edges.iter().all(|(_, (ends, _))| !ends.contains(&None));
         // As in DaCe, the only block that nothing leads to is first, whatever the file declares.
-        let mut sources = (0..blocks.len()).filter(|block| is_source[*block]);
-        let start = match (sources.next(), sources.next()) {
-            (Some(only), None) => Some(only),
-            _ if blocks.is_empty() => None,
-            (first, _) => match element.get("start_block").or_else(|| element.get("start_state")) {
-                Some(declared) => self.position(declared, &nodes).or(Some(0)),
-                None => (!is_whole).then_some(first.unwrap_or(0)),
-            },
+        let start = match (&sources[..], element.get("start_block").or_else(|| element.get("start_state"))) {
+            _ if blocks.is_empty() => return Region::default(),
+            ([only], _) => Some(*only),
+            (_, Some(declared)) => self.position(declared, &nodes).or(Some(0)),
+            (_, None) => (!is_whole).then(|| sources.first().copied().unwrap_or(0)),
         };
+        // A lost end is taken to be whatever leaves no block cut off, or checks would report the same mistake again.
+        let first = start.unwrap_or(0);
+        let mut cut_off = sources.into_iter().filter(|block| *block != first && !is_whole);
+        let mut transitions = Vec::new();
+        for (edge, ([source, destination], fields)) in edges {
+            let ends = [source, destination.or_else(|| cut_off.next())].map(|end| blocks[end.unwrap_or(first)]);
+            transitions.push(self.transition(edge, ends, fields));
+        }
+        transitions.extend(cut_off.map(|block| self.transition(element, [blocks[first], blocks[block]], None)));
         Region { start: start.map(|start| blocks[start]), blocks, transitions }
     }
 
-    fn transition(&mut self, edge: Value, source: BlockId, destination: BlockId, mut fields: Fields<'a>) -> Transition {
-        let condition = self.condition(fields.take("condition")).filter(|condition| condition.as_int() != Some(1));
-        let assignments =
-            self.named(fields.take("assignments"), |reader, value| reader.expression(value, Dialect::Code));
-        let assignments = assignments.into_iter().collect();
-        Transition { origin: edge.origin(), source, destination, condition, assignments, extras: self.extras(fields) }
+    fn transition(
+        &mut self,
+        edge: Value,
+        [source, destination]: [BlockId; 2],
+        fields: Option<Fields<'a>>,
+    ) -> Transition {
+        let (origin, assignments, extras) = (edge.origin(), Vec::new(), Vec::new());
+        let unread = Transition { origin, source, destination, condition: Some(broken()), assignments, extras };
+        let Some(mut fields) = fields else { return unread };
+        let assigned = |reader: &mut Self, value| reader.expression(value, Dialect::Code);
+        Transition {
+            condition: self.condition(fields.take("condition")).filter(|condition| condition.as_int() != Some(1)),
+            assignments: self.named(fields.take("assignments"), assigned).into_iter().collect(),
+            extras: self.extras(fields),
+            ..unread
+        }
     }
 
-    fn label(&mut self, element: Value<'a>) -> Name {
-        element.get("label").and_then(|label| self.name(label)).unwrap_or_default()
+    fn unknown_block(&mut self, element: Value, label: Name) -> BlockId {
+        let kind = BlockKind::Unknown(Name::default());
+        self.blocks.alloc(Block { origin: element.origin(), label, kind, extras: Vec::new() })
     }
 
     /// Outer blocks get their ids before inner ones.
     fn block(&mut self, element: Value<'a>) -> BlockId {
-        let (origin, label) = (element.origin(), self.label(element));
-        let id =
-            self.blocks.alloc(Block { origin, label, kind: BlockKind::Unknown(Name::default()), extras: Vec::new() });
+        let label = self.label(element.get("label"));
+        let id = self.unknown_block(element, label);
         let Some(type_name) = self.type_name(element) else { return id };
         let mut fields = if type_name == "LoopRegion" { self.required_fields(element) } else { self.fields(element) };
         let kind = match &*type_name {
@@ -149,7 +161,7 @@ impl<'a> Reader<'a> {
         let fields = self.fields(region);
         Some(Branch {
             origin: region.origin(),
-            label: self.label(region),
+            label: self.label(region.get("label")),
             condition: self.condition(condition.non_null()),
             body: self.region(region),
             extras: self.extras(fields),

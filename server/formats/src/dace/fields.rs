@@ -64,6 +64,11 @@ pub fn subject(value: Value) -> String {
     }
 }
 
+/// A valid name in place of one that was reported, so that no check reports it again.
+pub fn stand_in_name(element: Value) -> Name {
+    format!("unnamed_{}", element.origin().0).into()
+}
+
 impl<'a> Reader<'a> {
     pub(super) fn malformed(&mut self, at: Value, message: impl Into<String>) {
         self.damaged = true;
@@ -162,6 +167,10 @@ impl<'a> Reader<'a> {
 
     pub(super) fn name(&mut self, value: Value<'a>) -> Option<Name> {
         self.typed(value, Kind::String)?.string().map(Name::new)
+    }
+
+    pub(super) fn label(&mut self, value: Option<Value<'a>>) -> Name {
+        value.map(|value| self.name(value).unwrap_or_else(|| stand_in_name(value))).unwrap_or_default()
     }
 
     pub(super) fn boolean(&mut self, value: Value<'a>) -> Option<bool> {

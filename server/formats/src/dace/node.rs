@@ -16,8 +16,7 @@ impl<'a> Reader<'a> {
     pub(super) fn node(&mut self, element: Value<'a>) -> Node {
         let type_name = self.type_name(element);
         let mut fields = if type_name.is_some() { self.required_fields(element) } else { self.fields(element) };
-        let label = fields.take("label").or_else(|| element.get("label"));
-        let label = label.and_then(|label| self.name(label)).unwrap_or_default();
+        let label = self.label(fields.take("label").or_else(|| element.get("label")));
         let kind = type_name.as_ref().filter(|_| fields.is_sound()).and_then(|name| self.node_kind(name, &mut fields));
         Node {
             origin: element.origin(),

@@ -11,15 +11,26 @@ impl<'a> Reader<'a> {
         let outer_damage = std::mem::take(&mut self.damaged);
         let mut state = State { location: self.location(fields), ..State::default() };
         let nodes = self.nodes(fields.element, "node");
+        let mut is_malformed = Vec::new();
         for &node in &nodes.values {
+            let before = std::mem::take(&mut self.damaged);
             state.flow.add_node(self.node(node));
+            is_malformed.push(self.damaged);
+            self.damaged |= before;
         }
         pair_scopes(&mut state, &nodes.values);
         let edges = self.member(fields.element, "edges");
         for element in self.items(edges) {
-            let Some((source, destination, memlet)) = self.edge(element, &nodes) else { continue };
+            let ([Some(source), Some(destination)], Some(memlet)) = self.edge(element, &nodes) else { continue };
             let [source_connector, destination_connector] =
                 ["src_connector", "dst_connector"].map(|key| element.get(key).and_then(|name| self.name(name)));
+            // What a malformed node lost may be its connectors, so it has any that its edges use.
+            if let Some(name) = source_connector.clone().filter(|_| is_malformed[source]) {
+                state.flow[NodeId::new(source)].outputs.entry(name).or_default();
+            }
+            if let Some(name) = destination_connector.clone().filter(|_| is_malformed[destination]) {
+                state.flow[NodeId::new(destination)].inputs.entry(name).or_default();
+            }
             let memlet = self.memlet(memlet);
             let edge = Edge { origin: element.origin(), source_connector, destination_connector, memlet };
             state.flow.add_edge(NodeId::new(source), NodeId::new(destination), edge);

@@ -111,6 +111,25 @@ fn no_single_wrong_value_gives_two_errors() {
 }
 
 #[test]
+fn stand_ins_leave_nothing_for_a_check_to_report_again() {
+    let program = |pointer: &str| read_json(&edited(sample().json(), pointer, Some(json!(99)))).program.unwrap();
+    for pointer in ["/edges", "/edges/0", "/edges/0/src", "/edges/0/dst", "/edges/0/attributes"] {
+        let program = program(pointer);
+        let body = &program[program.root].body;
+        assert_eq!(
+            body.transitions.iter().map(|transition| transition.destination).collect::<Vec<_>>(),
+            body.blocks[1..]
+        );
+        assert_eq!(
+            body.transitions[0].assignments.len(),
+            usize::from(pointer.ends_with("src") || pointer.ends_with("dst"))
+        );
+    }
+    assert!(nodes(&program("/nodes/0/nodes/2/attributes/in_connectors"), 0)[2].inputs.contains_key("a"));
+    assert!(nodes(&program("/nodes/0/nodes/2/attributes/label"), 0)[2].label.starts_with("unnamed_"));
+}
+
+#[test]
 fn the_last_of_two_equal_keys_counts() {
     let text = sample().json().to_string().replacen("\"dtype\":", "\"dtyp\\u0065\":\"int8\",\"dtype\":", 1);
     let reading = read(text.into());
