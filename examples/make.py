@@ -35,13 +35,13 @@ def layer(x: dace.float32[M, K], weights: dace.float32[K, N], bias: dace.float32
 
 
 @dace.program
-def least_squares(A: dace.float64[M, N], b: dace.float64[M], x: dace.float64[N]) -> None:
-    """Fits `A x = b` by the normal equations. The ridge term keeps them solvable for any A."""
+def least_squares(A: dace.float64[M, N], B: dace.float64[M, K], X: dace.float64[N, K]) -> None:
+    """Fits `A X = B` by the normal equations. The ridge term keeps them solvable for any A."""
     At = np.transpose(A)
     gram = At @ A
     for i in dace.map[0:N]:
         gram[i, i] = gram[i, i] + 0.001
-    x[:] = np.linalg.solve(gram, At @ b)
+    X[:] = np.linalg.solve(gram, At @ B)
 
 
 @dace.program
@@ -84,6 +84,7 @@ def save(program: dace.frontend.python.parser.DaceProgram, name: str) -> None:
     path = Path(__file__).parent / name
     graph = program.to_sdfg(simplify=True)
     graph.name = path.stem
+    graph.validate()
     data = (json.dumps(without_metadata(graph.to_json()), indent=1) + "\n").encode()
     path.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".sdfgz" else data)
 
