@@ -35,13 +35,13 @@ def layer(x: dace.float32[M, K], weights: dace.float32[K, N], bias: dace.float32
 
 
 @dace.program
-def least_squares(A: dace.float64[M, N], B: dace.float64[M, K], X: dace.float64[N, K]) -> None:
-    """Fits `A X = B` by the normal equations. The ridge term keeps them solvable for any A."""
+def least_squares(A: dace.float64[M, N], b: dace.float64[M], x: dace.float64[N]) -> None:
+    """Fits `A x = b` by the normal equations. The ridge term keeps them solvable for any A."""
     At = np.transpose(A)
     gram = At @ A
     for i in dace.map[0:N]:
         gram[i, i] = gram[i, i] + 0.001
-    X[:] = np.linalg.solve(gram, At @ B)
+    x[:] = np.linalg.solve(gram, At) @ b  # DaCe solves only for a matrix
 
 
 @dace.program
