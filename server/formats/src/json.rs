@@ -142,6 +142,12 @@ impl<'a> Value<'a> {
         self.string().unwrap_or_else(|| self.raw().into())
     }
 
+    /// Of `3`, `3.0` or `"3"`.
+    pub fn integer(self) -> Option<i64> {
+        let text = self.text();
+        text.strip_suffix(".0").unwrap_or(&text).parse().ok()
+    }
+
     /// The items of a list, or the members of an object.
     pub fn children(self) -> impl Iterator<Item = Value<'a>> {
         let within = move |index: u32| (index < self.entry().next).then_some(self.tape.value(index));

@@ -25,7 +25,7 @@ impl<'a> Reader<'a> {
         let list = self.member(element, "nodes").and_then(|list| self.typed(list, Kind::List));
         let values: Vec<_> = self.items(list).collect();
         let mut ids = values.iter().enumerate().filter_map(|(position, node)| Some((position, node.get("id")?)));
-        if let Some((position, id)) = ids.find(|(position, id)| id.text().parse() != Ok(*position)) {
+        if let Some((position, id)) = ids.find(|(position, id)| id.integer() != Some(*position as i64)) {
             let message =
                 format!("this {noun} has the `id` {}, but edges know it by its position, {position}", id.raw());
             self.diagnostics.push(Diagnostic::new(&MISPLACED_ID, id.origin(), message));

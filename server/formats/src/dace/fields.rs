@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn integer(&mut self, value: Value<'a>) -> Option<i64> {
-        let parsed = value.text().parse().ok();
+        let parsed = value.integer();
         match (parsed, value.kind()) {
             (Some(_), _) => {}
             (None, Kind::String | Kind::Number) => {

@@ -43,7 +43,7 @@ impl<'a> Reader<'a> {
         // Before there were `volume` and `dynamic`, -1 accesses meant dynamic. DaCe still writes the count, unread.
         let accesses = fields.take("num_accesses");
         let (volume, side) = (fields.take("volume"), fields.take("is_data_src"));
-        let is_unbounded = |count: &Value| count.text() == "-1";
+        let is_unbounded = |count: &Value| count.integer() == Some(-1);
         let was_dynamic = volume.is_none() && side.is_none() && accesses.as_ref().is_some_and(is_unbounded);
         Memlet {
             data: fields.take("data").and_then(|name| self.name(name)),
@@ -60,7 +60,8 @@ impl<'a> Reader<'a> {
 
 /// An exit names its entry, and the entry its exit; either is enough. DaCe writes neither for broken scopes.
 fn pair_scopes(state: &mut State, nodes: &[Value]) {
-    let named = |id: Option<Value>| id?.text().parse().ok().filter(|id| *id < nodes.len()).map(NodeId::new);
+    let named =
+        |id: Option<Value>| usize::try_from(id?.integer()?).ok().filter(|id| *id < nodes.len()).map(NodeId::new);
     let mut join = |entry: Option<NodeId>, exit: Option<NodeId>| {
         if let (Some(opening), Some(exit)) = (entry.filter(|entry| state.flow[*entry].scope().is_some()), exit)
             && let NodeKind::Exit { entry: unset @ None } = &mut state.flow[exit].kind

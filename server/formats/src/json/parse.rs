@@ -118,6 +118,8 @@ fn explain(text: &str, error: &JiterError) -> Diagnostic {
             Diagnostic::new(&LIMIT_EXCEEDED, at, format!("the JSON nests deeper than the limit of {MAX_DEPTH} levels"))
                 .help(format!("graphs may nest {MAX_NESTING} levels deep"))
         }
+        _ if text[start..].starts_with("<<<<<<<") => invalid(&"a merge conflict starts here"),
+        _ if text[start..].starts_with("//") || text[start..].starts_with("/*") => invalid(&"JSON has no comments"),
         _ if !text.trim_start().starts_with(['{', '[']) => {
             Diagnostic::new(&NOT_A_GRAPH, at, "this is not a graph in JSON, which starts with `{`")
         }
@@ -125,8 +127,6 @@ fn explain(text: &str, error: &JiterError) -> Diagnostic {
             Diagnostic::new(&JSON_SYNTAX, at, "the file ends in the middle of its JSON")
                 .help("it may have been cut off: copy or save it again")
         }
-        _ if text[start..].starts_with("<<<<<<<") => invalid(&"a merge conflict starts here"),
-        _ if text[start..].starts_with("//") || text[start..].starts_with("/*") => invalid(&"JSON has no comments"),
         TrailingCharacters => invalid(&"more text follows the end of the graph"),
         KeyMustBeAString => invalid(&"expected a key in double quotes"),
         ExpectedSomeIdent | ExpectedSomeValue => invalid(&"expected a value")

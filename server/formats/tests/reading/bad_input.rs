@@ -18,6 +18,7 @@ fn text_that_is_no_graph_is_named() {
         ("{\"a\": 1,}", "json-syntax", "trailing comma"),
         ("{'a': 1}", "json-syntax", "a key in double quotes"),
         ("{\n<<<<<<< HEAD\n", "json-syntax", "merge conflict"),
+        ("// saved by hand\n{}", "json-syntax", "no comments"),
         ("{}{}", "json-syntax", "more text follows"),
         (&"[".repeat(100_000), "limit-exceeded", "nests deeper"),
     ] {

@@ -153,6 +153,14 @@ fn what_is_unknown_is_kept_for_a_warning_at_most() {
 }
 
 #[test]
+fn a_position_may_be_written_with_a_point() {
+    let json = edited(sample().json(), "/nodes/1/id", Some(json!(1.0)));
+    let program = read_clean(&edited(json, "/edges/0/dst", Some(json!(1.0))));
+    let body = &program[program.root].body;
+    assert_eq!(body.transitions[0].destination, body.blocks[1]);
+}
+
+#[test]
 fn history_is_not_read() {
     let graph = sample().property("orig_sdfg", json!({"type": "SDFG", "nodes": 1})).data("orig_sdfg: int8[2]");
     let program = read_clean(&graph.json());
