@@ -1,0 +1,142 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use sdfg_codegen::{Options, Target};
+use sdfg_ir::Name;
+use sdfg_toolchain::Blas;
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  fine, perhaps with warnings
+  1  the graph has errors, or its build or run failed
+  2  wrong usage, or a path that cannot be read";
+
+const ENVIRONMENT: &str = "\
+Environment:
+  CXX             the C++ compiler [default: c++, g++ or clang++]
+  SDFG_CACHE_DIR  where builds are kept [default: sdfg in the user's cache folder]";
+
+#[derive(Parser)]
+#[command(name = "sdfg", version, about, after_help = EXIT_STATUS)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Report the errors and warnings of graphs
+    Check {
+        /// Graph files, or folders to search for .sdfg and .sdfgz files
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// How to print the findings
+        #[arg(long, default_value = "human")]
+        format: Format,
+    },
+    /// Write a graph's C++ sources, header and CMakeLists.txt
+    Gen(Generate),
+    /// Write the sources, and compile them into a shared library
+    #[command(after_help = ENVIRONMENT)]
+    Build(Generate),
+    /// Compile a graph and call it
+    #[command(after_help = ENVIRONMENT)]
+    Run(Run),
+    /// Describe the rule behind a code, such as the one in `error[CODE]`
+    Explain {
+        /// The rule's code
+        code: String,
+    },
+    /// Serve the Language Server Protocol on standard input and output
+    Lsp {
+        /// Changes nothing; some editors pass it
+        #[arg(long)]
+        stdio: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Generate {
+    /// The folder to write to; files that sdfg did not generate are never replaced
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// Make a symbol a constant, which leaves the arguments
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
+    pub defined: Vec<(Name, i64)>,
+    #[command(flatten)]
+    pub compilation: Compilation,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// The arguments, as NumPy saves them [default: small sizes and random data]
+    #[arg(long, value_name = "IN.npz")]
+    pub inputs: Option<PathBuf>,
+    /// Where to save the arrays after the call [default: print a summary]
+    #[arg(long, value_name = "OUT.npz")]
+    pub outputs: Option<PathBuf>,
+    /// Call it this often, each time on the same inputs
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub repeat: u32,
+    /// How to print the times
+    #[arg(long, default_value = "human")]
+    pub format: Format,
+    /// Give a symbol its value
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
+    pub defined: Vec<(Name, i64)>,
+    #[command(flatten)]
+    pub compilation: Compilation,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compilation")]
+pub struct Compilation {
+    /// A graph that DaCe saved, as JSON or compressed
+    #[arg(help_heading = None)]
+    pub graph: PathBuf,
+    /// What to generate code for; auto follows the graph's schedules and storage
+    #[arg(long, default_value = "auto", value_parser = targets())]
+    target: Target,
+    /// 0 keeps one piece of code for each node, 2 optimizes
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = ["0", "2"])]
+    level: String,
+    /// Neither reorder floating-point reductions nor contract to fused multiply-adds
+    #[arg(long)]
+    strict_fp: bool,
+    /// Whether the build links the system's BLAS and LAPACK, if it finds them
+    #[arg(long, default_value = "auto", value_parser = blas_choices())]
+    pub blas: Blas,
+    /// Changes nothing on the CPU; every target accepts it
+    #[arg(long)]
+    split_kernels: bool,
+}
+
+impl Compilation {
+    pub fn options(&self) -> Options {
+        let source_name = self.graph.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Options { target: self.target, optimize: self.level != "0", strict_fp: self.strict_fp, source_name }
+    }
+}
+
+fn targets() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::ALL.map(Target::name)).try_map(|name| Target::from_name(&name).ok_or("unknown"))
+}
+
+fn blas_choices() -> impl TypedValueParser<Value = Blas> {
+    PossibleValuesParser::new(["auto", "none"]).map(|choice| if choice == "none" { Blas::None } else { Blas::Auto })
+}
+
+fn definition(text: &str) -> Result<(Name, i64), String> {
+    let (name, value) = text.split_once('=').ok_or("expected a name and a value, such as N=64")?;
+    let value = value.trim().parse().map_err(|cause| format!("the value must be a 64-bit integer: {cause}"))?;
+    Ok((name.trim().into(), value))
+}

@@ -1,0 +1,116 @@
+//! `sdfg gen`, `build` and `run`.
+
+use std::io;
+use std::time::Duration;
+
+use annotate_snippets::Level;
+use sdfg_analysis::Signature;
+use sdfg_codegen::Generated;
+use sdfg_ir::{Diagnostic, Name, listed};
+use sdfg_toolchain::{Builder, Call, Error};
+use serde_json::json;
+
+use crate::arguments::{Compilation, Format, Generate, Run};
+use crate::document::Document;
+use crate::human;
+use crate::terminal::{self, Failure, Outcome, counted, inert};
+
+pub fn generate(arguments: &Generate) -> Outcome {
+    let unit = Unit::new(&arguments.compilation, &arguments.defined)?;
+    let files = unit.reported(sdfg_toolchain::write_folder(&unit.generated, &arguments.output))?;
+    terminal::print(&inert(&format!("Wrote {} to {}\n", counted(files.len(), "file"), arguments.output.display())))
+}
+
+pub fn build(arguments: &Generate) -> Outcome {
+    let unit = Unit::new(&arguments.compilation, &arguments.defined)?;
+    let library = unit.reported(unit.builder(&arguments.compilation)?.build_into(&arguments.output))?;
+    terminal::print(&inert(&format!("Built {}\n", library.display())))
+}
+
+pub fn run(arguments: &Run) -> Outcome {
+    let unit = Unit::new(&arguments.compilation, &[])?;
+    let (program, facts) = unit.document.snapshot.graph().expect("code was generated from it");
+    let signature = Signature::of(program, facts);
+    let mut call = unit.reported(match &arguments.inputs {
+        Some(path) => Call::from_npz(program, &signature, &arguments.defined, path),
+        None => Call::sampled(program, &signature, &arguments.defined),
+    })?;
+    if !call.zeroed().is_empty() {
+        let names = listed(call.zeroed().iter().map(|name| format!("`{name}`")));
+        terminal::tell(Level::NOTE, format_args!("not in the inputs, and so all zeros: {names}"));
+    }
+    let builder = unit.builder(&arguments.compilation)?;
+    let seconds = unit.reported(call.run(&builder, arguments.repeat, &mut io::stdout()))?;
+    if let Some(path) = &arguments.outputs {
+        unit.reported(call.write_npz(path))?;
+    }
+
+    let is_summarized = arguments.inputs.is_none() || arguments.outputs.is_none();
+    match arguments.format {
+        Format::Human if is_summarized => terminal::print(&inert(&call.summary()))?,
+        Format::Json if arguments.inputs.is_none() => terminal::print_aside(&inert(&call.summary())),
+        _ => {}
+    }
+    terminal::print(&match arguments.format {
+        Format::Human => format!("Ran {}{}\n", unit.generated.name, timing(seconds)),
+        Format::Json => format!("{}\n", json!({"seconds": seconds})),
+    })
+}
+
+fn timing(mut seconds: Vec<f64>) -> String {
+    seconds.sort_by(f64::total_cmp);
+    let [least, median] = [0, seconds.len() / 2].map(|index| Duration::from_secs_f64(seconds[index]));
+    match seconds.len() {
+        1 => format!(" in {least:.2?}"),
+        calls => format!(" {calls} times: fastest {least:.2?}, median {median:.2?}"),
+    }
+}
+
+/// A graph with its code.
+struct Unit {
+    document: Document,
+    generated: Generated,
+}
+
+impl Unit {
+    fn new(compilation: &Compilation, constants: &[(Name, i64)]) -> Outcome<Unit> {
+        let document = Document::open(&compilation.graph, constants)?;
+        show(&document, document.diagnostics());
+        if document.diagnostics().iter().any(Diagnostic::is_error) {
+            return Err(Failure::Failed);
+        }
+        match document.snapshot.generate(&compilation.options()) {
+            Ok(generated) => Ok(Unit { document, generated }),
+            Err(errors) => {
+                show(&document, &errors);
+                Err(Failure::Failed)
+            }
+        }
+    }
+
+    fn builder(&self, compilation: &Compilation) -> Outcome<Builder<'_>> {
+        let builder = self.reported(Builder::new(&self.generated, compilation.blas))?;
+        if !builder.has_openmp() {
+            terminal::tell(Level::WARNING, "the C++ compiler has no working OpenMP, so the kernel will use one thread");
+        }
+        Ok(builder)
+    }
+
+    fn reported<T>(&self, result: Result<T, Error>) -> Outcome<T> {
+        result.map_err(|error| match error {
+            Error::Located(diagnostic) => {
+                show(&self.document, &[*diagnostic]);
+                Failure::Failed
+            }
+            Error::Unreadable(..) | Error::Usage(_) => Failure::Usage.because(error),
+            Error::Failed(_) => Failure::Failed.because(error),
+        })
+    }
+}
+
+fn show(document: &Document, diagnostics: &[Diagnostic]) {
+    let renderer = terminal::renderer(&io::stderr());
+    diagnostics
+        .iter()
+        .for_each(|diagnostic| terminal::print_aside(&human::diagnostic(document, diagnostic, &renderer)));
+}

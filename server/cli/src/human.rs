@@ -1,0 +1,88 @@
+//! Diagnostics for a person.
+
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use sdfg_ir::{Diagnostic, Location, Severity};
+
+use crate::document::Document;
+use crate::terminal::{inert, is_control};
+
+/// DaCe saves a graph as one line, so only this many bytes are shown on each side of a place.
+const CONTEXT_BYTES: usize = 36;
+const MOST_MARKED_BYTES: usize = 48;
+const CUT: &str = "...";
+
+pub fn diagnostic(document: &Document, diagnostic: &Diagnostic, renderer: &Renderer) -> String {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Hint => Level::HELP.with_name("hint"),
+    };
+    let title = level.primary_title(inert(&diagnostic.message)).id(diagnostic.rule.code);
+    let help = diagnostic.help.iter().map(|help| Level::HELP.message(inert(help)));
+    let first = place(Group::with_title(title), document, &diagnostic.location).elements(help);
+    let related = diagnostic.related.iter().map(|(location, message)| {
+        place(Group::with_title(Level::NOTE.secondary_title(inert(message))), document, location)
+    });
+    renderer.render(&[first].into_iter().chain(related).collect::<Vec<_>>()) + "\n\n"
+}
+
+fn place<'a>(group: Group<'a>, document: &Document, location: &Location) -> Group<'a> {
+    let source = document.snapshot.source();
+    let range = source.range(location);
+    let (line, column) = document.position(range.start);
+    let (shown, marked) = window(source.text(), range.start as usize..range.end as usize);
+    let snippet = Snippet::source(shown).line_start(line).annotation(AnnotationKind::Primary.span(marked));
+    let pointer = source.pointer(location).filter(|pointer| !pointer.is_empty());
+    group
+        .element(Origin::path(inert(&document.name)).line(line).char_column(column))
+        .elements((!source.text().is_empty()).then_some(snippet))
+        .elements(pointer.map(|pointer| Level::NOTE.with_name("at").message(inert(&pointer))))
+}
+
+/// The part of a line around the start of `range`, and the bytes of it to underline.
+fn window(text: &str, range: Range<usize>) -> (String, Range<usize>) {
+    let is_break = |character| character == '\n' || character == '\r';
+    let start = text.floor_char_boundary(range.start);
+    let first = text.ceil_char_boundary(start.saturating_sub(CONTEXT_BYTES));
+    let (opening, before) = match text[first..start].rsplit_once(is_break) {
+        Some((_, before)) => ("", before),
+        None => (if first > 0 { CUT } else { "" }, &text[first..start]),
+    };
+    let marked_end = text.floor_char_boundary(range.end.clamp(start, start + MOST_MARKED_BYTES));
+    let last = text.floor_char_boundary(marked_end + CONTEXT_BYTES);
+    let (closing, rest) = match text[start..last].split_once(is_break) {
+        Some((rest, _)) => ("", rest),
+        None => (if last < text.len() { CUT } else { "" }, &text[start..last]),
+    };
+    let (marked, after) = rest.split_at(rest.len().min(marked_end - start));
+    // Deep indentation is no text that was cut.
+    let opening = if before.trim().is_empty() { "" } else { opening };
+    let [before, marked, after] = [before.trim_start(), marked, after].map(|part| part.replace(is_control, "\u{FFFD}"));
+    let offset = opening.len() + before.len();
+    (format!("{opening}{before}{marked}{after}{closing}"), offset..offset + marked.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(text: &str, marked: &str) -> String {
+        let start = text.find(marked).unwrap();
+        let (shown, range) = window(text, start..start + marked.len());
+        format!("{}<{}>{}", &shown[..range.start], &shown[range.clone()], &shown[range.end..])
+    }
+
+    #[test]
+    fn a_window_stays_within_its_line() {
+        assert_eq!(shown("a\r\n  b: [1,\r\n2]\r\n", "[1,\r\n2]"), "b: <[1,>");
+        assert_eq!(shown("\u{1b}[2J x", "x"), "\u{FFFD}[2J <x>");
+    }
+
+    #[test]
+    fn a_long_line_is_cut_between_characters() {
+        let (long, short) = ("語".repeat(1000), "語".repeat(11));
+        assert_eq!(shown(&format!("{long} x {long}"), "x"), format!("...{short} <x> {short}..."));
+    }
+}
