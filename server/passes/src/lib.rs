@@ -1,1 +1,71 @@
 //! Library expansion and optimization of the kernel IR.
+//!
+//! Each pass is a file, keeps the kernel's meaning, and leaves alone what it cannot prove.
+
+mod accumulate;
+mod counted_loops;
+mod dead_code;
+mod dependence;
+mod effects;
+mod forward;
+mod fuse;
+mod independence;
+mod interchange;
+mod libraries;
+mod narrow_arrays;
+mod narrow_scalars;
+mod propagate;
+mod reserve;
+mod threads;
+mod work;
+
+use sdfg_ir::Prim;
+use sdfg_kernel::Kernel;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub optimize: bool,
+    /// Floating-point sums and products keep their order.
+    pub strict_fp: bool,
+}
+
+/// Makes a freshly lowered kernel ready for the CPU printer.
+pub fn prepare_for_cpu(kernel: &mut Kernel, settings: Settings) {
+    libraries::expand_where_needed(kernel, settings);
+    if settings.optimize {
+        optimize(kernel, settings);
+    }
+    reserve::place_allocations(kernel);
+    threads::map_loops(kernel, settings);
+}
+
+fn optimize(kernel: &mut Kernel, settings: Settings) {
+    counted_loops::recognize(kernel);
+    // Fusion shrinks temporaries, which frees the loops around them, which may then fuse in turn.
+    for _ in 0..2 {
+        tidy(kernel);
+        independence::prove(kernel, settings);
+        fuse::fuse_loops(kernel);
+    }
+    tidy(kernel);
+    independence::prove(kernel, settings);
+    interchange::for_unit_stride(kernel, settings);
+    accumulate::into_scalars(kernel, settings);
+}
+
+fn tidy(kernel: &mut Kernel) {
+    propagate::known_integers(kernel);
+    dead_code::remove(kernel);
+    narrow_arrays::narrow(kernel);
+    narrow_scalars::narrow(kernel);
+    propagate::known_integers(kernel);
+    dead_code::remove(kernel);
+    forward::single_uses(kernel);
+    dead_code::remove(kernel);
+}
+
+impl Settings {
+    fn may_reorder(self, ty: Prim) -> bool {
+        !self.strict_fp || ty.integer_range().is_some()
+    }
+}

@@ -1,0 +1,15 @@
+// Floating-point functions.
+#pragma once
+
+#include <cmath>
+
+namespace sdfg {
+
+// Python's `%`: the remainder has the sign of the divisor.
+template <class T>
+T floor_fmod(T a, T b) {
+    const T rest = std::fmod(a, b);
+    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+}  // namespace sdfg

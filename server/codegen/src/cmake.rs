@@ -1,0 +1,66 @@
+//! `CMakeLists.txt`, which builds a generated folder on a machine without `sdfg`.
+
+use crate::{BlasUse, Generated};
+
+pub fn lists(generated: &Generated) -> String {
+    let Generated { name, compiler_flags, gcc_flags, .. } = generated;
+    // CMake keeps target names such as `test` and `all` for itself.
+    let target = format!("sdfg_{name}");
+    let (flags, gcc_flags) = (compiler_flags.join(" "), gcc_flags.join(" "));
+    let gcc_options = if gcc_flags.is_empty() {
+        String::new()
+    } else {
+        format!(
+            "if(CMAKE_CXX_COMPILER_ID STREQUAL \"GNU\")\n  target_compile_options({target} PRIVATE {gcc_flags})\nendif()\n"
+        )
+    };
+    let libraries = match generated.blas {
+        BlasUse::None => String::new(),
+        BlasUse::Optional => format!(
+            r#"
+option(SDFG_BLAS "Call the system's BLAS and LAPACK where there are any" ON)
+if(SDFG_BLAS)
+  find_package(LAPACK)
+endif()
+if(SDFG_BLAS AND LAPACK_FOUND)
+  target_compile_definitions({target} PRIVATE SDFG_USE_BLAS)
+  target_link_libraries({target} PRIVATE LAPACK::LAPACK)
+endif()
+"#
+        ),
+        BlasUse::Required { lapacke, .. } => format!(
+            r#"
+# The graph's own C++ calls these.
+find_package(LAPACK REQUIRED)
+target_compile_definitions({target} PRIVATE SDFG_USE_BLAS)
+target_link_libraries({target} PRIVATE {}LAPACK::LAPACK)
+"#,
+            if lapacke { "lapacke " } else { "" }
+        ),
+    };
+    format!(
+        r#"cmake_minimum_required(VERSION 3.18)
+project({target} LANGUAGES CXX)
+
+add_library({target} SHARED {name}.cpp)
+set_target_properties({target} PROPERTIES OUTPUT_NAME {name})
+target_compile_features({target} PRIVATE cxx_std_17)
+target_include_directories({target} INTERFACE "${{CMAKE_CURRENT_SOURCE_DIR}}")
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  target_compile_options({target} PRIVATE {flags})
+endif()
+{gcc_options}
+option(SDFG_NATIVE "Use every instruction that this machine has" ON)
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=native SDFG_HAS_MARCH_NATIVE)
+if(SDFG_NATIVE AND SDFG_HAS_MARCH_NATIVE)
+  target_compile_options({target} PRIVATE -march=native)
+endif()
+
+find_package(OpenMP)
+if(OpenMP_CXX_FOUND)
+  target_link_libraries({target} PRIVATE OpenMP::OpenMP_CXX)
+endif()
+{libraries}"#
+    )
+}

@@ -1,0 +1,172 @@
+//! Blocks and their statements.
+
+use rustc_hash::FxHashSet;
+use sdfg_ir::{UnaryOp, listed};
+use sdfg_kernel::{
+    Block, Call, Fold, Label, Mode, Native, NativeParameter, Place, Routine, Statement, StatementKind, Value,
+    ValueKind, VarId, Window,
+};
+
+use super::Printer;
+
+impl Printer<'_> {
+    /// Each local is declared where it is first used.
+    pub(super) fn block(&mut self, block: &Block) {
+        let mark = self.namer.mark();
+        let mut undeclared: FxHashSet<VarId> = block.locals.iter().copied().collect();
+        for statement in &block.statements {
+            let mut first_used = Vec::new();
+            if !undeclared.is_empty() {
+                statement.for_each_use(&mut |used| {
+                    used.for_each_variable(&mut |it, mode| {
+                        first_used.extend(undeclared.take(&it).map(|it| (it, mode)))
+                    });
+                });
+            }
+            let defines = |place: &Place, mode| first_used.last() == Some(&(place.variable, mode));
+            let is_declaration = match &statement.kind {
+                StatementKind::Assign(place, _) => place.as_scalar().is_some() && defines(place, Mode::Write),
+                StatementKind::Reserve(place) => defines(place, Mode::Both),
+                _ => false,
+            };
+            first_used[..first_used.len() - usize::from(is_declaration)].iter().for_each(|(it, _)| self.declare(*it));
+            match &statement.kind {
+                StatementKind::Assign(place, value) if is_declaration => self.declare_with(place.variable, value),
+                StatementKind::Reserve(place) if is_declaration => self.declare_reserved(place),
+                _ => self.statement(statement),
+            }
+        }
+        self.namer.release(mark);
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match &statement.kind {
+            StatementKind::Assign(place, value) => self.assign(place, value),
+            StatementKind::Update(place, fold, value) => self.update(place, *fold, value),
+            StatementKind::For(each) => self.counted_loop(each),
+            StatementKind::While(condition, body) => {
+                self.out.open(&format!("while ({})", self.value(condition)));
+                self.block(body);
+                self.out.close("");
+            }
+            StatementKind::If(condition, then, otherwise) => {
+                self.out.open(&format!("if ({})", self.value(condition)));
+                self.block(then);
+                self.alternatives(otherwise);
+            }
+            StatementKind::Break => self.out.line("break;"),
+            StatementKind::Labelled(sections) => self.labelled(statement, sections),
+            StatementKind::Goto(label) => self.out.line(&format!("goto {};", self.labels[&label.id])),
+            StatementKind::Call(call) => self.call(call),
+            StatementKind::Native(native) => self.native(native),
+            StatementKind::Reserve(place) => self.reserve(place),
+        }
+    }
+
+    fn assign(&mut self, place: &Place, value: &Value) {
+        self.out.line(&format!("{} = {};", self.place(place), self.value(value)));
+    }
+
+    fn update(&mut self, place: &Place, fold: Fold, value: &Value) {
+        let (operator, operand) = match (fold, &value.kind) {
+            (Fold::Sum, ValueKind::Unary(UnaryOp::Neg, negated)) => ("-", negated.as_ref()),
+            (Fold::Sum | Fold::Product | Fold::BitAnd | Fold::BitOr | Fold::BitXor, _) if value.ty.bytes() >= 4 => {
+                (super::loops::reduction_operator(fold), value)
+            }
+            _ => return self.assign(place, &fold.apply(self.kernel.variables.load(place.clone()), value.clone())),
+        };
+        self.out.line(&format!("{} {operator}= {};", self.place(place), self.value(operand)));
+    }
+
+    /// Ends an `if`.
+    fn alternatives(&mut self, otherwise: &Block) {
+        match otherwise.statements.as_slice() {
+            [] => {}
+            [Statement { kind: StatementKind::If(condition, then, next), .. }] if otherwise.locals.is_empty() => {
+                self.out.reopen(&format!("else if ({})", self.value(condition)));
+                self.block(then);
+                return self.alternatives(next);
+            }
+            _ => {
+                self.out.reopen("else");
+                self.block(otherwise);
+            }
+        }
+        self.out.close("");
+    }
+
+    /// Each section has braces, as C++ cannot jump past a declaration.
+    fn labelled(&mut self, statement: &Statement, sections: &[(Label, Block)]) {
+        let mut targets = FxHashSet::default();
+        statement.walk(&mut |inner| {
+            if let StatementKind::Goto(label) = &inner.kind {
+                targets.insert(label.id);
+            }
+        });
+        for (label, _) in sections.iter().filter(|(label, _)| targets.contains(&label.id)) {
+            self.labels.insert(label.id, self.label_namer.fresh(&label.name));
+        }
+        for (label, block) in sections {
+            let name = if targets.contains(&label.id) { format!("{}:", self.labels[&label.id]) } else { String::new() };
+            if !block.is_empty() {
+                self.out.open(&name);
+                self.block(block);
+                self.out.close("");
+            } else if !name.is_empty() {
+                self.out.line(&format!("{name};"));
+            }
+        }
+    }
+
+    fn call(&mut self, call: &Call) {
+        let (name, header) = match call.routine {
+            Routine::Gemm => ("gemm", "gemm.h"),
+            Routine::Gemv => ("gemv", "gemv.h"),
+            Routine::Dot => ("dot", "dot.h"),
+            Routine::Transpose => ("transpose", "transpose.h"),
+            Routine::Cholesky => ("cholesky", "cholesky.h"),
+            Routine::Solve => ("solve", "solve.h"),
+        };
+        self.include(header);
+        let operand = |window: &Window| {
+            let strides = listed(window.axes.iter().map(|axis| self.index(&axis.stride)));
+            format!("{{{}, {strides}}}", self.address(&window.first))
+        };
+        let scalar = |at: usize| call.scalars.get(at).map(|value| self.value(value));
+        let sizes = call.sizes();
+        let arguments = sizes.iter().map(|size| self.index(size)).chain(scalar(0));
+        let arguments = arguments.chain(call.inputs.iter().map(operand)).chain(scalar(1));
+        let function = format!("sdfg::{name}<{}>", self.ty(self.kernel.variables[call.output.variable()].ty));
+        let code = match call.routine {
+            Routine::Dot => format!("{} = {function}({});", self.place(&call.output.first), listed(arguments)),
+            _ => format!("{function}({});", listed(arguments.chain([operand(&call.output)]))),
+        };
+        self.out.line(&code);
+    }
+
+    /// A lambda gives the code its own names, and none of ours.
+    fn native(&mut self, native: &Native) {
+        let is_named =
+            |parameter: &&NativeParameter| parameter.written || native.code.contains(parameter.name.as_str());
+        let declaration = |NativeParameter { name, place, by_pointer, written }: &NativeParameter| {
+            let passing = if *by_pointer {
+                "*"
+            } else if *written {
+                "&"
+            } else {
+                ""
+            };
+            format!("[[maybe_unused]] {}{passing} {name}", self.ty(self.kernel.variables[place.variable].ty))
+        };
+        let argument =
+            |it: &NativeParameter| if it.by_pointer { self.address(&it.place) } else { self.place(&it.place) };
+        let parameters = || native.parameters.iter().filter(is_named);
+        let (declarations, arguments) = (listed(parameters().map(declaration)), listed(parameters().map(argument)));
+        let needs_state = native.code.contains("__state");
+        self.found.get_mut().uses_state |= needs_state;
+        self.out.comment(&native.title);
+        self.out.open(&format!("[{}]({declarations})", if needs_state { "__state = &state" } else { "" }));
+        self.out.foreign(&native.code);
+        self.out.close(&format!("({arguments});"));
+    }
+}

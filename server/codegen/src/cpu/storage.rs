@@ -1,0 +1,148 @@
+//! Where variables live: in registers, on the stack, or in the handle.
+
+use rustc_hash::FxHashMap;
+use sdfg_ir::listed;
+use sdfg_kernel::{Index, Kernel, Mode, Place, Role, StatementKind, Value, VarId};
+
+use super::{Printer, Threading, Usage};
+use crate::namer::Namer;
+use crate::writer::Writer;
+
+/// An array of constant size up to this lives on the stack.
+const MOST_STACK_BYTES: i64 = 2048;
+
+#[derive(Default)]
+pub struct Fields {
+    namer: Namer,
+    names: FxHashMap<VarId, String>,
+    declarations: Vec<String>,
+}
+
+impl Fields {
+    pub fn print(&self, out: &mut Writer, users_fields: &[String]) {
+        if self.declarations.is_empty() && users_fields.is_empty() {
+            return out.line("struct State {};");
+        }
+        out.open("struct State");
+        self.declarations.iter().for_each(|declaration| out.line(declaration));
+        users_fields.iter().for_each(|field| out.foreign(field));
+        out.close(";");
+    }
+}
+
+pub(super) fn usage(kernel: &Kernel) -> FxHashMap<VarId, Usage> {
+    let mut usage: FxHashMap<VarId, Usage> = FxHashMap::default();
+    kernel.body.walk(&mut |statement| match &statement.kind {
+        StatementKind::Reserve(place) => usage.entry(place.variable).or_default().reservations += 1,
+        _ => statement.for_each_own_use(&mut |used| {
+            used.for_each_variable(&mut |it, mode| {
+                usage.entry(it).or_default().writes += usize::from(mode != Mode::Read)
+            });
+        }),
+    });
+    usage
+}
+
+impl Printer<'_> {
+    /// The member of the handle that holds the variable.
+    pub(super) fn field(&mut self, variable: VarId, holder: &str) -> String {
+        let declared = &self.kernel.variables[variable];
+        let ty = self.ty(declared.ty);
+        self.found.get_mut().uses_state = true;
+        if declared.is_array {
+            self.include("buffer.h");
+        }
+        let Fields { namer, names, declarations } = &mut self.fields;
+        let name = names.entry(variable).or_insert_with(|| {
+            let name = namer.fresh(&declared.name);
+            declarations.push(if declared.is_array {
+                format!("sdfg::{holder}<{ty}> {name};")
+            } else {
+                format!("{ty} {name};")
+            });
+            name
+        });
+        format!("state.{name}")
+    }
+
+    /// Constant arrays, and what persists from call to call.
+    pub(super) fn declare_globals(&mut self) {
+        let kernel = self.kernel;
+        for (id, variable) in kernel.variables.iter() {
+            if let (Role::Constant(values), true) = (&variable.role, self.usage.contains_key(&id)) {
+                let (name, ty) = (self.declare_name(id), self.ty(variable.ty));
+                let values = listed(values.iter().map(|value| self.value(value)));
+                let constness = if self.is_written(id) { "" } else { "const " };
+                self.out.line(&format!("static {constness}{ty} {name}[] = {{{values}}};"));
+            }
+        }
+        for &variable in &kernel.statics {
+            if !self.usage.contains_key(&variable) {
+                continue;
+            }
+            if kernel.variables[variable].is_array {
+                self.declare(variable);
+            } else {
+                let field = self.field(variable, "");
+                let (name, ty) = (self.declare_name(variable), self.ty(kernel.variables[variable].ty));
+                self.out.line(&format!("{ty}& {name} = {field};"));
+            }
+        }
+    }
+
+    /// A declaration that comes before the variable's first value.
+    pub(super) fn declare(&mut self, variable: VarId) {
+        let declared = &self.kernel.variables[variable];
+        let (name, ty) = (self.declare_name(variable), self.ty(declared.ty));
+        if declared.is_array {
+            self.out.line(&format!("{ty}* {name} = nullptr;"));
+        } else {
+            self.out.line(&format!("{ty} {name}{{}};"));
+        }
+    }
+
+    pub(super) fn declare_with(&mut self, variable: VarId, value: &Value) {
+        let value = self.value(value);
+        let (name, ty) = (self.declare_name(variable), self.ty(self.kernel.variables[variable].ty));
+        let constness = if self.usage[&variable].writes == 1 { "const " } else { "" };
+        self.out.line(&format!("{constness}{ty} {name} = {value};"));
+    }
+
+    pub(super) fn fits_stack(&self, place: &Place) -> bool {
+        let most = MOST_STACK_BYTES / self.kernel.variables[place.variable].ty.bytes() as i64;
+        self.usage[&place.variable].reservations == 1
+            && place.layout.size.as_constant().is_some_and(|size| size <= most)
+    }
+
+    /// The first reservation of a local array, in the block that it belongs to.
+    pub(super) fn declare_reserved(&mut self, place: &Place) {
+        let (variable, size) = (place.variable, &place.layout.size);
+        let (name, ty) = (self.declare_name(variable), self.ty(self.kernel.variables[variable].ty));
+        if self.fits_stack(place) {
+            return self.out.line(&format!("alignas(64) {ty} {name}[{}];", size.as_constant().unwrap_or(1).max(1)));
+        }
+        let restrict = if self.usage[&variable].reservations == 1 { " __restrict" } else { "" };
+        let holder = self.holder(variable);
+        self.out.line(&format!("{ty}*{restrict} {name} = {holder}.reserve({});", self.size(place)));
+    }
+
+    pub(super) fn reserve(&mut self, place: &Place) {
+        let holder = self.holder(place.variable);
+        self.out.line(&format!("{} = {holder}.reserve({});", self.name(place.variable), self.size(place)));
+    }
+
+    fn holder(&mut self, variable: VarId) -> String {
+        match self.threading {
+            Threading::Outside => self.field(variable, "Buffer"),
+            Threading::Inside => self.field(variable, "ThreadBuffers") + ".mine()",
+            Threading::Serial => self.field(variable, "ThreadBuffers") + ".first()",
+        }
+    }
+
+    /// As the product of the extents, where it is that.
+    fn size(&self, place: &Place) -> String {
+        let extents: Vec<_> = place.layout.dimensions.iter().map(|dimension| dimension.extent.clone()).collect();
+        let is_dense = extents.iter().cloned().product::<Index>() == place.layout.size;
+        if is_dense { self.product(&extents) } else { self.index(&place.layout.size) }
+    }
+}

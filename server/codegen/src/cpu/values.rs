@@ -1,0 +1,264 @@
+//! Values, indices and places as C++ expressions.
+
+use sdfg_ir::poly::{Notation, Op};
+use sdfg_ir::{BinaryOp, Function, Prim, UnaryOp, listed};
+use sdfg_kernel::{Index, Place, Value, ValueKind, VarId};
+
+use super::Printer;
+
+/// How tightly an expression binds. Operators whose order compilers warn about share the lowest level.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Loose,
+    Comparison,
+    Sum,
+    Product,
+    Unary,
+    Atom,
+}
+
+type Text = (String, Level);
+
+fn within((text, level): Text, least: Level) -> String {
+    if level < least { format!("({text})") } else { text }
+}
+
+impl Notation<VarId> for Printer<'_> {
+    fn variable(&self, variable: &VarId) -> String {
+        let name = self.name(*variable);
+        if self.kernel.variables[*variable].ty == Prim::Int64 { name.into() } else { format!("int64_t({name})") }
+    }
+
+    fn op(&self, op: Op, left: &Index, right: &Index) -> String {
+        let call = |function: &str| {
+            self.include("numeric.h");
+            format!("sdfg::{function}<int64_t>({}, {})", self.index(left), self.index(right))
+        };
+        let operator = match op {
+            Op::Pow => return call("power"),
+            Op::FloorDiv => return call("floor_div"),
+            Op::FloorRem => return call("floor_mod"),
+            Op::Min => return call("min"),
+            Op::Max => return call("max"),
+            Op::Less => return format!("int64_t({} < {})", self.index(left), self.index(right)),
+            Op::Shl => return format!("(int64_t({}) << {})", self.index(left), right.written_as_operand(self)),
+            Op::Mul => "*",
+            Op::TruncDiv => "/",
+            Op::TruncRem => "%",
+            Op::Shr => ">>",
+            Op::BitAnd => "&",
+            Op::BitOr => "|",
+            Op::BitXor => "^",
+        };
+        format!("({} {operator} {})", left.written_as_operand(self), right.written_as_operand(self))
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn index(&self, index: &Index) -> String {
+        index.written(self)
+    }
+
+    fn index_text(&self, index: &Index) -> Text {
+        let level = if index.is_sum() {
+            Level::Sum
+        } else if index.is_atomic() {
+            Level::Atom
+        } else {
+            Level::Product
+        };
+        (self.index(index), level)
+    }
+
+    pub(super) fn product(&self, factors: &[Index]) -> String {
+        match factors.iter().filter(|factor| !factor.is(1)).collect::<Vec<_>>().as_slice() {
+            [] => "1".into(),
+            [only] => self.index(only),
+            several => {
+                several.iter().map(|it| within(self.index_text(it), Level::Product)).collect::<Vec<_>>().join(" * ")
+            }
+        }
+    }
+
+    /// Dimension by dimension, as `(i + 1) * N + j`.
+    fn position(&self, place: &Place) -> String {
+        let pairs = place.indices.iter().zip(&place.layout.dimensions).filter(|(index, _)| !index.is(0));
+        let term = |index: &Index, stride: &Index| {
+            let is_simple = index.as_constant().is_some() && stride.as_constant().is_some();
+            if is_simple { self.index(&(index * stride)) } else { self.product(&[index.clone(), stride.clone()]) }
+        };
+        let offset = Some(&place.layout.offset).filter(|offset| !offset.is(0)).map(|offset| self.index(offset));
+        let terms = offset.into_iter().chain(pairs.map(|(index, dimension)| term(index, &dimension.stride)));
+        let sum = terms.reduce(|sum, term| match term.strip_prefix('-') {
+            Some(negated) => format!("{sum} - {negated}"),
+            None => format!("{sum} + {term}"),
+        });
+        sum.unwrap_or_else(|| "0".into())
+    }
+
+    pub(super) fn place(&self, place: &Place) -> String {
+        let name = self.name(place.variable);
+        if self.kernel.variables[place.variable].is_array {
+            format!("{name}[{}]", self.position(place))
+        } else {
+            name.into()
+        }
+    }
+
+    pub(super) fn address(&self, place: &Place) -> String {
+        if self.kernel.variables[place.variable].is_array && place.position().is(0) {
+            return self.name(place.variable).into();
+        }
+        format!("&{}", self.place(place))
+    }
+
+    pub(super) fn value(&self, value: &Value) -> String {
+        self.text(value).0
+    }
+
+    fn operand(&self, value: &Value, least: Level) -> String {
+        within(self.text(value), least)
+    }
+
+    fn converted(&self, ty: Prim, text: String) -> Text {
+        (format!("{}({text})", self.ty(ty)), Level::Atom)
+    }
+
+    fn text(&self, value: &Value) -> Text {
+        let ty = value.ty;
+        match &value.kind {
+            ValueKind::Int(number) => integer(*number, ty),
+            ValueKind::Float(number) => self.float(*number, ty),
+            ValueKind::Complex(re, im) => self.converted(ty, listed([re, im].map(|it| self.float(*it, ty.real()).0))),
+            // Signed arithmetic gives the same in 64 bits, as it may not overflow.
+            ValueKind::Index(index) if matches!(ty, Prim::Int64 | Prim::Int32) => self.index_text(index),
+            ValueKind::Index(index) => match index.as_variable() {
+                Some(variable) if self.kernel.variables[*variable].ty == ty => {
+                    (self.name(*variable).into(), Level::Atom)
+                }
+                _ => self.converted(ty, self.index(index)),
+            },
+            ValueKind::Load(place) => (self.place(place), Level::Atom),
+            ValueKind::Cast(operand) if ty == Prim::Bool => {
+                (format!("{} != 0", self.operand(operand, Level::Sum)), Level::Comparison)
+            }
+            ValueKind::Cast(operand) => self.converted(ty, self.value(operand)),
+            ValueKind::Compose(parts) => self.converted(ty, listed(parts.iter().map(|part| self.value(part)))),
+            ValueKind::Unary(op, operand) => {
+                let operator = match op {
+                    UnaryOp::Neg => "-",
+                    UnaryOp::Plus => "+",
+                    UnaryOp::Not => "!",
+                    UnaryOp::Invert => "~",
+                };
+                (format!("{operator}{}", self.operand(operand, Level::Atom)), Level::Unary)
+            }
+            ValueKind::Binary(op, sides) => self.binary(*op, ty, sides),
+            ValueKind::Select(parts) => {
+                let [condition, then, otherwise] = parts.each_ref().map(|part| self.operand(part, Level::Comparison));
+                (format!("{condition} ? {then} : {otherwise}"), Level::Loose)
+            }
+            ValueKind::Call(function, arguments) => self.function_call(*function, arguments),
+        }
+    }
+
+    fn float(&self, number: f64, ty: Prim) -> Text {
+        let magnitude = if number.is_finite() && ty == Prim::Float32 {
+            format!("{:?}f", number.abs() as f32)
+        } else if number.is_finite() {
+            format!("{:?}", number.abs())
+        } else {
+            self.include("floating.h");
+            self.converted(ty, if number.is_nan() { "NAN" } else { "INFINITY" }.into()).0
+        };
+        if number.is_sign_negative() { (format!("-{magnitude}"), Level::Unary) } else { (magnitude, Level::Atom) }
+    }
+
+    fn binary(&self, op: BinaryOp, ty: Prim, sides @ [left, right]: &[Value; 2]) -> Text {
+        use BinaryOp::*;
+        let (operator, level, least) = match op {
+            Pow if right.ty.is_integer() => return self.helper("power", sides),
+            Pow => return self.standard("pow", sides),
+            TruncDiv | FloorDiv if ty.is_float() => {
+                return self.standard("floor", &[Value::binary(Div, left.clone(), right.clone())]);
+            }
+            TruncRem if ty.is_float() => return self.standard("fmod", sides),
+            FloorRem if ty.is_float() => {
+                self.include("floating.h");
+                return self.helper("floor_fmod", sides);
+            }
+            FloorDiv => return self.helper("floor_div", sides),
+            FloorRem => return self.helper("floor_mod", sides),
+            Add | Sub => (op.notation().0, Level::Sum, Level::Sum),
+            Mul | MatMul => ("*", Level::Product, Level::Product),
+            Div | TruncDiv => ("/", Level::Product, Level::Product),
+            TruncRem => ("%", Level::Product, Level::Product),
+            Shl | Shr | BitAnd | BitOr | BitXor => (op.notation().0, Level::Loose, Level::Unary),
+            And => ("&&", Level::Loose, Level::Comparison),
+            Or => ("||", Level::Loose, Level::Comparison),
+            Eq | Ne | Lt | Le | Gt | Ge => (op.notation().0, Level::Comparison, Level::Sum),
+        };
+        let shifts = matches!(op, Shl | Shr);
+        let needs_width = match ty {
+            Prim::Int64 => is_plain_int(left) && (shifts || is_plain_int(right)),
+            Prim::Int32 => op == Shl && !left.is_literal(),
+            _ => false,
+        };
+        let left = if needs_width { self.converted(ty, self.value(left)).0 } else { self.operand(left, least) };
+        // The grouping stays as written: floating-point arithmetic is not associative.
+        let (text, right_level) = self.text(right);
+        let right = if right_level < least || right_level == level { format!("({text})") } else { text };
+        (format!("{left} {operator} {right}"), level)
+    }
+
+    fn function_call(&self, function: Function, arguments: &[Value]) -> Text {
+        let ty = arguments[0].ty;
+        match function {
+            Function::Real | Function::Conj if !ty.is_complex() => self.text(&arguments[0]),
+            Function::Imag if !ty.is_complex() => self.text(&Value::whole(0, ty)),
+            Function::Abs if ty.is_complex() && !self.strict_fp => self.helper("modulus", arguments),
+            Function::Abs if ty.integer_range().is_some() => self.helper("magnitude", arguments),
+            Function::Sign | Function::Min | Function::Max | Function::CeilDiv | Function::Gcd | Function::Lcm => {
+                self.helper(function.name(), arguments)
+            }
+            _ => self.standard(function.name(), arguments),
+        }
+    }
+
+    /// A template of the runtime. An integer's type is spelled out, as its literals and indices may have another.
+    fn helper(&self, name: &str, arguments: &[Value]) -> Text {
+        self.include("numeric.h");
+        let (ty, spelled) = (arguments[0].ty, self.ty(arguments[0].ty));
+        let ty = if ty.integer_range().is_some() { format!("<{spelled}>") } else { String::new() };
+        (format!("sdfg::{name}{ty}({})", listed(arguments.iter().map(|it| self.value(it)))), Level::Atom)
+    }
+
+    fn standard(&self, name: &str, arguments: &[Value]) -> Text {
+        self.ty(arguments[0].ty);
+        self.include(if self.strict_fp { "floating.h" } else { "vector_math.h" });
+        (format!("std::{name}({})", listed(arguments.iter().map(|it| self.value(it)))), Level::Atom)
+    }
+}
+
+fn integer(number: i128, ty: Prim) -> Text {
+    let text = match ty {
+        Prim::Bool => (number != 0).to_string(),
+        Prim::UInt32 => format!("{number}u"),
+        Prim::UInt64 => format!("uint64_t({number}u)"),
+        _ if number == i64::MIN.into() => "INT64_MIN".into(),
+        Prim::Int32 if number == i32::MIN.into() => "INT32_MIN".into(),
+        _ => number.to_string(),
+    };
+    (text, if number < 0 { Level::Unary } else { Level::Atom })
+}
+
+/// Whether C++ may see an `int` in what is a 64-bit value.
+fn is_plain_int(value: &Value) -> bool {
+    match &value.kind {
+        ValueKind::Int(_) => true,
+        ValueKind::Index(index) => index.as_constant().is_some(),
+        ValueKind::Unary(_, operand) => is_plain_int(operand),
+        ValueKind::Select(parts) => parts[1..].iter().all(is_plain_int),
+        _ => false,
+    }
+}

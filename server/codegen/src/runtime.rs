@@ -1,0 +1,46 @@
+//! The runtime headers, which are part of the binary.
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Header {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! headers {
+    ($($name:literal)+) => { &[$(Header { name: $name, text: include_str!(concat!("../runtime/sdfg/", $name)) }),+] };
+}
+
+const HEADERS: &[Header] = headers!(
+    "blas.h" "buffer.h" "cholesky.h" "combine.h" "complex_math.h" "dace.h" "dot.h" "floating.h" "gemm.h"
+    "gemm_packed.h" "gemv.h" "lanes.h" "numeric.h" "operands.h" "parallel.h" "scratch.h" "solve.h" "threads.h"
+    "transpose.h" "triangular.h" "vector_math.h"
+);
+
+/// The named headers and all that they include, sorted.
+pub fn with_dependencies<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'static Header> {
+    let mut pending: Vec<&str> = names.into_iter().collect();
+    let mut found = Vec::new();
+    while let Some(name) = pending.pop() {
+        let header = HEADERS.iter().find(|header| header.name == name).expect("only runtime headers are asked for");
+        if !found.contains(&header) {
+            found.push(header);
+            pending.extend(header.text.lines().filter_map(|line| line.strip_prefix("#include \"")?.strip_suffix('"')));
+        }
+    }
+    found.sort();
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_header_in_the_folder_is_embedded_with_what_it_includes() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/runtime/sdfg")).unwrap();
+        let mut files: Vec<_> = folder.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        files.sort();
+        let embedded = with_dependencies(HEADERS.iter().map(|header| header.name));
+        assert_eq!(embedded.iter().map(|header| header.name).collect::<Vec<_>>(), files);
+    }
+}

@@ -1,0 +1,105 @@
+//! Indented lines of source code.
+
+const WIDTH: usize = 120;
+const INDENT: usize = 4;
+/// Past this depth lines stop moving right, so that the size of the text stays proportional to the graph's.
+const DEEPEST: usize = 24;
+
+#[derive(Default)]
+pub struct Writer {
+    text: String,
+    depth: usize,
+}
+
+impl Writer {
+    /// One line as it is.
+    pub fn verbatim(&mut self, line: &str) {
+        if !line.is_empty() {
+            self.text.extend(std::iter::repeat_n(' ', self.margin()));
+        }
+        self.text += line;
+        self.text.push('\n');
+    }
+
+    /// Code without string literals, broken after commas and before operators where it is long.
+    pub fn line(&mut self, mut code: &str) {
+        let depth = self.depth;
+        while let Some(at) = break_point(code, WIDTH.saturating_sub(self.margin()).max(WIDTH / 2)) {
+            self.verbatim(&code[..at]);
+            code = &code[at + 1..];
+            self.depth = depth + 1;
+        }
+        self.verbatim(code);
+        self.depth = depth;
+    }
+
+    /// Code of the user's. It is indented anew unless a literal may span its lines.
+    pub fn foreign(&mut self, code: &str) {
+        let lines: Vec<_> = code.trim_end().lines().skip_while(|line| line.trim().is_empty()).collect();
+        if code.contains("R\"") || lines.iter().any(|line| line.ends_with('\\')) {
+            self.text += code;
+            self.text += "\n\n";
+            return;
+        }
+        let margin = |line: &&str| line.len() - line.trim_start_matches(' ').len();
+        let common = lines.iter().filter(|line| !line.trim().is_empty()).map(margin).min().unwrap_or(0);
+        lines.iter().for_each(|line| self.verbatim(line.get(common..).unwrap_or_default().trim_end()));
+    }
+
+    pub fn comment(&mut self, text: &str) {
+        self.verbatim(&format!("// {}", harmless(text)));
+    }
+
+    /// `head {`, and one level in.
+    pub fn open(&mut self, head: &str) {
+        self.line(format!("{head} {{").trim_start());
+        self.indent();
+    }
+
+    pub fn indent(&mut self) {
+        self.depth += 1;
+    }
+
+    /// `} head {`.
+    pub fn reopen(&mut self, head: &str) {
+        self.depth -= 1;
+        self.open(&format!("}} {head}"));
+    }
+
+    pub fn close(&mut self, tail: &str) {
+        self.depth -= 1;
+        self.line(&format!("}}{tail}"));
+    }
+
+    pub fn append(&mut self, other: Writer) {
+        self.text += &other.text;
+    }
+
+    pub fn finish(self) -> String {
+        self.text
+    }
+
+    fn margin(&self) -> usize {
+        self.depth.min(DEEPEST) * INDENT
+    }
+}
+
+/// The space to break at: within the width, the last of those in the fewest brackets.
+fn break_point(code: &str, width: usize) -> Option<usize> {
+    let bytes = code.as_bytes();
+    bytes.get(width)?;
+    let mut depth = 0i32;
+    let candidates = (1..width).filter_map(|at| {
+        depth += i32::from(b"([{".contains(&bytes[at])) - i32::from(b")]}".contains(&bytes[at]));
+        let before_operator =
+            bytes.get(at + 2).is_some_and(|next| b" &|".contains(next)) && b"+-*/?:&|".contains(&bytes[at + 1]);
+        (at > width / 3 && bytes[at] == b' ' && (bytes[at - 1] == b',' || before_operator)).then_some((-depth, at))
+    });
+    candidates.max().map(|(_, at)| at)
+}
+
+/// The user's text for a line comment: nothing in it can end the line or continue it.
+pub fn harmless(text: &str) -> String {
+    let is_kept = |c: char| c.is_alphanumeric() || (c.is_ascii_graphic() && !"\\?".contains(c)) || c == ' ';
+    text.chars().map(|c| if is_kept(c) { c } else { '_' }).collect()
+}

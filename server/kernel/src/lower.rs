@@ -1,0 +1,212 @@
+//! Turns a checked graph into a kernel, one piece of code for each node. It decides nothing about speed.
+
+mod control;
+mod copy;
+mod data;
+mod dataflow;
+mod expr;
+mod homes;
+mod library;
+mod names;
+mod native;
+mod nested;
+mod product;
+mod python;
+mod structure;
+mod tasklet;
+
+use rustc_hash::FxHashSet;
+use sdfg_analysis::{ArgumentKind, Facts, Signature};
+use sdfg_ir::{DType, Diagnostic, Location, Name, Origin, Prim, Program, UNSUPPORTED};
+
+use self::names::{Frame, Store};
+use crate::{Block, Hooks, Index, Kernel, Label, Place, Role, StatementKind, Value, VarId, Variable, Variables};
+
+type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+struct Lowerer<'p> {
+    program: &'p Program,
+    facts: &'p Facts,
+    variables: Variables,
+    statics: Vec<VarId>,
+    hooks: Hooks,
+    /// The names of the graph that is being lowered.
+    frame: Frame<'p>,
+    /// Where statements go.
+    block: Block,
+    /// The element that is being lowered.
+    origin: Origin,
+    labels: usize,
+    /// Scalars that hold data. Unlike symbols, they can change within a state.
+    data_scalars: FxHashSet<VarId>,
+    /// Counts writes that resolve conflicts by code of the user's, which the maps around them must run in order.
+    ordered_writes: usize,
+    errors: Vec<Diagnostic>,
+}
+
+/// The kernel of a program that has no errors, or all that cannot be lowered.
+pub fn lower(program: &Program, facts: &Facts, signature: &Signature) -> std::result::Result<Kernel, Vec<Diagnostic>> {
+    let graph = &program[program.root];
+    let mut lowerer = Lowerer {
+        program,
+        facts,
+        variables: Variables::default(),
+        statics: Vec::new(),
+        hooks: Hooks::default(),
+        frame: Frame::new(program, facts, program.root),
+        block: Block::default(),
+        origin: graph.origin,
+        labels: 0,
+        data_scalars: FxHashSet::default(),
+        ordered_writes: 0,
+        errors: Vec::new(),
+    };
+    lowerer.attempt(graph.origin, Lowerer::define_constants);
+    let arguments = lowerer.define_arguments(signature);
+    if lowerer.errors.is_empty() {
+        lowerer.attempt(graph.origin, Lowerer::graph_body);
+    }
+    let Lowerer { variables, statics, hooks, block: body, errors, .. } = lowerer;
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    Ok(Kernel { name: graph.name.clone(), variables, arguments, statics, body, hooks })
+}
+
+fn unsupported_at<T>(location: impl Into<Location>, message: impl Into<String>) -> Result<T> {
+    Err(Box::new(Diagnostic::new(&UNSUPPORTED, location, message)))
+}
+
+impl Lowerer<'_> {
+    fn define_arguments(&mut self, signature: &Signature) -> Vec<VarId> {
+        let mut arguments = Vec::new();
+        for argument in &signature.arguments {
+            self.attempt(argument.origin, |this| {
+                let (name, origin) = (argument.name.clone(), argument.origin);
+                let data = this.frame.graph.data.get(&name);
+                let declared = match data {
+                    Some(data) => this.element_type(&name, data)?,
+                    None => this.primitive(&argument.dtype, &name, origin)?,
+                };
+                // Sizes arrive as 64-bit numbers, so that indices need no casts.
+                let is_size = argument.kind == ArgumentKind::Symbol
+                    && crate::holds_all(Prim::Int64, declared)
+                    && declared.is_integer()
+                    && !this.frame.assigned.contains(&name);
+                let variable = this.variables.add(Variable {
+                    name: name.clone(),
+                    ty: if is_size { Prim::Int64 } else { declared },
+                    is_array: argument.kind == ArgumentKind::Array,
+                    role: Role::Argument { may_alias: data.is_some_and(|data| data.may_alias) },
+                    origin,
+                });
+                arguments.push(variable);
+                if data.is_some() {
+                    this.frame.data.insert(name, Store::Own(variable));
+                } else if is_size {
+                    this.frame.symbols.insert(name, Value::index(Index::variable(variable), declared));
+                } else {
+                    this.frame.symbols.insert(name, this.load_scalar(variable));
+                }
+                Ok(())
+            });
+        }
+        arguments
+    }
+
+    /// Lowers one element. A failure is recorded, and lowering goes on to find the others.
+    fn attempt(&mut self, origin: Origin, work: impl FnOnce(&mut Self) -> Result<()>) {
+        let outer = std::mem::replace(&mut self.origin, origin);
+        if let Err(error) = work(self)
+            && !self.errors.iter().rev().take(64).any(|earlier| earlier == error.as_ref())
+        {
+            self.errors.push(*error);
+        }
+        self.origin = outer;
+    }
+
+    fn unsupported<T>(&self, message: impl Into<String>) -> Result<T> {
+        unsupported_at(self.origin, message)
+    }
+
+    fn primitive(&self, dtype: &DType, name: &str, origin: Origin) -> Result<Prim> {
+        match dtype.prim() {
+            Some(prim) if prim.cpp().is_some() => Ok(prim),
+            _ => unsupported_at(origin, format!("cannot generate code for `{name}`, whose type is `{dtype}`")),
+        }
+    }
+
+    fn emit(&mut self, kind: StatementKind) {
+        self.block.statements.push(kind.at(self.origin));
+    }
+
+    fn assign(&mut self, place: Place, value: Value) {
+        let value = value.cast(self.variables[place.variable].ty);
+        self.emit(StatementKind::Assign(place, value));
+    }
+
+    /// Collects what `work` emits into a block of its own.
+    fn capture<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<(Block, T)> {
+        let outer = std::mem::take(&mut self.block);
+        let result = work(self);
+        let inner = std::mem::replace(&mut self.block, outer);
+        Ok((inner, result?))
+    }
+
+    fn block_of(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<Block> {
+        Ok(self.capture(work)?.0)
+    }
+
+    fn local(&mut self, name: impl Into<Name>, ty: Prim) -> VarId {
+        let variable = self.variables.scalar(name, ty, self.origin);
+        self.block.locals.push(variable);
+        variable
+    }
+
+    /// A new scalar that holds the value as it is now.
+    fn hold(&mut self, name: impl Into<Name>, value: Value) -> VarId {
+        let variable = self.local(name, value.ty);
+        self.assign(Place::scalar(variable), value);
+        variable
+    }
+
+    fn load_scalar(&self, variable: VarId) -> Value {
+        self.variables.load(Place::scalar(variable))
+    }
+
+    fn label(&mut self, name: impl Into<Name>) -> Label {
+        self.labels += 1;
+        Label { id: self.labels, name: name.into() }
+    }
+
+    /// Emits `body`, from which jumps to `end` lead to whatever follows.
+    fn emit_escapable(&mut self, body: Block, end: Label) {
+        if body.any(|statement| matches!(&statement.kind, StatementKind::Goto(label) if *label == end)) {
+            let start = self.label("start");
+            self.emit(StatementKind::Labelled(vec![(start, body), (end, Block::default())]));
+        } else {
+            self.block.append(body);
+        }
+    }
+
+    /// Emits loops over `extents` around what `body` emits.
+    fn for_each_index(
+        &mut self,
+        extents: &[Index],
+        body: impl FnOnce(&mut Self, &[Index]) -> Result<()>,
+    ) -> Result<()> {
+        let (mut variables, mut result) = (std::mem::take(&mut self.variables), Ok(()));
+        let nest = crate::loop_nest(&mut variables, extents, self.origin, |variables, indices| {
+            std::mem::swap(&mut self.variables, variables);
+            let block = self.block_of(|this| body(this, indices));
+            std::mem::swap(&mut self.variables, variables);
+            block.unwrap_or_else(|error| {
+                result = Err(error);
+                Block::default()
+            })
+        });
+        self.variables = variables;
+        self.block.append(nest);
+        result
+    }
+}

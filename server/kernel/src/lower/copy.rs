@@ -1,0 +1,100 @@
+//! Copies between access nodes.
+
+use sdfg_analysis::view_edge;
+use sdfg_ir::poly::Op;
+use sdfg_ir::{EdgeId, Expr, NodeId, NodeKind};
+
+use super::dataflow::{End, Flow};
+use super::{Lowerer, Result};
+use crate::{Index, Window};
+
+impl<'p> Lowerer<'p> {
+    /// A copy into a scope happens at its destination; any other as soon as its source is ready.
+    pub(super) fn copies_at(&mut self, flow: &mut Flow<'p>, node: NodeId) -> Result<()> {
+        let state = flow.state;
+        let is_entry = |node: NodeId| matches!(state.flow[node].kind, NodeKind::Entry(_));
+        let entering = state.in_edges(node).into_iter().filter(|edge| is_entry(state.source(*edge)));
+        let leaving = state.out_edges(node).into_iter().filter(|edge| !is_entry(state.destination(*edge)));
+        for edge in entering.chain(leaving).filter(|edge| state.flow[*edge].memlet.data.is_some()) {
+            let source = flow.ends(edge, End::Source)[0];
+            for destination in flow.ends(edge, End::Destination) {
+                let joins_view = |end: NodeId| {
+                    self.is_view(flow, end)
+                        && view_edge(state, end).is_some_and(|viewing| {
+                            flow.ends(viewing, End::Source) == [source]
+                                && flow.ends(viewing, End::Destination).contains(&destination)
+                        })
+                };
+                let joins_data = [source, destination].iter().all(|end| flow.data_at(*end).is_some());
+                if joins_data && !joins_view(source) && !joins_view(destination) {
+                    self.attempt(state.flow[edge].origin, |this| this.copy_along(flow, edge, source, destination));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn copy_along(&mut self, flow: &mut Flow<'p>, edge: EdgeId, source: NodeId, destination: NodeId) -> Result<()> {
+        let (from, to) = (self.array_at(flow, Some(source))?, self.array_at(flow, Some(destination))?);
+        let (from_subset, to_subset) = (flow.subset_at(edge, End::Source), flow.subset_at(edge, End::Destination));
+        let (from, to) = (self.subset(&from, from_subset)?, self.subset(&to, to_subset)?);
+        // The memlet's own subset says how much moves. The other end, if it has none, is filled from its start.
+        let named = flow.memlet(edge).subset.as_ref();
+        let source_decides = from_subset.zip(named).is_some_and(|(a, b)| std::ptr::eq(a, b));
+        let (from, to) = if source_decides { (from.clone(), fitted(to, &from)) } else { (fitted(from, &to), to) };
+        let extents = if source_decides { from.extents() } else { to.extents() };
+        self.copy_elements(from, to, &extents, flow.memlet(edge).wcr.as_ref())
+    }
+
+    pub(super) fn copy(&mut self, from: Window, to: Window, wcr: Option<&Expr>) -> Result<()> {
+        let extents = from.extents();
+        self.copy_elements(from, to, &extents, wcr)
+    }
+
+    /// Pairs the elements of both windows in row-major order, as many as `extents` hold.
+    fn copy_elements(&mut self, from: Window, to: Window, extents: &[Index], wcr: Option<&Expr>) -> Result<()> {
+        let extents: Vec<_> = extents.iter().filter(|extent| !extent.is(1)).cloned().collect();
+        let (mut from, to) = (from.squeezed(), to.squeezed());
+        if self.may_overlap(&from, &to) && !extents.is_empty() {
+            let staged = self.temporary("staged", self.variables[from.variable()].ty, extents.clone());
+            self.copy_elements(from, staged.clone(), &extents, None)?;
+            from = staged;
+        }
+        self.for_each_index(&extents, |this, indices| {
+            let value = this.variables.load(from.at(&paired(&from, &extents, indices)));
+            this.write(to.at(&paired(&to, &extents, indices)), value, wcr)
+        })
+    }
+}
+
+/// Of a window with the rank of `model` and more room, the corner with the model's extents.
+fn fitted(window: Window, model: &Window) -> Window {
+    let count = |window: &Window| window.extents().into_iter().product::<Index>();
+    let squeezed = (window.clone().squeezed(), model.clone().squeezed());
+    let (mut window, model) = match squeezed {
+        _ if count(&window) == count(model) => return window,
+        (window, model) if window.axes.len() == model.axes.len() => (window, model),
+        _ if window.axes.len() == model.axes.len() => (window, model.clone()),
+        _ => return window,
+    };
+    window.axes.iter_mut().zip(model.axes).for_each(|(axis, like)| axis.extent = like.extent);
+    window
+}
+
+/// The indices of the window's element that is as far along as `indices` are in `extents`.
+fn paired(window: &Window, extents: &[Index], indices: &[Index]) -> Vec<Index> {
+    let own = window.extents();
+    if own.len() == extents.len() && own.iter().zip(extents).skip(1).all(|(a, b)| a == b) {
+        return indices.to_vec();
+    }
+    let mut position = indices.iter().zip(extents).fold(Index::from(0), |all, (index, extent)| all * extent + index);
+    let mut found = vec![Index::from(0); own.len()];
+    for (at, extent) in own.iter().enumerate().skip(1).rev() {
+        found[at] = Index::op(Op::TruncRem, position.clone(), extent.clone());
+        position = Index::op(Op::TruncDiv, position, extent.clone());
+    }
+    if let Some(first) = found.first_mut() {
+        *first = position;
+    }
+    found
+}

@@ -1,0 +1,110 @@
+//! Where each transient of a graph lives: the innermost part that holds all of its uses, unless its lifetime is longer.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_analysis::{Facts, Scopes};
+use sdfg_ir::{BlockId, BlockKind, Expr, GraphId, Lifetime, Name, NameMap, NodeId, NodeKind, Program, State};
+
+/// `None` is the whole graph; a state comes with the entry of a scope in it, or `None` for all of the state.
+pub(super) type Home = Option<(BlockId, Option<NodeId>)>;
+
+#[derive(Default)]
+pub(super) struct Homes {
+    residents: FxHashMap<Home, Vec<Name>>,
+    zeroed: FxHashSet<Name>,
+}
+
+impl Homes {
+    pub fn of(program: &Program, facts: &Facts, id: GraphId) -> Self {
+        let graph = &program[id];
+        let mut homes = Homes::default();
+        let mut found: NameMap<Home> = NameMap::default();
+        let mut outside_states = control_flow_names(program, id);
+        for (block, state) in program.states(id) {
+            let scopes = facts.scopes(block);
+            symbolic_names(state, &mut outside_states);
+            for node in state.flow.node_indices() {
+                let Some(access) = state.flow[node].access() else { continue };
+                if access.set_zero {
+                    homes.zeroed.insert(access.data.clone());
+                }
+                let scope = scopes.parent(node);
+                let here = (scope.is_some() || !may_keep_old_value(state, node)).then_some((block, scope));
+                let home = found.entry(access.data.clone()).or_insert(here);
+                *home = match (*home, here) {
+                    (Some((a, first)), Some((b, second))) if a == b => Some((a, common_scope(scopes, first, second))),
+                    _ => None,
+                };
+            }
+        }
+        for (name, data) in graph.data.iter().filter(|(_, data)| data.transient && !data.is_view()) {
+            let home = match (found.get(name).copied(), &data.lifetime) {
+                (Some(Some((_, None))), _) if outside_states.contains(name) => None,
+                (Some(home), Lifetime::Scope) => home,
+                (Some(home), Lifetime::State) => home.map(|(block, _)| (block, None)),
+                (None, _) if !outside_states.contains(name) => continue,
+                _ => None,
+            };
+            homes.residents.entry(home).or_default().push(name.clone());
+        }
+        homes
+    }
+
+    pub fn residents(&self, home: Home) -> Vec<Name> {
+        self.residents.get(&home).cloned().unwrap_or_default()
+    }
+
+    pub fn is_zeroed(&self, name: &Name) -> bool {
+        self.zeroed.contains(name)
+    }
+}
+
+/// A state in a loop may count on what an earlier iteration left in such a node.
+fn may_keep_old_value(state: &State, node: NodeId) -> bool {
+    let written = state.in_edges(node).into_iter().map(|edge| &state.flow[edge].memlet);
+    let written: Vec<_> = written.filter(|memlet| memlet.data.is_some()).collect();
+    written.is_empty() || written.iter().any(|memlet| memlet.dynamic || memlet.wcr.is_some())
+}
+
+fn common_scope(scopes: &Scopes, first: Option<NodeId>, second: Option<NodeId>) -> Option<NodeId> {
+    let outward = |scope| std::iter::successors(scope, |entry| scopes.parent(*entry));
+    let around_first: FxHashSet<_> = outward(first).collect();
+    outward(second).find(|entry| around_first.contains(entry))
+}
+
+fn collect(expr: &Expr, names: &mut FxHashSet<Name>) {
+    expr.walk(&mut |part| names.extend(part.as_name().cloned()));
+}
+
+/// Transitions and conditions read data without an access node.
+fn control_flow_names(program: &Program, graph: GraphId) -> FxHashSet<Name> {
+    let mut names = FxHashSet::default();
+    for transition in program.regions(graph).flat_map(|region| &region.transitions) {
+        let values = transition.assignments.iter().map(|(_, value)| value);
+        transition.condition.iter().chain(values).for_each(|expr| collect(expr, &mut names));
+    }
+    for block in program.blocks_within(&program[graph].body) {
+        match &program[block].kind {
+            BlockKind::Loop(repeated) => {
+                collect(&repeated.condition, &mut names);
+                names.extend(repeated.init.iter().chain(&repeated.update).flat_map(|it| it.words()).map(Name::from));
+            }
+            BlockKind::Conditional(branches) => {
+                branches.iter().flat_map(|branch| &branch.condition).for_each(|expr| collect(expr, &mut names));
+            }
+            _ => {}
+        }
+    }
+    names
+}
+
+/// So may ranges, subsets and the symbols of nested graphs.
+fn symbolic_names(state: &State, names: &mut FxHashSet<Name>) {
+    let subsets = state.flow.edge_weights().flat_map(|edge| edge.memlet.subset.iter().chain(&edge.memlet.other_subset));
+    let ranges = state.flow.node_weights().filter_map(|node| Some(&node.scope()?.ranges));
+    subsets.chain(ranges).flat_map(|subset| subset.expressions()).for_each(|expr| collect(expr, names));
+    for node in state.flow.node_weights() {
+        if let NodeKind::Nested(nested) = &node.kind {
+            nested.symbol_mapping.values().for_each(|expr| collect(expr, names));
+        }
+    }
+}

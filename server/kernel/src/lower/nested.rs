@@ -1,0 +1,74 @@
+//! Nested graphs, which are lowered in place with names of their own.
+
+use sdfg_ir::{Binding, Expr, Name, Nested, NodeId, Prim};
+
+use super::dataflow::{End, Flow};
+use super::names::{Frame, Store};
+use super::{Lowerer, Result};
+use crate::{Place, Value, Window};
+
+impl<'p> Lowerer<'p> {
+    pub(super) fn nested(&mut self, flow: &mut Flow<'p>, node: NodeId, nested: &'p Nested) -> Result<()> {
+        self.environments(&nested.environments)?;
+        let mut inner = Frame::new(self.program, self.facts, nested.graph);
+        inner.constants = self.frame.constants.clone();
+        for (name, expr) in &nested.symbol_mapping {
+            let value = self.mapped_symbol(&inner, name, expr)?;
+            inner.symbols.insert(name.clone(), value);
+        }
+        let state = flow.state;
+        let mut arguments: Vec<(&Name, Window)> = Vec::new();
+        let inputs =
+            state.in_edges(node).into_iter().map(|it| (it, &state.flow[it].destination_connector, End::Source));
+        let outputs =
+            state.out_edges(node).into_iter().map(|it| (it, &state.flow[it].source_connector, End::Destination));
+        for (edge, connector, end) in inputs.chain(outputs) {
+            let Some(name) = connector else { continue };
+            let base = if flow.passed.contains_key(&edge) {
+                self.read_window(flow, edge)?
+            } else {
+                let (array, window) = self.reached(flow, edge, end)?;
+                let is_scalar = inner.graph.data.get(name).is_some_and(|data| data.is_scalar());
+                if nested.binding == Binding::Whole && !is_scalar { array.window } else { window }
+            };
+            arguments.push((name, base));
+        }
+        let outer = std::mem::replace(&mut self.frame, inner);
+        let result = self.inner_graph(arguments);
+        self.frame = outer;
+        result
+    }
+
+    fn inner_graph(&mut self, arguments: Vec<(&Name, Window)>) -> Result<()> {
+        self.define_constants()?;
+        for (name, base) in arguments {
+            let window = self.reinterpreted(&base, name, self.descriptor(name)?)?;
+            self.frame.data.insert(name.clone(), Store::Borrowed(window));
+        }
+        self.graph_body()
+    }
+
+    /// Where the inner graph leaves an integer symbol alone, it stands for the outer expression itself.
+    fn mapped_symbol(&mut self, inner: &Frame, name: &Name, expr: &Expr) -> Result<Value> {
+        let declared = inner.graph.symbols.get(name);
+        let declared = declared.map(|symbol| self.primitive(&symbol.dtype, name, symbol.origin)).transpose()?;
+        let natural = self.capture(|this| this.value(expr)).ok().map(|(_, value)| value.ty);
+        let value = match declared.or(natural) {
+            Some(ty) if !ty.is_integer() => self.value(expr)?.cast(ty),
+            ty => {
+                let index = self.size(expr)?;
+                let value = Value::index(self.frozen(index), Prim::Int64);
+                match ty {
+                    Some(Prim::Int32) => Value { ty: Prim::Int32, ..value },
+                    Some(ty) => value.cast(ty),
+                    None => value,
+                }
+            }
+        };
+        if !inner.assigned.contains(name) && (value.is_literal() || value.as_index().is_some()) {
+            return Ok(value);
+        }
+        let variable = self.hold(name.clone(), value);
+        Ok(self.variables.load(Place::scalar(variable)))
+    }
+}

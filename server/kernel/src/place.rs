@@ -1,0 +1,196 @@
+//! Elements and windows of variables.
+
+use std::rc::Rc;
+
+use crate::{Index, VarId};
+
+/// How indices map to a variable's memory. It goes with each access, as its sizes can change while the kernel runs.
+///
+/// Two accesses with equal layouts meet only if all their indices do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    pub dimensions: Vec<Dimension>,
+    pub offset: Index,
+    /// The elements of the whole variable.
+    pub size: Index,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dimension {
+    pub extent: Index,
+    pub stride: Index,
+}
+
+impl Layout {
+    pub fn row_major(extents: Vec<Index>) -> Self {
+        let mut size = Index::from(1);
+        let dimension = |extent: Index| {
+            let stride = size.clone();
+            size = &size * &extent;
+            Dimension { extent, stride }
+        };
+        let mut dimensions: Vec<_> = extents.into_iter().rev().map(dimension).collect();
+        dimensions.reverse();
+        Self { dimensions, offset: 0.into(), size }
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &Index> {
+        self.dimensions.iter().flat_map(|d| [&d.extent, &d.stride]).chain([&self.offset, &self.size])
+    }
+}
+
+/// One element. A scalar has no indices.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub variable: VarId,
+    pub layout: Rc<Layout>,
+    pub indices: Vec<Index>,
+}
+
+impl Place {
+    pub fn scalar(variable: VarId) -> Self {
+        thread_local! { static SCALAR: Rc<Layout> = Rc::new(Layout::row_major(Vec::new())); }
+        Self { variable, layout: SCALAR.with(Rc::clone), indices: Vec::new() }
+    }
+
+    pub fn as_scalar(&self) -> Option<VarId> {
+        self.indices.is_empty().then_some(self.variable)
+    }
+
+    /// How many elements lie before it in its variable.
+    pub fn position(&self) -> Index {
+        let terms = self.indices.iter().zip(&self.layout.dimensions).map(|(index, d)| index * &d.stride);
+        terms.sum::<Index>() + &self.layout.offset
+    }
+}
+
+/// A box of elements, from its first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Window {
+    pub first: Place,
+    pub axes: Vec<Axis>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    pub extent: Index,
+    /// Elements of memory between neighbours.
+    pub stride: Index,
+    /// The dimension of the place that it runs along, and by what step. `None` only where the extent is 1.
+    pub along: Option<(usize, Index)>,
+}
+
+impl From<Place> for Window {
+    fn from(first: Place) -> Self {
+        Self { first, axes: Vec::new() }
+    }
+}
+
+impl Window {
+    pub fn whole(variable: VarId, layout: Layout) -> Self {
+        let axis = |(at, d): (usize, &Dimension)| Axis {
+            extent: d.extent.clone(),
+            stride: d.stride.clone(),
+            along: Some((at, 1.into())),
+        };
+        let axes: Vec<_> = layout.dimensions.iter().enumerate().map(axis).collect();
+        Self { first: Place { variable, indices: vec![0.into(); axes.len()], layout: Rc::new(layout) }, axes }
+    }
+
+    pub fn variable(&self) -> VarId {
+        self.first.variable
+    }
+
+    pub fn extents(&self) -> Vec<Index> {
+        self.axes.iter().map(|axis| axis.extent.clone()).collect()
+    }
+
+    pub fn is_one_element(&self) -> bool {
+        self.axes.iter().all(|axis| axis.extent.is(1))
+    }
+
+    /// The element at one index for each axis.
+    pub fn at(&self, indices: &[Index]) -> Place {
+        let strays = |(axis, index): (&Axis, &Index)| axis.along.is_none() && !index.is(0);
+        if self.first.as_scalar().is_none() && self.axes.iter().zip(indices).any(strays) {
+            return self.relaid(self.dimensions()).at(indices);
+        }
+        let mut place = self.first.clone();
+        for (axis, index) in self.axes.iter().zip(indices) {
+            if let Some((dimension, step)) = &axis.along {
+                place.indices[*dimension] = &place.indices[*dimension] + &(step * index);
+            }
+        }
+        place
+    }
+
+    /// The part that starts at `starts`, with a step and an extent for each axis.
+    pub fn slice(&self, starts: &[Index], steps_and_extents: Vec<(Index, Index)>) -> Window {
+        let strays = self.axes.iter().zip(starts).zip(&steps_and_extents);
+        let mut strays =
+            strays.map(|((axis, start), (_, extent))| axis.along.is_none() && !(start.is(0) && extent.is(1)));
+        if self.first.as_scalar().is_none() && strays.any(|it| it) {
+            return self.relaid(self.dimensions()).slice(starts, steps_and_extents);
+        }
+        let axis = |(axis, (step, extent)): (&Axis, (Index, Index))| Axis {
+            extent,
+            stride: &axis.stride * &step,
+            along: axis.along.as_ref().map(|(dimension, by)| (*dimension, by * &step)),
+        };
+        Window { first: self.at(starts), axes: self.axes.iter().zip(steps_and_extents).map(axis).collect() }
+    }
+
+    /// The same memory, from the same first element, seen with other dimensions.
+    ///
+    /// Where each of them is one of the window's own axes, accesses keep the layout that others to the variable have.
+    pub fn viewed(&self, dimensions: Vec<Dimension>) -> Window {
+        let mut unused: Vec<&Axis> = self.axes.iter().collect();
+        let matched = |Dimension { extent, stride }: &Dimension| {
+            let fits = |axis: &&Axis| {
+                axis.stride == *stride && (&axis.extent - extent).as_constant().is_some_and(|spare| spare >= 0)
+            };
+            let along = if extent.is(1) || self.first.as_scalar().is_some() {
+                None
+            } else {
+                Some(unused.remove(unused.iter().position(fits)?).along.clone()?)
+            };
+            Some(Axis { extent: extent.clone(), stride: stride.clone(), along })
+        };
+        match dimensions.iter().map(matched).collect() {
+            Some(axes) => Window { first: self.first.clone(), axes },
+            None => self.relaid(dimensions),
+        }
+    }
+
+    fn dimensions(&self) -> Vec<Dimension> {
+        self.axes.iter().map(|axis| Dimension { extent: axis.extent.clone(), stride: axis.stride.clone() }).collect()
+    }
+
+    fn relaid(&self, dimensions: Vec<Dimension>) -> Window {
+        let layout = Layout { dimensions, offset: self.first.position(), size: self.first.layout.size.clone() };
+        Window::whole(self.variable(), layout)
+    }
+
+    /// Without the axes of extent 1.
+    pub fn squeezed(mut self) -> Window {
+        self.axes.retain(|axis| !axis.extent.is(1));
+        self
+    }
+
+    /// With its last two axes swapped.
+    pub fn transposed(mut self) -> Window {
+        if let [.., rows, columns] = self.axes.as_mut_slice() {
+            std::mem::swap(rows, columns);
+        }
+        self
+    }
+
+    /// What remains when the leading axes are fixed at `indices`.
+    pub fn fixed(&self, indices: &[Index]) -> Window {
+        let mut starts = indices.to_vec();
+        starts.resize(self.axes.len(), 0.into());
+        let mut window = self.slice(&starts, self.axes.iter().map(|axis| (1.into(), axis.extent.clone())).collect());
+        window.axes.drain(..indices.len());
+        window
+    }
+}

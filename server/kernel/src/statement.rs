@@ -1,0 +1,263 @@
+//! Statements and blocks.
+
+use sdfg_ir::{BinaryOp, Function, Name, Origin, Prim};
+
+use crate::{Index, Place, Value, ValueKind, VarId, Variables, Window};
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// Variables whose contents are undefined each time that the block is entered.
+    pub locals: Vec<VarId>,
+    pub statements: Vec<Statement>,
+}
+
+impl Block {
+    pub fn append(&mut self, other: Block) {
+        self.locals.extend(other.locals);
+        self.statements.extend(other.statements);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.statements.is_empty()
+    }
+}
+
+impl From<Statement> for Block {
+    fn from(statement: Statement) -> Self {
+        Block { locals: Vec::new(), statements: vec![statement] }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    /// The value has the place's type.
+    Assign(Place, Value),
+    /// Folds a value of the place's type into it. Updates with one operation may run in any order.
+    Update(Place, Fold, Value),
+    For(Box<For>),
+    While(Value, Block),
+    If(Value, Block, Block),
+    /// Leaves the innermost `While`; a `For` never holds one of its own.
+    Break,
+    /// Sections that run in order, but for jumps to their labels from within them.
+    Labelled(Vec<(Label, Block)>),
+    Goto(Label),
+    Call(Box<Call>),
+    Native(Box<Native>),
+    /// Gives the place's array room for the size in its layout, and keeps what it holds.
+    Reserve(Place),
+}
+
+impl StatementKind {
+    pub fn at(self, origin: Origin) -> Statement {
+        Statement { kind: self, origin }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Label {
+    pub id: usize,
+    pub name: Name,
+}
+
+/// A loop whose bounds do not change while it runs.
+#[derive(Clone, Debug)]
+pub struct For {
+    pub counter: VarId,
+    pub start: Index,
+    /// Included.
+    pub last: Index,
+    /// The loop counts down only if this is a negative constant.
+    pub step: Index,
+    /// No iteration touches an element that another writes, but for updates with the same operation.
+    pub independent: bool,
+    pub mapping: Mapping,
+    /// What the user calls it, for a comment.
+    pub title: Name,
+    pub body: Block,
+}
+
+/// How a loop's iterations go to the hardware. A target's own pass fills it in.
+#[derive(Clone, Debug, Default)]
+pub struct Mapping {
+    pub threads: Option<Threads>,
+    pub vectorized: bool,
+    /// What all iterations update: scalars, and arrays with their sizes.
+    pub reductions: Vec<(VarId, Fold, Option<Index>)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Threads {
+    /// Factors of about how many operations the whole loop has. Threads start only where that pays.
+    pub work: Vec<Index>,
+    /// Iterations differ in cost.
+    pub uneven: bool,
+    /// How many loops of a perfect nest share the threads.
+    pub depth: usize,
+    /// The loop runs so often that asking OpenMP for a single thread would cost too much.
+    pub hot: bool,
+}
+
+impl For {
+    /// From 0 up to `extent`, which is excluded.
+    pub fn over(counter: VarId, extent: &Index, body: Block) -> Self {
+        let (start, last, step) = (0.into(), extent.clone() - 1, 1.into());
+        Self { counter, start, last, step, independent: false, mapping: Mapping::default(), title: "".into(), body }
+    }
+
+    pub fn counts_down(&self) -> bool {
+        self.step.as_constant().is_some_and(|step| step < 0)
+    }
+
+    /// Zero or negative if it never runs.
+    pub fn iterations(&self) -> Index {
+        Index::count(&self.start, &self.last, &self.step)
+    }
+
+    /// Bounds of the counter: the least, then the greatest.
+    pub fn range(&self) -> (Index, Index) {
+        let (start, last) = (self.start.clone(), self.last.clone());
+        if self.counts_down() { (last, start) } else { (start, last) }
+    }
+
+    /// The loop that is the whole of its body.
+    pub fn inner(&self) -> Option<&For> {
+        match self.body.statements.as_slice() {
+            [Statement { kind: StatementKind::For(inner), .. }] if self.body.locals.is_empty() => Some(inner),
+            _ => None,
+        }
+    }
+}
+
+/// Loops over `extents`, outermost first, around what `body` makes of their counters.
+pub fn loop_nest(
+    variables: &mut Variables,
+    extents: &[Index],
+    origin: Origin,
+    body: impl FnOnce(&mut Variables, &[Index]) -> Block,
+) -> Block {
+    let name = |depth: usize| ["i", "j", "k", "l", "m", "n"][depth % 6];
+    let counters = extents.iter().enumerate().map(|(at, n)| (!n.is(1)).then(|| variables.counter(name(at), origin)));
+    let counters: Vec<_> = counters.collect();
+    let indices: Vec<_> = counters.iter().map(|counter| counter.map_or(0.into(), Index::variable)).collect();
+    counters.iter().zip(extents).rfold(body(variables, &indices), |body, (counter, extent)| match counter {
+        Some(counter) => StatementKind::For(Box::new(For::over(*counter, extent, body))).at(origin).into(),
+        None => body,
+    })
+}
+
+/// An associative and commutative operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fold {
+    Sum,
+    Product,
+    Min,
+    Max,
+    And,
+    Or,
+    BitAnd,
+    BitOr,
+    BitXor,
+}
+
+impl Fold {
+    const OPERATORS: [(Fold, BinaryOp); 7] = [
+        (Fold::Sum, BinaryOp::Add),
+        (Fold::Product, BinaryOp::Mul),
+        (Fold::And, BinaryOp::And),
+        (Fold::Or, BinaryOp::Or),
+        (Fold::BitAnd, BinaryOp::BitAnd),
+        (Fold::BitOr, BinaryOp::BitOr),
+        (Fold::BitXor, BinaryOp::BitXor),
+    ];
+
+    /// The fold that a value is, with its two operands.
+    pub fn of(value: &Value) -> Option<(Fold, &[Value])> {
+        let fold = match value.kind {
+            ValueKind::Call(Function::Min, _) => Fold::Min,
+            ValueKind::Call(Function::Max, _) => Fold::Max,
+            ValueKind::Binary(op, _) => Self::OPERATORS.iter().find(|row| row.1 == op)?.0,
+            _ => return None,
+        };
+        Some((fold, value.operands()))
+    }
+
+    pub fn apply(self, old: Value, new: Value) -> Value {
+        let ty = old.ty;
+        let folded = match Self::OPERATORS.iter().find(|row| row.0 == self) {
+            Some((_, op)) => Value::binary(*op, old, new),
+            None => Value::call(if self == Fold::Min { Function::Min } else { Function::Max }, vec![old, new]),
+        };
+        folded.cast(ty)
+    }
+
+    /// The value that changes nothing when it is folded in.
+    pub fn identity(self, ty: Prim) -> Value {
+        let integer = |number: i128| Value { ty, kind: ValueKind::Int(number) };
+        match (self, ty.integer_range()) {
+            (Fold::Sum | Fold::Or | Fold::BitOr | Fold::BitXor, _) => Value::whole(0, ty),
+            (Fold::Product | Fold::And, _) => Value::whole(1, ty),
+            (Fold::BitAnd, Some(range)) if *range.start() < 0 => integer(-1),
+            (Fold::Min | Fold::BitAnd, Some(range)) => integer(*range.end()),
+            (Fold::Max, Some(range)) => integer(*range.start()),
+            (Fold::Min | Fold::BitAnd, None) => Value::float(f64::INFINITY).cast(ty),
+            (Fold::Max, None) => Value::float(f64::NEG_INFINITY).cast(ty),
+        }
+    }
+}
+
+/// A routine of linear algebra. No input overlaps the output.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub routine: Routine,
+    pub inputs: Vec<Window>,
+    pub output: Window,
+    /// `alpha` and `beta` of a product, in the output's type. With a `beta` of 0 the output is not read.
+    pub scalars: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Routine {
+    Gemm,
+    Gemv,
+    Dot,
+    Transpose,
+    Cholesky,
+    Solve,
+}
+
+impl Call {
+    /// The extents that say how large the problem is, as the runtime takes them.
+    pub fn sizes(&self) -> Vec<Index> {
+        let input = self.inputs[0].extents();
+        match self.routine {
+            Routine::Gemm => [self.output.extents(), vec![input[1].clone()]].concat(),
+            Routine::Gemv | Routine::Dot | Routine::Transpose => input,
+            Routine::Cholesky => input[..1].to_vec(),
+            Routine::Solve => self.output.extents(),
+        }
+    }
+}
+
+/// A tasklet in C++.
+#[derive(Clone, Debug)]
+pub struct Native {
+    pub title: Name,
+    pub code: String,
+    pub parameters: Vec<NativeParameter>,
+}
+
+#[derive(Clone, Debug)]
+pub struct NativeParameter {
+    pub name: Name,
+    pub place: Place,
+    /// The code gets the element's address, and may reach any other element from there.
+    pub by_pointer: bool,
+    pub written: bool,
+}

@@ -1,0 +1,88 @@
+//! Keeps an element that a whole loop updates in a scalar, and folds that into the element once.
+
+use sdfg_ir::{BinaryOp, Origin, Prim};
+use sdfg_kernel::{Block, Fold, For, Index, Kernel, Mode, Place, Statement, StatementKind, Value, Variables};
+
+use crate::Settings;
+use crate::dependence::{Context, Touches, inside};
+use crate::effects::{Effects, locals_within};
+
+pub fn into_scalars(kernel: &mut Kernel, settings: Settings) {
+    hoist_in(&mut kernel.body, &mut Context::default(), &mut kernel.variables, settings);
+}
+
+/// Inner loops go first, so that an update moves out as far as its element stays the same.
+fn hoist_in(block: &mut Block, context: &mut Context, variables: &mut Variables, settings: Settings) {
+    for mut statement in std::mem::take(&mut block.statements) {
+        let origin = statement.origin;
+        let StatementKind::For(each) = &mut statement.kind else {
+            statement.blocks_mut().into_iter().for_each(|inner| hoist_in(inner, context, variables, settings));
+            block.statements.push(statement);
+            continue;
+        };
+        let targets = inside(each, context, |each, context| {
+            hoist_in(&mut each.body, context, variables, settings);
+            steady_targets(each, context, variables, settings)
+        });
+        let mut after = Vec::new();
+        for (place, fold) in targets {
+            let ty = variables[place.variable].ty;
+            let total = Place::scalar(variables.scalar(if fold == Fold::Sum { "sum" } else { "partial" }, ty, origin));
+            for inner in &mut each.body.statements {
+                if let StatementKind::Update(target, ..) = &mut inner.kind
+                    && *target == place
+                {
+                    *target = total.clone();
+                }
+            }
+            block.locals.push(total.variable);
+            block.statements.push(StatementKind::Assign(total.clone(), fold.identity(ty)).at(origin));
+            let is_safe =
+                is_in_bounds(&place, context) || each.iterations().as_constant().is_some_and(|count| count > 0);
+            let update = StatementKind::Update(place, fold, variables.load(total)).at(origin);
+            after.push(if is_safe { update } else { if_it_ran(each, update, origin) });
+        }
+        block.statements.push(statement);
+        block.statements.extend(after);
+    }
+}
+
+/// The elements that every iteration updates, and that nothing else in the loop can touch.
+fn steady_targets(each: &For, context: &Context, variables: &Variables, settings: Settings) -> Vec<(Place, Fold)> {
+    let updates = each.body.statements.iter().filter_map(|statement| match &statement.kind {
+        StatementKind::Update(place, fold, _) if place.as_scalar().is_none() => Some((place, *fold)),
+        _ => None,
+    });
+    let updates: Vec<_> = updates.filter(|(place, _)| !place.position().mentions(&each.counter)).collect();
+    if updates.is_empty() {
+        return Vec::new();
+    }
+    let (effects, private) = (Effects::of_block(&each.body, variables), locals_within(&each.body));
+    let touches = Touches::of(&each.body, variables);
+    let mut targets = Vec::new();
+    for (place, fold) in updates {
+        let varies = |index: &Index| index.mentions(&each.counter) || effects.changes(index);
+        let others = touches.to(variables.memory_of(place.variable));
+        let is_hoistable = settings.may_reorder(variables[place.variable].ty)
+            && !private.contains(&place.variable)
+            && !place.indices.iter().chain(place.layout.expressions()).any(varies)
+            && others.iter().all(|touch| touch.mode == Mode::Update(fold) || touch.avoids(place, context));
+        if is_hoistable && !targets.contains(&(place.clone(), fold)) {
+            targets.push((place.clone(), fold));
+        }
+    }
+    targets
+}
+
+fn is_in_bounds(place: &Place, context: &Context) -> bool {
+    place.indices.iter().zip(&place.layout.dimensions).all(|(index, dimension)| {
+        context.proves_less(&(-1).into(), index) && context.proves_less(index, &dimension.extent)
+    })
+}
+
+/// An empty loop must not touch an element that may not exist.
+fn if_it_ran(each: &For, statement: Statement, origin: Origin) -> Statement {
+    let (least, greatest) = each.range();
+    let ran = Value::binary(BinaryOp::Le, Value::index(least, Prim::Int64), Value::index(greatest, Prim::Int64));
+    StatementKind::If(ran, statement.into(), Block::default()).at(origin)
+}

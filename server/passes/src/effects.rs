@@ -1,0 +1,117 @@
+//! Which variables a statement reads and writes.
+
+use rustc_hash::FxHashSet;
+use sdfg_kernel::{Block, Index, Mode, Statement, StatementKind, VarId, Variables};
+
+pub type VarSet = FxHashSet<VarId>;
+
+/// Variables that may share memory count as one.
+#[derive(Clone, Default)]
+pub struct Effects {
+    pub reads: VarSet,
+    /// With the counters of its loops.
+    pub writes: VarSet,
+    /// Control may leave by `break` or `goto`.
+    pub jumps: bool,
+    /// It runs C++ of the user's, which may do anything to the world outside the kernel.
+    pub is_native: bool,
+}
+
+impl Effects {
+    pub fn of(statement: &Statement, variables: &Variables) -> Self {
+        Self::of_all(std::slice::from_ref(statement), variables)
+    }
+
+    pub fn of_block(block: &Block, variables: &Variables) -> Self {
+        Self::of_all(&block.statements, variables)
+    }
+
+    fn of_all(statements: &[Statement], variables: &Variables) -> Self {
+        let mut effects = Effects { jumps: jumps(statements, false, &[]), ..Effects::default() };
+        for statement in statements {
+            statement.walk(&mut |inner| effects.add_own(inner, variables));
+        }
+        effects
+    }
+
+    fn add_own(&mut self, statement: &Statement, variables: &Variables) {
+        match &statement.kind {
+            StatementKind::For(it) => self.writes.extend([it.counter]),
+            StatementKind::Native(_) => self.is_native = true,
+            _ => {}
+        }
+        statement.for_each_own_use(&mut |used| {
+            used.for_each_variable(&mut |variable, mode| {
+                let memory = variables.memory_of(variable);
+                if mode != Mode::Write {
+                    self.reads.insert(memory);
+                }
+                if mode != Mode::Read {
+                    self.writes.insert(memory);
+                }
+            });
+        });
+    }
+
+    pub fn merge(&mut self, other: &Effects) {
+        self.reads.extend(&other.reads);
+        self.writes.extend(&other.writes);
+        self.jumps |= other.jumps;
+        self.is_native |= other.is_native;
+    }
+
+    pub fn mentions(&self, variable: &VarId) -> bool {
+        self.reads.contains(variable) || self.writes.contains(variable)
+    }
+
+    pub fn mentioned(&self) -> impl Iterator<Item = &VarId> {
+        self.reads.union(&self.writes)
+    }
+
+    pub fn changes(&self, index: &Index) -> bool {
+        index.any_variable(|variable| self.writes.contains(variable))
+    }
+
+    /// Whether the order of the two matters.
+    pub fn conflicts(&self, other: &Effects) -> bool {
+        self.jumps
+            || other.jumps
+            || (self.is_native && other.is_native)
+            || !self.writes.is_disjoint(&other.reads)
+            || !self.writes.is_disjoint(&other.writes)
+            || !self.reads.is_disjoint(&other.writes)
+    }
+}
+
+fn jumps(statements: &[Statement], in_loop: bool, labels: &[usize]) -> bool {
+    statements.iter().any(|statement| match &statement.kind {
+        StatementKind::Break => !in_loop,
+        StatementKind::Goto(label) => labels.binary_search(&label.id).is_err(),
+        StatementKind::While(_, body) => jumps(&body.statements, true, labels),
+        StatementKind::Labelled(sections) => {
+            let mut inner: Vec<_> = labels.iter().copied().chain(sections.iter().map(|(label, _)| label.id)).collect();
+            inner.sort_unstable();
+            sections.iter().any(|(_, block)| jumps(&block.statements, in_loop, &inner))
+        }
+        _ => statement.blocks().into_iter().any(|block| jumps(&block.statements, in_loop, labels)),
+    })
+}
+
+/// The variables that a statement names outside its blocks.
+pub fn own_variables(statement: &Statement) -> VarSet {
+    let mut found = VarSet::default();
+    statement.for_each_own_use(&mut |used| used.for_each_variable(&mut |variable, _| found.extend([variable])));
+    found
+}
+
+/// The locals of a block and of all blocks within it.
+pub fn locals_within(block: &Block) -> VarSet {
+    let mut locals: VarSet = block.locals.iter().copied().collect();
+    block.walk(&mut |statement| {
+        if let StatementKind::For(it) = &statement.kind {
+            locals.insert(it.counter);
+        }
+        locals.extend(statement.blocks().into_iter().flat_map(|inner| &inner.locals));
+    });
+    locals
+}

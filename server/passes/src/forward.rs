@@ -1,0 +1,97 @@
+//! Joins the chains of one-operator tasklets back into expressions.
+
+use rustc_hash::FxHashMap;
+use sdfg_kernel::{Block, Kernel, Mode, Rewrite, Role, StatementKind, Value, ValueKind, VarId, Variables};
+
+use crate::effects::Effects;
+
+/// A longer expression keeps its name, for the reader's sake.
+const MOST_OPERANDS: usize = 8;
+
+pub fn single_uses(kernel: &mut Kernel) {
+    let mut counts: FxHashMap<VarId, Count> = FxHashMap::default();
+    kernel.body.for_each_use(&mut |used| {
+        used.for_each_variable(&mut |variable, mode| {
+            let count = counts.entry(variable).or_default();
+            count.reads += usize::from(mode != Mode::Write);
+            count.writes += usize::from(mode != Mode::Read);
+        });
+    });
+    let (pending, written_at, literals) = Default::default();
+    Forwarder { variables: &kernel.variables, counts, pending, written_at, literals }.run(&mut kernel.body);
+}
+
+#[derive(Default)]
+struct Count {
+    reads: usize,
+    writes: usize,
+}
+
+struct Forwarder<'a> {
+    variables: &'a Variables,
+    counts: FxHashMap<VarId, Count>,
+    /// Values from earlier in the current block, each with its statement's position.
+    pending: FxHashMap<VarId, (Value, usize)>,
+    written_at: FxHashMap<VarId, usize>,
+    literals: FxHashMap<VarId, Value>,
+}
+
+impl Forwarder<'_> {
+    fn run(&mut self, block: &mut Block) {
+        let outer = (std::mem::take(&mut self.pending), std::mem::take(&mut self.written_at));
+        for (position, statement) in block.statements.iter_mut().enumerate() {
+            // A `while` evaluates its condition again and again.
+            if !matches!(statement.kind, StatementKind::While(..)) {
+                self.own_parts(statement);
+            }
+            statement.blocks_mut().into_iter().for_each(|inner| self.run(inner));
+            self.written_at.extend(Effects::of(statement, self.variables).writes.iter().map(|it| (*it, position)));
+            if let StatementKind::Assign(place, value) = &statement.kind
+                && let Some(variable) = place.as_scalar()
+            {
+                self.offer(variable, value, position);
+            }
+        }
+        (self.pending, self.written_at) = outer;
+    }
+
+    fn offer(&mut self, variable: VarId, value: &Value, position: usize) {
+        let count = &self.counts[&variable];
+        if count.writes > 1 || self.variables[variable].role != Role::Local {
+            return;
+        }
+        let mut operands = 0;
+        value.walk(&mut |part| operands += usize::from(part.operands().is_empty()));
+        let is_a_name = matches!(&value.kind, ValueKind::Load(place) if place.as_scalar().is_some());
+        if value.is_literal() {
+            self.literals.insert(variable, value.clone());
+        } else if is_a_name || (count.reads == 1 && operands <= MOST_OPERANDS) {
+            self.pending.insert(variable, (value.clone(), position));
+        }
+    }
+
+    fn still_holds(&self, value: &Value, since: usize) -> bool {
+        let mut holds = true;
+        value.for_each_use(&mut |used| {
+            used.for_each_variable(&mut |variable, _| {
+                holds &= self.written_at.get(&self.variables.memory_of(variable)).is_none_or(|at| *at < since);
+            });
+        });
+        holds
+    }
+}
+
+impl Rewrite for Forwarder<'_> {
+    fn value(&mut self, value: &mut Value) {
+        match &value.kind {
+            ValueKind::Load(place) => {
+                let pending = self.pending.get(&place.variable).filter(|(known, at)| self.still_holds(known, *at));
+                if let Some(known) = pending.map(|(known, _)| known).or(self.literals.get(&place.variable)) {
+                    *value = known.clone();
+                }
+            }
+            ValueKind::Cast(operand) if operand.is_literal() => *value = operand.clone().cast(value.ty),
+            _ => {}
+        }
+    }
+}

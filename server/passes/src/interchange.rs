@@ -1,0 +1,68 @@
+//! Makes the loop along which memory is contiguous the innermost of its nest.
+
+use sdfg_kernel::{For, Kernel, Mode, Reach, StatementKind, Use, VarId};
+
+use crate::Settings;
+use crate::dependence::{Context, Touches, for_each_block};
+
+/// The cost of an access that lands on a new cache line each time, where a contiguous one costs 1.
+const SCATTERED: i64 = 8;
+/// A loop this short is not worth vectors.
+const SHORT: i64 = 4;
+
+pub fn for_unit_stride(kernel: &mut Kernel, settings: Settings) {
+    let variables = &kernel.variables;
+    for_each_block(&mut kernel.body, &mut Context::default(), &mut |block, context| {
+        for statement in &mut block.statements {
+            let StatementKind::For(each) = &mut statement.kind else { continue };
+            let keeps_order = |each: &For, context: &mut Context| {
+                !settings.strict_fp || Touches::of(&each.body, variables).shared(each, context).is_empty()
+            };
+            if should_go_innermost(each) && keeps_order(each, context) {
+                sink(each);
+            }
+        }
+    });
+}
+
+/// An independent loop can move inward past any loops whose bounds do not depend on it.
+fn should_go_innermost(outer: &For) -> bool {
+    let inner: Vec<&For> = std::iter::successors(outer.inner(), |each| each.inner()).collect();
+    let Some(innermost) = inner.last() else { return false };
+    let depends = |each: &&For| [&each.start, &each.last, &each.step].iter().any(|it| it.mentions(&outer.counter));
+    let is_flat = !innermost.body.any(|statement| {
+        !matches!(statement.kind, StatementKind::Assign(..) | StatementKind::Update(..) | StatementKind::If(..))
+    });
+    outer.independent
+        && is_flat
+        && !inner.iter().any(depends)
+        && outer.iterations().as_constant().is_none_or(|count| count > SHORT)
+        && inner.iter().all(|each| cost(outer.counter, innermost) <= cost(each.counter, innermost))
+        && cost(outer.counter, innermost) + SCATTERED / 2 <= cost(innermost.counter, innermost)
+}
+
+/// What the accesses of `innermost` cost if `counter` moves fastest.
+fn cost(counter: VarId, innermost: &For) -> i64 {
+    let mut total = 0;
+    innermost.body.for_each_use(&mut |used| {
+        if let Use::Memory(place, Reach::Element, mode) = used {
+            let stride = place.position().linear_in(&counter).and_then(|(slope, _)| slope.as_constant());
+            let weight = if mode == Mode::Read { 1 } else { 2 };
+            total += weight * stride.map_or(SCATTERED, |stride| stride.saturating_abs().min(SCATTERED));
+        }
+    });
+    total
+}
+
+fn sink(outer: &mut For) {
+    if outer.inner().is_none() {
+        return;
+    }
+    let mut wrapper = std::mem::take(&mut outer.body);
+    let StatementKind::For(inner) = &mut wrapper.statements[0].kind else { unreachable!("it is a perfect nest") };
+    outer.body = std::mem::take(&mut inner.body);
+    std::mem::swap(outer, inner);
+    std::mem::swap(&mut outer.title, &mut inner.title);
+    sink(inner);
+    outer.body = wrapper;
+}

@@ -1,0 +1,91 @@
+//! Replaces integer variables by what they are known to equal, and drops loops and branches that this decides.
+
+use rustc_hash::FxHashMap;
+use sdfg_kernel::{Block, Index, Kernel, Rewrite, Statement, StatementKind, Substitute, VarId, Variables};
+
+use crate::effects::Effects;
+
+/// Longer expressions are better read, and computed, once.
+const MOST_VARIABLES: usize = 4;
+
+pub fn known_integers(kernel: &mut Kernel) {
+    let (values, written_at) = Default::default();
+    Knowledge { variables: &kernel.variables, values, written_at, now: 0 }.block(&mut kernel.body);
+}
+
+struct Knowledge<'a> {
+    variables: &'a Variables,
+    /// Each with the time of its assignment. It holds until the variable, or one in the value, is written again.
+    values: FxHashMap<VarId, (Index, usize)>,
+    written_at: FxHashMap<VarId, usize>,
+    now: usize,
+}
+
+impl Knowledge<'_> {
+    fn value_of(&self, variable: VarId) -> Option<Index> {
+        let (value, time) = self.values.get(&variable)?;
+        let is_stale = |other: &VarId| self.written_at.get(other).is_some_and(|written| written >= time);
+        (self.written_at[&variable] == *time && !value.any_variable(is_stale)).then(|| value.clone())
+    }
+
+    fn forget(&mut self, effects: &Effects) {
+        self.now += 1;
+        self.written_at.extend(effects.writes.iter().map(|variable| (*variable, self.now)));
+    }
+
+    fn block(&mut self, block: &mut Block) {
+        let mut pending = std::mem::take(&mut block.statements);
+        pending.reverse();
+        while let Some(mut statement) = pending.pop() {
+            let effects = Effects::of(&statement, self.variables);
+            if matches!(statement.kind, StatementKind::For(_) | StatementKind::While(..)) {
+                self.forget(&effects);
+            }
+            Substitute(|variable| self.value_of(variable)).own_parts(&mut statement);
+            if let Some(decided) = decided(&mut statement) {
+                block.locals.extend(decided.locals);
+                pending.extend(decided.statements.into_iter().rev());
+                continue;
+            }
+            let is_labelled = matches!(statement.kind, StatementKind::Labelled(_));
+            if is_labelled {
+                self.forget(&effects);
+            }
+            for inner in statement.blocks_mut() {
+                self.block(inner);
+                self.forget(&Effects::of_block(inner, self.variables));
+            }
+            self.forget(&effects);
+            self.learn(&statement);
+            block.statements.push(statement);
+        }
+    }
+
+    fn learn(&mut self, statement: &Statement) {
+        let StatementKind::Assign(place, value) = &statement.kind else { return };
+        let Some((variable, index)) = place.as_scalar().zip(value.as_index()) else { return };
+        let mut mentions = 0;
+        index.for_each_variable(&mut |_| mentions += 1);
+        if value.ty.is_integer() && mentions <= MOST_VARIABLES {
+            self.values.insert(variable, (index, self.now));
+        }
+    }
+}
+
+/// What remains of a loop that runs once or never, or of a branch on a literal.
+fn decided(statement: &mut Statement) -> Option<Block> {
+    match &mut statement.kind {
+        StatementKind::For(each) => match each.iterations().as_constant()? {
+            ..=0 => Some(Block::default()),
+            1 => {
+                each.body.substitute(each.counter, &each.start);
+                Some(std::mem::take(&mut each.body))
+            }
+            _ => None,
+        },
+        StatementKind::If(condition, then, otherwise) if condition.is_literal() => {
+            Some(std::mem::take(if condition.is(0) { otherwise } else { then }))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,133 @@
+//! Maps loops to a CPU: the outermost independent one to threads, and the innermost to vector lanes.
+//!
+//! Nothing is ever atomic. What all iterations update is a reduction, and a loop with other conflicts runs in order.
+
+use sdfg_ir::Prim;
+use sdfg_kernel::{Block, Fold, For, Index, Kernel, Mode, StatementKind, Threads, Use, VarId, Variables};
+
+use crate::Settings;
+use crate::dependence::{Context, Sharing, Touches, inside};
+use crate::effects::{Effects, locals_within};
+use crate::work::Work;
+
+/// Constant work below this never gets threads. The runtime has the finer test.
+const LEAST_THREADED_WORK: i64 = 8192;
+/// The C++ compiler does better by unrolling a loop this short.
+const LONGEST_UNROLLED: i64 = 4;
+
+type Reductions = Vec<(VarId, Fold, Option<Index>)>;
+
+#[derive(Clone, Copy)]
+struct Position {
+    in_threads: bool,
+    in_loop: bool,
+}
+
+struct Mapper<'a> {
+    variables: &'a Variables,
+    settings: Settings,
+}
+
+pub fn map_loops(kernel: &mut Kernel, settings: Settings) {
+    let position = Position { in_threads: false, in_loop: false };
+    Mapper { variables: &kernel.variables, settings }.block(&mut kernel.body, &mut Context::default(), position);
+}
+
+impl Mapper<'_> {
+    fn block(&self, block: &mut Block, context: &mut Context, position: Position) {
+        for statement in &mut block.statements {
+            let in_loop = position.in_loop || !matches!(statement.kind, StatementKind::If(..));
+            if let StatementKind::For(each) = &mut statement.kind {
+                self.map_loop(each, context, position);
+                let in_threads = position.in_threads || each.mapping.threads.is_some();
+                inside(each, context, |each, it| self.block(&mut each.body, it, Position { in_threads, in_loop }));
+            } else {
+                let position = Position { in_loop, ..position };
+                statement.blocks_mut().into_iter().for_each(|inner| self.block(inner, context, position));
+            }
+        }
+    }
+
+    fn map_loop(&self, each: &mut For, context: &mut Context, position: Position) {
+        let Some(reductions) = self.reductions(each, context) else { return };
+        each.mapping.vectorized = reductions.iter().all(|(_, _, size)| size.is_none()) && self.fits_lanes(each);
+        let work = Work::of(each, self.variables);
+        let is_small = work.factors.is_empty() && work.constant < LEAST_THREADED_WORK;
+        if !position.in_threads && !is_small && each.iterations().as_constant().is_none_or(|count| count > 1) {
+            let depth = if reductions.is_empty() && !work.uneven && self.can_collapse(each, context) { 2 } else { 1 };
+            let factors = [work.constant.into()].into_iter().chain(work.factors).collect();
+            each.mapping.threads = Some(Threads { work: factors, uneven: work.uneven, depth, hot: position.in_loop });
+        }
+        each.mapping.reductions = reductions;
+    }
+
+    /// What the iterations must combine, or `None` if they cannot run at once.
+    fn reductions(&self, each: &For, context: &mut Context) -> Option<Reductions> {
+        if !each.independent {
+            return None;
+        }
+        // Threads cannot resize an array that they share.
+        let private = locals_within(&each.body);
+        if each.body.any(|it| matches!(&it.kind, StatementKind::Reserve(place) if !private.contains(&place.variable))) {
+            return None;
+        }
+        let touches = Touches::of(&each.body, self.variables);
+        let mut reductions = Vec::new();
+        for (variable, sharing) in touches.shared(each, context) {
+            let declared = &self.variables[variable];
+            match sharing {
+                Sharing::Reduction(fold) if self.settings.may_reorder(declared.ty) && !declared.may_alias() => {
+                    // OpenMP has no sum of truth values.
+                    if declared.ty == Prim::Bool && !matches!(fold, Fold::And | Fold::Or) {
+                        return None;
+                    }
+                    let size = if declared.is_array { Some(self.size_in(each, variable)?) } else { None };
+                    reductions.push((variable, fold, size));
+                }
+                // The graph vouches for plain accesses to arrays that cannot be proved apart.
+                Sharing::Conflict
+                    if declared.is_array
+                        && !touches.to(variable).iter().any(|it| matches!(it.mode, Mode::Update(_))) => {}
+                _ => return None,
+            }
+        }
+        Some(reductions)
+    }
+
+    /// The array's size, if it is one that is known before the loop.
+    fn size_in(&self, each: &For, array: VarId) -> Option<Index> {
+        let mut sizes = Vec::new();
+        each.body.for_each_use(&mut |used| match used {
+            Use::Memory(place, ..) if place.variable == array => sizes.push(&place.layout.size),
+            _ => {}
+        });
+        sizes.dedup();
+        let [size] = sizes[..] else { return None };
+        let varies = size.mentions(&each.counter) || Effects::of_block(&each.body, self.variables).changes(size);
+        (!varies && self.variables.can_evaluate(size)).then(|| size.clone())
+    }
+
+    fn fits_lanes(&self, each: &For) -> bool {
+        let mut is_complex = false;
+        let is_flat = !each.body.any(|statement| {
+            statement.values().iter().for_each(|value| value.walk(&mut |it| is_complex |= it.ty.is_complex()));
+            !matches!(statement.kind, StatementKind::Assign(..) | StatementKind::Update(..) | StatementKind::If(..))
+        });
+        is_flat
+            && !is_complex
+            && !locals_within(&each.body).iter().any(|local| self.variables[*local].is_array)
+            && each.iterations().as_constant().is_none_or(|count| count > LONGEST_UNROLLED)
+    }
+
+    /// A short outer loop cannot keep many cores busy, so a deep nest shares out its first two.
+    fn can_collapse(&self, each: &mut For, context: &mut Context) -> bool {
+        inside(each, context, |each, context| {
+            each.inner().is_some_and(|inner| {
+                inner.body.any(|statement| matches!(statement.kind, StatementKind::For(_)))
+                    && ![&inner.start, &inner.last, &inner.step].iter().any(|bound| bound.mentions(&each.counter))
+                    && [&inner.start, &inner.last].iter().all(|bound| bound.is_total())
+                    && self.reductions(inner, context).is_some_and(|reductions| reductions.is_empty())
+            })
+        })
+    }
+}
