@@ -6,6 +6,7 @@
 mod defaults;
 mod facts;
 mod free_symbols;
+mod mentions;
 pub mod names;
 mod paths;
 mod reason;

@@ -1,7 +1,9 @@
 //! Connectors against the edges that use them.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{Connectors, Diagnostic, Edge, EdgeId, Location, Name, Node, NodeId, NodeKind, Operation, Part, rule};
+use sdfg_ir::{
+    Connectors, Diagnostic, Edge, EdgeId, Generation, Location, Name, Node, NodeId, NodeKind, Operation, Part, rule,
+};
 
 use crate::context::{InGraph, InState, describe};
 use crate::registry::Family;
@@ -88,7 +90,9 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
                 }
             }
             if found.len() == before {
-                [Side::Input, Side::Output].into_iter().for_each(|side| edges(state, id, side, &mut suggester, found));
+                [Side::Input, Side::Output]
+                    .into_iter()
+                    .for_each(|side| edges(at, state, id, side, &mut suggester, found));
             }
         }
     }
@@ -122,7 +126,14 @@ fn unmatched(node: &Node, found: &mut Vec<Diagnostic>) {
     }
 }
 
-fn edges(state: &InState, id: NodeId, side: Side, suggester: &mut Suggester, found: &mut Vec<Diagnostic>) {
+fn edges(
+    at: &InGraph,
+    state: &InState,
+    id: NodeId,
+    side: Side,
+    suggester: &mut Suggester,
+    found: &mut Vec<Diagnostic>,
+) {
     let node = state.node(id);
     let connectors = side.connectors(node);
     let is_shared = match node.kind {
@@ -140,14 +151,15 @@ fn edges(state: &InState, id: NodeId, side: Side, suggester: &mut Suggester, fou
                     let message = format!("the {} `{name}` of {} has a second edge", side.name(), describe(node));
                     let diagnostic = Diagnostic::new(&DUPLICATE_CONNECTOR, location, message);
                     found.push(diagnostic.label(side.on_edge(earlier).1, "the first"));
-                } else if matches!(node.kind, NodeKind::Tasklet(_) | NodeKind::Nested(_)) && carries_nothing(state, id)
-                {
+                } else if carries_nothing(state, id) && needs_value(at, node, name) {
                     let message = format!("the {} `{name}` of {} has an empty memlet", side.name(), describe(node));
                     found.push(Diagnostic::new(&DANGLING_CONNECTOR, location, message));
                 }
             }
             (Some(_), _) => strays.push(edge),
-            (None, _) if edge.memlet.data.is_some() && needs_connector(node, side) => strays.push(edge),
+            (None, _) if edge.memlet.data.is_some() && needs_connector(node, side) && !state.state.damaged => {
+                strays.push(edge)
+            }
             (None, _) => {}
         }
     }
@@ -188,6 +200,16 @@ fn edges(state: &InState, id: NodeId, side: Side, suggester: &mut Suggester, fou
 
 fn needs_connector(node: &Node, side: Side) -> bool {
     is_scope_node(node) || side == Side::Output && matches!(node.kind, NodeKind::Tasklet(_))
+}
+
+/// DaCe 1 lets a tasklet have a connector that only orders it.
+fn needs_value(at: &InGraph, node: &Node, connector: &str) -> bool {
+    match &node.kind {
+        NodeKind::Tasklet(tasklet) => {
+            at.program.generation == Generation::Two || tasklet.code.words().any(|word| word == connector)
+        }
+        other => matches!(other, NodeKind::Nested(_)),
+    }
 }
 
 fn carries_nothing(state: &InState, edge: EdgeId) -> bool {

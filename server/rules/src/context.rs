@@ -6,6 +6,9 @@ use sdfg_ir::{
     NodeKind, Part, Program, State,
 };
 
+/// How many places a message points to, where one mistake shows in many.
+pub(crate) const FURTHER_PLACES: usize = 8;
+
 pub(crate) struct InGraph<'a> {
     pub program: &'a Program,
     pub facts: &'a Facts,

@@ -33,7 +33,8 @@ fn is_valid(name: &str) -> bool {
 }
 
 fn require_valid(name: &str, what: &str, location: impl Into<Location>, found: &mut Vec<Diagnostic>) {
-    if !is_valid(name) {
+    // The reader leaves a name empty where it has reported that it is missing.
+    if !is_valid(name) && !name.is_empty() {
         let diagnostic = Diagnostic::new(&INVALID_NAME, location, format!("`{name}` is not a valid name for {what}"));
         found.push(diagnostic.help("use letters, digits and `_`, and start with no digit"));
     }

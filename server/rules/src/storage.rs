@@ -4,11 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names::Use;
 use sdfg_analysis::{Reason, Resolved, Runner};
 use sdfg_ir::{
-    DType, Data, Device, Diagnostic, EdgeId, Location, Name, Node, NodeId, NodeKind, Operation, Origin, Part, Severity,
-    Storage, rule,
+    DType, Data, Device, Diagnostic, EdgeId, Location, Name, Node, NodeId, NodeKind, Operation, Origin, Part, Schedule,
+    Severity, Storage, rule,
 };
 
-use crate::context::{InGraph, InState, describe, subscripts};
+use crate::context::{FURTHER_PLACES, InGraph, InState, describe, subscripts};
 use crate::registry::Family;
 
 pub(crate) static FAMILY: Family =
@@ -19,8 +19,10 @@ rule! {
     ///
     /// A GPU map cannot touch `CPU_Heap`, nor host code `GPU_Global`, at any depth of nested graphs. Change the storage
     /// or the schedule, or copy the data first. A kernel gets scalars by value, and a host tasklet may pass on a pointer
-    /// to device memory. A copy within a kernel is only a warning where no declaration names the storage.
-    /// [Types](types.md) has the table, and says how `Default` resolves.
+    /// to device memory. [Types](types.md) has the table, and says how `Default` resolves.
+    ///
+    /// It is a warning in a `GPU_Persistent` kernel, where DaCe's own transformation leaves host data behind, and for a
+    /// copy within a kernel of data whose storage nothing declares. Both work only where the GPU sees host memory.
     INACCESSIBLE_STORAGE = "inaccessible-storage", Error
 }
 
@@ -102,14 +104,19 @@ impl Checker<'_, '_> {
         if device.can_access(&storage.value) || by_value || at.graph.constants.contains_key(name) {
             return;
         }
-        // Forks of DaCe give such a copy a meaning of their own, and nothing in the file says that it is wrong.
-        let is_open = how == How::Copies && !is_declared(at, name);
+        // DaCe accepts both: its persistent kernels take in host code with its data, and forks redefine such copies.
+        let is_persistent =
+            runner.scope.as_ref().is_some_and(|(_, schedule)| schedule.value == Schedule::GpuPersistent);
+        let is_open = is_persistent || how == How::Copies && !is_declared(at, name);
         let severity = if is_open { Severity::Warning } else { Severity::Error };
         let subject = runner.scope.as_ref().map_or(data.origin, |(scope, _)| *scope);
         let index = *self.reported.entry((subject, is_open)).or_insert(self.found.len());
         let is_new = self.named.insert((index, name.clone()));
         if let Some(first) = self.found.get_mut(index) {
-            return first.related.extend(is_new.then(|| (location, format!("`{name}` is in `{}` too", storage.value))));
+            let is_shown = is_new && first.related.len() < FURTHER_PLACES;
+            return first
+                .related
+                .extend(is_shown.then(|| (location, format!("`{name}` is in `{}` too", storage.value))));
         }
         let verb = match how {
             How::Reads => "read",

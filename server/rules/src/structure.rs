@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use sdfg_formats::{LIMIT_EXCEEDED, MAX_NESTING};
-use sdfg_ir::{DataRole, Diagnostic, EdgeId, Node, NodeId, NodeKind, Part, ScopeKind, rule};
+use sdfg_ir::{DataRole, Diagnostic, EdgeId, Node, NodeId, NodeKind, ScopeKind, rule};
 
-use crate::context::{InGraph, InState, describe, dimensions};
+use crate::context::{InGraph, InState, describe};
 use crate::registry::Family;
 
 pub(crate) static FAMILY: Family =
@@ -20,7 +20,7 @@ rule! {
 rule! {
     /// A map or consume scope has no clear inside.
     ///
-    /// Each entry has one exit that it leads to, and one parameter for each range. Data enters a scope through its entry
+    /// Each entry has one exit that it leads to, and at least one parameter. Data enters a scope through its entry
     /// and leaves through its exit.
     BROKEN_SCOPE = "broken-scope", Error
 }
@@ -135,22 +135,19 @@ pub(crate) fn broken_scopes(state: &InState) -> Vec<Diagnostic> {
 
 fn entry(state: &InState, id: NodeId, node: &Node) -> Option<Diagnostic> {
     let scope = node.scope()?;
-    let (count, rank) = (scope.parameters.len(), scope.ranges.rank());
+
     if state.scopes.depth(Some(id)) == MAX_NESTING + 1 {
         let message = format!("scopes nest deeper than the limit of {MAX_NESTING} here");
         return Some(Diagnostic::new(&LIMIT_EXCEEDED, node.origin, message));
     }
-    let (location, message) = if count == 0 {
-        (node.origin.into(), format!("scope `{}` has no parameter", node.label))
-    } else if count != rank {
-        let names = scope.parameters.join(", ");
-        (node.origin.part(Part::Range), format!("the range has {}, for the parameters `{names}`", dimensions(rank)))
+    let message = if scope.parameters.is_empty() {
+        format!("scope `{}` has no parameter", node.label)
     } else if matches!(scope.kind, ScopeKind::Consume { .. }) && !node.inputs.contains_key("IN_stream") {
-        (node.origin.into(), format!("consume scope `{}` has no connector `IN_stream`", node.label))
+        format!("consume scope `{}` has no connector `IN_stream`", node.label)
     } else {
         return None;
     };
-    Some(Diagnostic::new(&BROKEN_SCOPE, location, message))
+    Some(Diagnostic::new(&BROKEN_SCOPE, node.origin, message))
 }
 
 fn exit(state: &InState, id: NodeId, node: &Node, entry: Option<NodeId>) -> Option<Diagnostic> {

@@ -9,7 +9,7 @@ use sdfg_ir::{
     Program, Rule, Tasklet, function_names, named_constant, rule,
 };
 
-use crate::context::{InGraph, InState};
+use crate::context::{FURTHER_PLACES, InGraph, InState};
 use crate::registry::Family;
 use crate::suggest::Suggester;
 
@@ -45,9 +45,6 @@ const OTHER_FUNCTIONS: &str = "range len print printf assert sizeof decltype iro
     logaddexp logaddexp2 ldexp frexp modf np_modf np_frexp np_float_pow py_divmod cpp_divmod floor_mod sign_numpy_2 \
     ipow ifloor iceil fma fdim remainder exp10 nearbyint lround llround logical_left_shift logical_right_shift \
     abort exit rand srand sleep usleep omp_get_thread_num omp_get_num_threads omp_get_max_threads omp_get_wtime";
-
-/// How many further uses of an unknown name its message points to.
-const FURTHER_USES: usize = 4;
 
 struct Checker<'a, 'f> {
     at: &'a InGraph<'a>,
@@ -125,7 +122,10 @@ impl<'a> Checker<'a, '_> {
         let parameters: FxHashSet<&Name> = definitions.iter().map(|(_, name)| name).collect();
         let sound = state.has_sound_scopes;
         let seen_from = |scope: Option<NodeId>, name: &Name| {
-            if !parameters.contains(name) {
+            if state.state.damaged {
+                // The scope that defines it may be what the reader dropped.
+                Definition::Around
+            } else if !parameters.contains(name) {
                 Definition::Unknown
             } else if !sound || state.scopes.outward(scope).any(|entry| definitions.contains(&(entry, name.clone()))) {
                 Definition::Around
@@ -137,7 +137,7 @@ impl<'a> Checker<'a, '_> {
             let seen = |name: &Name| seen_from(state.scopes.after(state.state, id), name);
             match &node.kind {
                 NodeKind::Access(access) => self.data(&access.data, node.origin.part(Part::Data)),
-                NodeKind::Tasklet(tasklet) => self.tasklet(node, tasklet, &seen),
+                NodeKind::Tasklet(tasklet) => self.tasklet(state, id, tasklet, &seen),
                 NodeKind::Entry(scope) => {
                     self.symbolic(scope.ranges.expressions(), &node.origin.part(Part::Range), &seen)
                 }
@@ -156,22 +156,30 @@ impl<'a> Checker<'a, '_> {
             let ends = [state.state.source(id), state.state.destination(id)];
             let indexes = ends.iter().any(|&end| matches!(state.node(end).kind, NodeKind::Tasklet(_)));
             let scope = state.scopes.after(state.state, ends[0]);
-            let seen = |name: &Name| match seen_from(scope, name) {
-                Definition::Elsewhere if !indexes => Definition::Around,
-                other => other,
-            };
+            let seen = |name: &Name| seen_from(scope, name);
+            let leniently =
+                |name: &Name| if seen(name) == Definition::Unknown { Definition::Unknown } else { Definition::Around };
+            if let Some(subset) = edge.memlet.subset.as_ref().filter(|_| indexes) {
+                self.symbolic(subset.0.iter().map(|range| &range.start), &edge.origin.part(Part::Subset), &seen);
+            }
             for (part, subset) in [(Part::Subset, &edge.memlet.subset), (Part::OtherSubset, &edge.memlet.other_subset)]
             {
-                self.symbolic(subset.iter().flat_map(|subset| subset.expressions()), &edge.origin.part(part), &seen);
+                self.symbolic(
+                    subset.iter().flat_map(|subset| subset.expressions()),
+                    &edge.origin.part(part),
+                    &leniently,
+                );
             }
         }
     }
 
-    fn tasklet(&mut self, node: &Node, tasklet: &Tasklet, seen: &dyn Fn(&Name) -> Definition) {
+    fn tasklet(&mut self, state: &InState, id: NodeId, tasklet: &Tasklet, seen: &dyn Fn(&Name) -> Definition) {
         if !names::is_understood(&tasklet.code) {
             return;
         }
+        let node = state.node(id);
         let mut own = written_names(&tasklet.code);
+        own.extend(state.connected(id).map(|(_, connector, _)| connector.clone()));
         own.extend(node.inputs.keys().chain(node.outputs.keys()).chain(&tasklet.ignored_symbols).cloned());
         let connectors: Vec<&str> = node.inputs.keys().chain(node.outputs.keys()).map(Name::as_str).collect();
         names::in_code(&tasklet.code, &mut |usage, name, expr| {
@@ -273,7 +281,7 @@ impl<'a> Checker<'a, '_> {
         let index = *self.reported.entry((rule.code, name.clone())).or_insert(self.found.len());
         let Some(first) = self.found.get_mut(index) else { return false };
         let is_new = first.location != *location && first.related.iter().all(|(seen, _)| seen != location);
-        if is_new && first.related.len() < FURTHER_USES {
+        if is_new && first.related.len() < FURTHER_PLACES {
             first.related.push((location.clone(), "also used here".into()));
         }
         true
