@@ -1,1 +1,17 @@
-//! The language server.
+//! The language server: the only crate that knows the protocol.
+//!
+//! Handlers start in the order of their messages and interleave at any `.await`, so each applies its edit, or takes
+//! the revision that it will work on, before its first one. All that reads a graph runs in [`work`].
+
+mod buffer;
+mod commands;
+mod diagnostics;
+mod document;
+mod files;
+mod hover;
+mod server;
+mod transport;
+mod work;
+mod workspace;
+
+pub use transport::serve;

@@ -1,0 +1,50 @@
+//! Starting, long work, and ending.
+
+use serde_json::{Value, json};
+
+use crate::client::Client;
+
+#[test]
+fn it_announces_what_it_can_do() {
+    let expected = json!({
+        "positionEncoding": "utf-16",
+        "textDocumentSync": {"openClose": true, "change": 2},
+        "hoverProvider": true,
+        "executeCommandProvider": {"commands": ["sdfg.check", "sdfg.generate"]},
+    });
+    assert_eq!(Client::start().capabilities, expected);
+}
+
+#[test]
+fn it_exits_on_request_though_the_input_stays_open() {
+    let mut client = Client::start();
+    assert_eq!(client.request("shutdown", Value::Null), Ok(Value::Null));
+    client.notify("exit", Value::Null);
+    assert_eq!(client.exit_code(), Some(0));
+
+    let mut abrupt = Client::start();
+    abrupt.notify("exit", Value::Null);
+    assert_eq!(abrupt.exit_code(), Some(1));
+}
+
+/// Reading a named pipe that nobody writes is work that never ends, so this needs no clock.
+#[cfg(unix)]
+#[test]
+fn endless_work_holds_up_neither_hovers_nor_cancellation_nor_the_exit() {
+    let root = tempfile::tempdir().unwrap();
+    let pipe = root.path().join("slow.sdfg");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let mut client = Client::start();
+    let check = json!({"command": "sdfg.check", "arguments": [{"uri": crate::client::file_uri(&pipe)}]});
+    let stuck = [(); 8].map(|()| client.ask("workspace/executeCommand", check.clone()));
+
+    let document = client.open("untitled:graph", &crate::cpu_graph().text());
+    assert_eq!(client.diagnostics(&document).len(), 0);
+    assert!(client.hover(&document, &["MapEntry"]).unwrap().starts_with("**Map**"));
+
+    client.notify("$/cancelRequest", json!({"id": stuck[0]}));
+    assert_eq!(client.answer(stuck[0]).unwrap_err()["code"], -32800);
+
+    client.close_input();
+    assert_eq!(client.exit_code(), Some(1));
+}

@@ -1,0 +1,62 @@
+//! What an element is, in a few lines.
+
+mod amounts;
+mod control;
+mod data;
+mod memlet;
+mod node;
+
+use sdfg_analysis::{Facts, Resolved};
+use sdfg_ir::{BlockId, Graph, GraphId, NodeId, Origin, Program, State};
+
+use crate::element::Element;
+use crate::markdown::{Card, Phrase, code};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hover {
+    pub markdown: String,
+    /// The element that it describes.
+    pub origin: Origin,
+}
+
+/// The graph, nested or not, that an element lies in.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub program: &'a Program,
+    pub facts: &'a Facts,
+    pub id: GraphId,
+}
+
+impl<'a> Context<'a> {
+    pub fn describe(self, element: &Element) -> Option<Card> {
+        match element {
+            Element::Graph => Some(control::graph(self)),
+            Element::Data(name) => data::descriptor(self, name),
+            Element::Constant(name) => Some(data::constant(name, self.graph().constants.get(name)?)),
+            Element::Symbol(name) => data::symbol(self, name),
+            Element::Block(block) => Some(control::block(self, &self.program[*block])),
+            Element::Branch(conditional, index) => control::branch(&self.program[*conditional], *index),
+            Element::Transition(transition) => Some(control::transition(self, transition)),
+            Element::Node(state, node) => node::describe(self, *state, *node),
+            Element::Edge(state, edge) => Some(memlet::describe(self, self.program[*state].state()?, *edge)),
+        }
+    }
+
+    fn graph(self) -> &'a Graph {
+        &self.program[self.id]
+    }
+
+    /// The node that holds this graph, if it is nested.
+    fn holder(self) -> Option<(&'a State, NodeId)> {
+        let caller = self.facts.caller(self.id)?;
+        Some((self.program[caller.state].state()?, caller.node))
+    }
+
+    fn label(self, block: BlockId) -> Phrase {
+        code(&self.program[block].label)
+    }
+}
+
+fn resolved(Resolved { value, reason }: Resolved<impl std::fmt::Display>) -> Phrase {
+    code(value).words(", ").message(&reason.to_string())
+}

@@ -1,0 +1,113 @@
+//! An open document, and the task that keeps its analysis up to date.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sdfg_ide::Snapshot;
+use tokio::sync::watch;
+use tower_lsp::lsp_types::{Diagnostic, TextDocumentContentChangeEvent, Url};
+
+use crate::buffer::Buffer;
+use crate::diagnostics;
+use crate::work;
+use crate::workspace::Workspace;
+
+/// The pause in typing after which analysis starts.
+const DEBOUNCE: Duration = Duration::from_millis(40);
+
+/// One version of a document's text.
+pub struct Revision {
+    /// As the client spelled it.
+    pub uri: Url,
+    pub version: i32,
+    pub buffer: Buffer,
+    /// Set once the document's task has analyzed it. Revisions that were soon replaced never are.
+    snapshot: watch::Sender<Option<Arc<Snapshot>>>,
+}
+
+impl Revision {
+    fn new(uri: Url, version: i32, buffer: Buffer) -> Arc<Self> {
+        Arc::new(Self { uri, version, buffer, snapshot: watch::Sender::new(None) })
+    }
+
+    /// Its snapshot, if the document's task gets to it in time.
+    pub async fn analyzed_within(&self, patience: Duration) -> Option<Arc<Snapshot>> {
+        let mut snapshot = self.snapshot.subscribe();
+        tokio::time::timeout(patience, snapshot.wait_for(Option::is_some)).await.ok()?.ok()?.clone()
+    }
+
+    /// Its snapshot, made on this thread if there is none yet.
+    pub fn analyze(&self) -> Arc<Snapshot> {
+        let known = self.snapshot.borrow().clone();
+        known.unwrap_or_else(|| Arc::new(Snapshot::new(self.buffer.text())))
+    }
+
+    pub fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
+        diagnostics::convert(snapshot.diagnostics(), snapshot.source(), &self.buffer, &self.uri)
+    }
+}
+
+/// Dropping it ends its task.
+pub struct Document {
+    revision: watch::Sender<Arc<Revision>>,
+    readable: watch::Receiver<Option<Arc<Snapshot>>>,
+}
+
+impl Document {
+    pub fn open(workspace: Arc<Workspace>, uri: Url, version: i32, buffer: Buffer) -> Self {
+        let (revision, revisions) = watch::channel(Revision::new(uri, version, buffer));
+        let (keep_readable, readable) = watch::channel(None);
+        tokio::spawn(follow(workspace, revisions, keep_readable));
+        Self { revision, readable }
+    }
+
+    pub fn edit(&self, version: i32, changes: &[TextDocumentContentChangeEvent]) {
+        let before = self.revision();
+        let mut buffer = before.buffer.clone();
+        changes.iter().for_each(|change| buffer.apply(change));
+        self.revision.send_replace(Revision::new(before.uri.clone(), version, buffer));
+    }
+
+    pub fn revision(&self) -> Arc<Revision> {
+        self.revision.borrow().clone()
+    }
+
+    /// The latest snapshot that holds a graph. It may be of an earlier revision.
+    pub fn readable(&self) -> Option<Arc<Snapshot>> {
+        self.readable.borrow().clone()
+    }
+}
+
+/// Analyzes one revision at a time, always the newest, so that work and memory do not grow with the number of edits.
+async fn follow(
+    workspace: Arc<Workspace>,
+    mut revisions: watch::Receiver<Arc<Revision>>,
+    readable: watch::Sender<Option<Arc<Snapshot>>>,
+) {
+    loop {
+        let revision = revisions.borrow_and_update().clone();
+        let (analyzed, readable) = (revision.clone(), readable.clone());
+        let found = work::run(move |_| {
+            let snapshot = analyzed.analyze();
+            analyzed.snapshot.send_replace(Some(snapshot.clone()));
+            // Freeing the earlier graph takes time too, and belongs on this thread.
+            drop(snapshot.graph().map(|_| readable.send_replace(Some(snapshot.clone()))));
+            Ok(analyzed.diagnostics(&snapshot))
+        });
+        let found = found.await.unwrap_or_else(|error| vec![diagnostics::failure(error.message.into())]);
+        workspace.publish_open(&revision, found).await;
+        drop(revision);
+        if next_pause(&mut revisions).await.is_err() {
+            return;
+        }
+    }
+}
+
+/// Waits for an edit, then for a pause. Fails once the document is closed.
+async fn next_pause(revisions: &mut watch::Receiver<Arc<Revision>>) -> Result<(), watch::error::RecvError> {
+    revisions.changed().await?;
+    while let Ok(changed) = tokio::time::timeout(DEBOUNCE, revisions.changed()).await {
+        changed?;
+    }
+    Ok(())
+}

@@ -1,0 +1,20 @@
+//! URIs as files.
+
+use std::path::PathBuf;
+
+use tower_lsp::lsp_types::Url;
+
+/// `None` for any other scheme: `git:/a.sdfg` is not the file `/a.sdfg`.
+pub fn local_path(uri: &Url) -> Option<PathBuf> {
+    uri.to_file_path().ok().filter(|_| uri.scheme() == "file")
+}
+
+/// One spelling for each file: `%c3%a9`, `%C3%A9` and `é` must find the same unsaved buffer.
+pub fn normalized(uri: &Url) -> Url {
+    local_path(uri).and_then(|path| Url::from_file_path(path).ok()).unwrap_or_else(|| uri.clone())
+}
+
+pub fn file_name(uri: &Url) -> String {
+    let path = local_path(uri).unwrap_or_else(|| uri.path().into());
+    path.file_name().unwrap_or_default().to_string_lossy().into()
+}

@@ -1,0 +1,50 @@
+//! Hovers, also while the text is broken or its analysis still runs.
+
+use std::time::Duration;
+
+use sdfg_ide::Snapshot;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position, Url};
+
+use crate::buffer::Buffer;
+use crate::document::Document;
+use crate::work;
+use crate::workspace::Workspace;
+
+/// How long a hover waits for the analysis of the newest text before it turns to an earlier one.
+const PATIENCE: Duration = Duration::from_millis(300);
+const OUTDATED: &str = "\n\n*From before your latest edits.*";
+
+pub async fn answer(workspace: &Workspace, uri: &Url, position: Position) -> Result<Option<Hover>> {
+    let Some(revision) = workspace.with(uri, Document::revision) else { return Ok(None) };
+    let current = revision.analyzed_within(PATIENCE).await.filter(|snapshot| snapshot.graph().is_some());
+    let earlier = workspace.with(uri, Document::readable).flatten();
+    work::run(move |_| {
+        let offset = revision.buffer.offset(position);
+        let markdown = match current {
+            Some(snapshot) => snapshot.hover(offset as u32).map(|hover| hover.markdown),
+            None => earlier.and_then(|snapshot| of_unchanged_element(&snapshot, &revision.buffer, offset)),
+        };
+        let contents = markdown.map(|value| HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }));
+        Ok(contents.map(|contents| Hover { contents, range: None }))
+    })
+    .await
+}
+
+/// Answers only for an element that lies before all edits since the snapshot, or after them all.
+fn of_unchanged_element(earlier: &Snapshot, now: &Buffer, offset: usize) -> Option<String> {
+    let then = earlier.source().text();
+    let (head, tail) = now.common_ends(then);
+    if head == then.len() && head == now.byte_count() {
+        return Some(earlier.hover(offset as u32)?.markdown);
+    }
+    let (offset_then, nearest_edit) = if offset < head {
+        (offset, head)
+    } else {
+        let from_end = Some(now.byte_count() - offset).filter(|&from_end| from_end <= tail)?;
+        (then.len() - from_end, (then.len() - tail).saturating_sub(1))
+    };
+    let hover = earlier.hover(offset_then as u32)?;
+    let is_touched = earlier.source().origins_at(nearest_edit as u32).contains(&hover.origin);
+    (!is_touched).then(|| hover.markdown + OUTDATED)
+}

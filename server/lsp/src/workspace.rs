@@ -1,0 +1,75 @@
+//! The open documents, and which diagnostics the client holds.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use tower_lsp::Client;
+use tower_lsp::lsp_types::{Diagnostic, TextDocumentItem, Url};
+
+use crate::buffer::{Buffer, Encoding};
+use crate::document::{Document, Revision};
+use crate::files::normalized;
+
+pub struct Workspace {
+    client: Client,
+    encoding: OnceLock<Encoding>,
+    documents: Mutex<HashMap<Url, Document>>,
+    /// Held from deciding that diagnostics are current until they are sent, so that older ones never overtake newer.
+    publishing: tokio::sync::Mutex<()>,
+}
+
+impl Workspace {
+    pub fn new(client: Client) -> Arc<Self> {
+        Arc::new(Self {
+            client,
+            encoding: OnceLock::new(),
+            documents: Mutex::default(),
+            publishing: Default::default(),
+        })
+    }
+
+    pub fn set_encoding(&self, encoding: Encoding) {
+        self.encoding.get_or_init(|| encoding);
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.encoding.get().copied().unwrap_or_default()
+    }
+
+    fn documents(&self) -> MutexGuard<'_, HashMap<Url, Document>> {
+        self.documents.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn open(self: &Arc<Self>, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
+        let buffer = Buffer::new(&text, self.encoding());
+        // Locked before the document's task starts, which looks the document up to publish.
+        let mut documents = self.documents();
+        documents.insert(normalized(&uri), Document::open(self.clone(), uri, version, buffer));
+    }
+
+    /// `None` if the document is not open.
+    pub fn with<T>(&self, uri: &Url, look: impl FnOnce(&Document) -> T) -> Option<T> {
+        self.documents().get(&normalized(uri)).map(look)
+    }
+
+    pub async fn close(&self, uri: Url) {
+        self.documents().remove(&normalized(&uri));
+        self.publish_closed(uri, Vec::new()).await;
+    }
+
+    /// Drops the diagnostics if the document has since changed or closed.
+    pub async fn publish_open(&self, of: &Arc<Revision>, diagnostics: Vec<Diagnostic>) {
+        let _turn = self.publishing.lock().await;
+        if self.with(&of.uri, |document| Arc::ptr_eq(&document.revision(), of)) == Some(true) {
+            self.client.publish_diagnostics(of.uri.clone(), diagnostics, Some(of.version)).await;
+        }
+    }
+
+    /// Drops the diagnostics if the file has since been opened.
+    pub async fn publish_closed(&self, uri: Url, diagnostics: Vec<Diagnostic>) {
+        let _turn = self.publishing.lock().await;
+        if self.with(&uri, |_| ()).is_none() {
+            self.client.publish_diagnostics(uri, diagnostics, None).await;
+        }
+    }
+}
