@@ -170,13 +170,18 @@ impl Client {
         message["params"]["diagnostics"].as_array().unwrap().clone()
     }
 
-    pub fn hover_at(&mut self, document: &Document, position: Value) -> Option<String> {
-        let params = json!({"textDocument": {"uri": document.uri}, "position": position});
-        self.request("textDocument/hover", params).unwrap()["contents"]["value"].as_str().map(String::from)
+    pub fn ask_hover(&mut self, document: &Document, position: Value) -> u64 {
+        self.ask("textDocument/hover", json!({"textDocument": {"uri": document.uri}, "position": position}))
     }
 
+    pub fn hover_answer(&mut self, id: u64) -> Option<String> {
+        self.answer(id).unwrap()["contents"]["value"].as_str().map(String::from)
+    }
+
+    /// At what [`find`] finds.
     pub fn hover(&mut self, document: &Document, path: &[&str]) -> Option<String> {
-        self.hover_at(document, self.position(&document.text, find(&document.text, path).start))
+        let id = self.ask_hover(document, self.position(&document.text, find(&document.text, path).start));
+        self.hover_answer(id)
     }
 
     pub fn close_input(&mut self) {

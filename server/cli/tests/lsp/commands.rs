@@ -113,7 +113,7 @@ fn a_refusal_gives_the_errors_and_leaves_earlier_output_whole() {
     assert_eq!(error["data"]["diagnostics"][0], published[0]);
     assert_eq!(contents(root.path()), earlier);
 
-    // Valid, but the target has no use for it.
+    // A valid graph that the target cannot generate.
     client.replace(&mut document, &["2 * missing"], "2 * a");
     client.replace(&mut document, &["Tasklet", "Python"], "MLIR");
     assert_fails(client.command("sdfg.generate", argument), REQUEST_FAILED, "[unsupported]");

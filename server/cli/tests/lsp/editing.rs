@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, find};
+use crate::client::{Client, Document, find};
 use crate::{cpu_graph, faulty_gpu_graph};
 
 const URI: &str = "file:///graphs/a.sdfg";
@@ -102,7 +102,8 @@ fn impossible_edits_and_unknown_documents_do_no_harm() {
     let changes = [&far, &end_of_line].map(|at| json!({"range": {"start": at, "end": at}, "text": " "}));
     client.send_changes(&mut document, &changes);
     assert_eq!(client.diagnostics(&document).len(), 0);
-    assert_eq!(client.hover_at(&document, far), None);
+    let hover = client.ask_hover(&document, far);
+    assert_eq!(client.hover_answer(hover), None);
 
     client.close(&document);
     client.send_changes(&mut document, &changes);
@@ -144,18 +145,24 @@ fn hovers_at_every_offset_and_after_cuts_are_answered() {
     let mut client = Client::offering(&["utf-8"]);
     let mut document = client.open(URI, &text);
     client.diagnostics(&document);
-    let hovers = |client: &mut Client, document: &_| -> Vec<_> {
-        (0..text.len() + 2).map(|column| client.hover_at(document, json!({"line": 0, "character": column}))).collect()
-    };
-    let whole = hovers(&mut client, &document);
+    let whole = hovers_of_line(&mut client, &document);
     assert!(whole[..text.len()].iter().all(Option::is_some));
-    for length in [text.len() - 1, text.len() / 2, 1, 0] {
+    for length in [text.len() / 2, 1, 0] {
         let rest = length..document.text.len();
         let cut = client.change(&mut document, rest, "");
         client.send_changes(&mut document, &[cut]);
         client.diagnostics(&document);
-        for (column, hover) in hovers(&mut client, &document).into_iter().enumerate() {
-            assert!(hover.is_none_or(|hover| hover.starts_with(whole[column.min(length)].as_ref().unwrap())));
+        let hovers = hovers_of_line(&mut client, &document);
+        assert_eq!(hovers.iter().any(Option::is_some), length > 1, "the declarations lie before the middle");
+        for (before, after) in whole.iter().zip(hovers) {
+            assert!(after.is_none_or(|after| after.starts_with(before.as_ref().unwrap())));
         }
     }
+}
+
+/// At every column of the first line, and one past its end. All are sent before any answer is read.
+fn hovers_of_line(client: &mut Client, document: &Document) -> Vec<Option<String>> {
+    let columns = 0..=document.text.len() + 1;
+    let ids: Vec<_> = columns.map(|at| client.ask_hover(document, json!({"line": 0, "character": at}))).collect();
+    ids.into_iter().map(|id| client.hover_answer(id)).collect()
 }

@@ -19,7 +19,7 @@ fn faulty_gpu_graph() -> Graph {
     let mut state = State::new();
     let map = state.mapped("i = 0:N", &["a: A[i]"], "b = 2 * a", &["b: B[i]"]);
     state.set(map.entry, "schedule", "GPU_Device");
-    // Before everything else in the text: characters whose length differs in bytes, UTF-16 and code points.
+    // Before the storage and the memlets: characters whose length differs in bytes, UTF-16 and code points.
     let graph = Graph::new("double").symbols("N").data("A: float64[N], B: float64[N]");
     let graph = graph.set("A", "debuginfo", serde_json::json!({"filename": "é😀.py"}));
     graph.set("A", "storage", "CPU_Heap").set("B", "storage", "GPU_Global").then(state)
