@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use lsp_types::{ClientCapabilities, Position, PositionEncodingKind, Range, TextDocumentContentChangeEvent};
 use ropey::{Rope, RopeSlice};
 use sdfg_ir::TextRange;
-use tower_lsp::lsp_types::{ClientCapabilities, Position, PositionEncodingKind, Range, TextDocumentContentChangeEvent};
 
 /// What a position's column counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,10 +57,24 @@ impl Buffer {
 
     /// How many bytes it shares with `other` at the start, and how many of the rest at the end.
     pub fn common_ends(&self, other: &str) -> (usize, usize) {
-        let same = |(ours, theirs): &(u8, u8)| ours == theirs;
-        let head = self.rope.chunks().flat_map(str::bytes).zip(other.bytes()).take_while(same).count();
-        let chunks = self.rope.chunks_at_byte(self.byte_count()).0.reversed();
-        let tail = chunks.flat_map(|chunk| chunk.bytes().rev()).zip(other.bytes().rev()).take_while(same).count();
+        // Whole chunks are compared at once, since byte by byte a huge text would keep a hover waiting.
+        let (mut head, mut tail) = (0, 0);
+        for chunk in self.rope.chunks().map(str::as_bytes) {
+            let rest = &other.as_bytes()[head..];
+            if !rest.starts_with(chunk) {
+                head += chunk.iter().zip(rest).take_while(|(ours, theirs)| ours == theirs).count();
+                break;
+            }
+            head += chunk.len();
+        }
+        for chunk in self.rope.chunks_at_byte(self.byte_count()).0.reversed().map(str::as_bytes) {
+            let rest = &other.as_bytes()[..other.len() - tail];
+            if !rest.ends_with(chunk) {
+                tail += chunk.iter().rev().zip(rest.iter().rev()).take_while(|(ours, theirs)| ours == theirs).count();
+                break;
+            }
+            tail += chunk.len();
+        }
         (head, tail.min(self.byte_count().min(other.len()) - head))
     }
 

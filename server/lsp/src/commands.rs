@@ -4,13 +4,13 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use lsp_types::{Diagnostic, NumberOrString, Url};
 use sdfg_codegen::{Options, Target};
 use sdfg_ide::Snapshot;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
-use tower_lsp::lsp_types::{Diagnostic, NumberOrString, Url};
 
 use crate::buffer::Buffer;
 use crate::document::Document;

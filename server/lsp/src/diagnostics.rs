@@ -1,8 +1,8 @@
 //! Diagnostics in the protocol's form.
 
+use lsp_types::*;
 use sdfg_formats::SourceMap;
 use sdfg_ir::Severity;
-use tower_lsp::lsp_types::*;
 
 use crate::buffer::Buffer;
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use lsp_types::{Diagnostic, TextDocumentContentChangeEvent, Url};
 use sdfg_ide::Snapshot;
 use tokio::sync::watch;
-use tower_lsp::lsp_types::{Diagnostic, TextDocumentContentChangeEvent, Url};
 
 use crate::buffer::Buffer;
 use crate::diagnostics;

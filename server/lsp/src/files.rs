@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tower_lsp::lsp_types::Url;
+use lsp_types::Url;
 
 /// `None` for any other scheme: `git:/a.sdfg` is not the file `/a.sdfg`.
 pub fn local_path(uri: &Url) -> Option<PathBuf> {

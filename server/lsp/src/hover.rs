@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position, Url};
 use sdfg_ide::Snapshot;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position, Url};
 
 use crate::buffer::Buffer;
 use crate::document::Document;

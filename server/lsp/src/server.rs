@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use lsp_types::*;
 use serde_json::Value;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
 use crate::buffer::Encoding;

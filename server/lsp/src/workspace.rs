@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use lsp_types::{Diagnostic, TextDocumentItem, Url};
 use tower_lsp::Client;
-use tower_lsp::lsp_types::{Diagnostic, TextDocumentItem, Url};
 
 use crate::buffer::{Buffer, Encoding};
 use crate::document::{Document, Revision};
