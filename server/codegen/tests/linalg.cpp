@@ -136,16 +136,17 @@ void check_products() {
         }
     }
     for (int each = 0; each < variants; ++each) check_product<T>(14, 19, 9, each);
-    const int shapes[][3] = {{97, 101, 99}, {20, 530, 270}, {1600, 5, 20}, {2, 20001, 2}, {3, 4, 9000}, {170, 190, 1}};
+    const int shapes[][3] = {{97, 101, 99}, {20, 530, 270}, {1600, 5, 20},  {2, 20001, 2},
+                             {3, 4, 9000},  {170, 190, 1},  {131, 127, 133}};
     for (const auto& [m, n, k] : shapes) {
         for (int each : {0, 1, 7, 8, 57, 115, 171, 228, 285, 342}) check_product<T>(m, n, k, each);
     }
-    const int gemv_shapes[][2] = {{0, 3},  {20, 0}, {3, 3},   {1, 50},    {50, 1},    {11, 2},
-                                  {13, 4}, {9, 70}, {37, 41}, {301, 270}, {2, 20001}, {35001, 3}};
+    const int gemv_shapes[][2] = {{0, 3},  {20, 0},  {3, 3},     {1, 50},    {50, 1},    {11, 2},    {13, 4},
+                                  {9, 70}, {37, 41}, {301, 270}, {2, 20001}, {35001, 3}, {33, 1030}, {3100, 35}};
     for (const auto& [m, n] : gemv_shapes) {
         for (int each = 0; each < variants; each += m * n > 9999 ? 25 : 1) check_product<T>(m, 1, n, each, true);
     }
-    for (int n : {0, 1, 7, 8, 31, 32, 77, 1000, 140001}) {
+    for (int n : {0, 1, 7, 8, 31, 32, 77, 1000, 2049, 140001}) {
         for (int layout = 0; layout < layout_count; ++layout) {
             const Operand<T> x(n, 1, layout), y(n, 1, layout / 2);
             const T expected = naive_dot(n, x.column(0), y.column(0));
@@ -231,11 +232,12 @@ void check_factorisations() {
     }
     check_cholesky<T>(530, by_rows, false);
     check_solve<T>(301, 140, reversed);
+    check_solve<T>(259, 2, by_rows);
 }
 
 // An infinity reaches its own row of the result and no other, and a factor of 0 does not hide it.
 void check_infinity() {
-    for (int n : {3, 9, 31, 140}) {
+    for (int n : {3, 9, 31, 190}) {
         for (double alpha : {1.0, 0.0}) {
             Operand<double> a(n, n, by_rows), b(n, n, by_rows), c(n, n, by_rows);
             a(n - 1, 1) = std::numeric_limits<double>::infinity();
@@ -243,6 +245,8 @@ void check_infinity() {
             bool marked = true;
             c.each([&](int i, int j) { marked &= is_finite(c(i, j)) == (i < n - 1); });
             expect(marked, "gemm with an infinity", n);
+            sdfg::gemv<double>(n, n, alpha, a, b.row(0), 0.0, c.row(0));
+            expect(is_finite(c(0, n - 2)) && !is_finite(c(0, n - 1)), "gemv with an infinity", n);
         }
     }
 }
@@ -250,6 +254,8 @@ void check_infinity() {
 void check_concurrent_calls() {
     const auto work = [](int index) {
         check_product<double>(130 + index, 140, 150, index);
+        check_product<double>(200 + index, 1, 210, index, true);
+        check_solve<double>(70 + index, 2, index);
         check_solve<double>(70 + index, 20, index);
         check_cholesky<double>(90 + index, index, false);
     };

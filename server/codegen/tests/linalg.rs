@@ -1,4 +1,5 @@
 //! Builds `linalg.cpp`, which checks the linear algebra headers against naive references, and runs it.
+//! `linalg_calls.cpp` checks which problems reach BLAS and LAPACK.
 
 use std::path::Path;
 use std::process::Command;
@@ -14,13 +15,13 @@ fn succeed(command: &mut Command) {
     );
 }
 
-fn build_and_run(name: &str, compiler: &str, flags: &[&str]) {
+fn build_and_run(name: &str, source: &str, compiler: &str, flags: &[&str]) {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("linalg-{name}"));
     succeed(
         Command::new(compiler)
             .current_dir(env!("CARGO_MANIFEST_DIR"))
             .args(["-std=c++17", "-Wall", "-Wextra", "-Werror", "-pthread"])
-            .args(["-Iruntime", "tests/linalg.cpp", "-o"])
+            .args(["-Iruntime", &format!("tests/{source}"), "-o"])
             .arg(&program)
             .args(flags),
     );
@@ -30,7 +31,7 @@ fn build_and_run(name: &str, compiler: &str, flags: &[&str]) {
 
 #[test]
 fn own_kernels_match_the_references() {
-    build_and_run("own", "c++", &["-O1", "-march=native", "-fopenmp"]);
+    build_and_run("own", "linalg.cpp", "c++", &["-O1", "-march=native", "-fopenmp"]);
 }
 
 #[test]
@@ -45,20 +46,24 @@ fn fully_optimised_kernels_match_the_references() {
         "-ffp-contract=fast",
         "-fcx-fortran-rules",
     ];
-    build_and_run("optimised", "g++", &flags);
+    build_and_run("optimised", "linalg.cpp", "g++", &flags);
 }
 
-/// Without `-march=native`, even small products go to BLAS.
+#[test]
+fn large_problems_call_the_library_and_small_ones_do_not() {
+    build_and_run("calls", "linalg_calls.cpp", "c++", &["-DSDFG_USE_BLAS"]);
+}
+
 #[test]
 #[ignore = "needs OpenBLAS and LAPACKE"]
 fn openblas_matches_the_references() {
     let flags = ["-O1", "-fopenmp", "-DSDFG_USE_BLAS", "-lopenblas"];
-    build_and_run("openblas", "c++", &flags);
+    build_and_run("openblas", "linalg.cpp", "c++", &flags);
 }
 
 /// Clang emulates the 64-byte registers that the macro asks for, so any processor checks their tiling.
 #[test]
 #[ignore = "needs Clang"]
 fn clang_with_the_widest_registers_and_no_openmp_matches_the_references() {
-    build_and_run("clang", "clang++", &["-O1", "-D__AVX512F__", "-Wno-psabi"]);
+    build_and_run("clang", "linalg.cpp", "clang++", &["-O1", "-D__AVX512F__", "-Wno-psabi"]);
 }

@@ -75,10 +75,30 @@ void copy_adjoint(int64_t m, int64_t n, Matrix<const T> in, Matrix<T> out) {
     }
 }
 
+// Returns false, with l as it was, if l is not positive definite: LAPACK would leave it half done.
+template <class T>
+__attribute__((noinline)) bool cholesky_with_lapack(int n, Matrix<T> l) {
+    const int stride = int(padded_stride<T>(n));
+    Scratch<T> scratch(int64_t(n) * stride);
+    const Matrix<T> factor{scratch.data(), 1, stride};
+    copy_matrix<T>(n, n, l, factor);
+    int status = 0;
+    blas::potrf_for<T>("L", &n, factor.data, &stride, &status, 1);
+    // OpenBLAS takes a NaN for a good pivot, and then does not always spread it.
+    for (int i = 0; i < n; ++i) {
+        if (status != 0 || factor(i, i) != factor(i, i)) return false;
+    }
+    copy_matrix<T>(n, n, factor, l);
+    return true;
+}
+
 // Factors a few columns at a time, and subtracts their product from the rest.
 template <class T>
 void cholesky_in_place(int64_t n, Matrix<T> l) {
     while (n > diagonal_block) {
+        if constexpr (blas::supports<T>) {
+            if (n >= blas::smallest_factorisation && blas::factors_whole(n) && cholesky_with_lapack(int(n), l)) return;
+        }
         const int64_t width = smaller(first_half(n), 240), rest = n - width;
         cholesky_in_place(width, l);
         const Matrix<T> below = l.from(width, 0);

@@ -1,6 +1,7 @@
 // The dot product.
 #pragma once
 
+#include "blas.h"
 #include "lanes.h"
 #include "threads.h"
 
@@ -41,16 +42,31 @@ __attribute__((noinline)) T dot_serial(int64_t n, Vector<const T> x, Vector<cons
     return total;
 }
 
+// Below this length, the cost of calling BLAS is more than a tenth of the whole.
+constexpr int64_t shortest_blas_dot = 2048;
+
+template <class T>
+inline T dot_piece(int64_t n, Vector<const T> x, Vector<const T> y) {
+    if constexpr (blas::supports<T>) {
+        if (n >= shortest_blas_dot && blas::accepts(n, x) && blas::accepts(n, y)) {
+            const BlasThreads guard;
+            return blas::dot(int(n), x, y);
+        }
+    }
+    return dot_serial(n, x, y);
+}
+
 // The pieces depend on n alone, so the result is the same on any number of threads.
 template <class T>
 __attribute__((noinline)) T dot_long(int64_t n, Vector<const T> x, Vector<const T> y) {
     constexpr int64_t most_pieces = 64;
-    const int64_t length = round_up(divide_up(n, most_pieces), 2048), pieces = divide_up(n, length);
+    const int64_t length = round_up(divide_up(n, most_pieces), shortest_blas_dot), pieces = divide_up(n, length);
     T sums[most_pieces];
+    const BlasThreads guard(blas::supports<T>);
     split_range(pieces, 1, threads_for(2.0 * n * sizeof(T), streaming_grain), [&](int64_t first, int64_t count) {
         for (int64_t piece = first; piece < first + count; ++piece) {
             const int64_t start = piece * length;
-            sums[piece] = dot_serial(smaller(length, n - start), x.from(start), y.from(start));
+            sums[piece] = dot_piece(smaller(length, n - start), x.from(start), y.from(start));
         }
     });
     T total(0);
@@ -64,7 +80,8 @@ __attribute__((noinline)) T dot_long(int64_t n, Vector<const T> x, Vector<const 
 template <class T>
 inline T dot(int64_t n, Vector<const T> x, Vector<const T> y) {
     if (n < 8) return linalg::dot_short(n, x, y);
-    if (n < linalg::streaming_grain / int64_t(sizeof(T))) return linalg::dot_serial(n, x, y);
+    if (n < linalg::shortest_blas_dot) return linalg::dot_serial(n, x, y);
+    if (n < linalg::streaming_grain / int64_t(sizeof(T))) return linalg::dot_piece(n, x, y);
     return linalg::dot_long(n, x, y);
 }
 

@@ -35,35 +35,14 @@ void split_result(int64_t m, int64_t n, int64_t threads, const Task& task) {
     });
 }
 
-// BLAS gets the products that are at least this large in every direction. Built for AVX2, our own kernel is as fast
-// on all but the largest. Elsewhere BLAS has the advantage that it picks its instructions at run time.
-#if defined(__AVX2__) && defined(__FMA__) && !defined(__AVX512F__)
-constexpr int64_t smallest_blas_size = 512;
-#else
-constexpr int64_t smallest_blas_size = 32;
-#endif
-
-#ifdef SDFG_USE_BLAS
-// Returns false, having done nothing, if the product does not suit BLAS.
 template <class T>
-bool gemm_with_blas(int64_t m, int64_t n, int64_t k, T alpha, Matrix<const T> a, Matrix<const T> b, T beta,
-                    Matrix<T> c) {
-    if constexpr (blas::supports<T>) {
-        // With an alpha of 0, BLAS would drop the NaNs of a and b.
-        if (smaller(smaller(m, n), k) < smallest_blas_size || alpha == T(0)) return false;
-        if (!blas::accepts(m, k, a) || !blas::accepts(k, n, b) || !blas::is_row_major(n, c)) return false;
-        const BlasThreads guard;
-        const double work = multiplications<T>(m, n, k);
-        const int64_t threads = blas::has_rival_threads() ? threads_for(work, arithmetic_grain) : 1;
-        split_result<T>(m, n, threads, [&](int64_t i, int64_t j, int64_t rows, int64_t columns) {
-            blas::gemm(int(rows), int(columns), int(k), alpha, a.from(i, 0), b.from(0, j), beta, c.from(i, j));
-        });
-        return true;
-    } else {
-        return false;
-    }
+bool gemm_suits_blas(int64_t m, int64_t n, int64_t k, T alpha, Matrix<const T> a, Matrix<const T> b, Matrix<T> c) {
+    // BLAS packs both operands, which a thin or small product does not repay.
+    const bool large = smaller(smaller(m, n), k) >= 64 && multiplications<T>(m, n, k) >= 128 * 128 * 128;
+    // With an alpha of 0, BLAS would drop the NaNs of a and b.
+    return blas::supports<T> && large && alpha != T(0) && blas::accepts(m, k, a) && blas::accepts(k, n, b) &&
+           blas::is_row_major(n, c);
 }
-#endif
 
 template <class T>
 __attribute__((noinline)) void gemm_large(int64_t m, int64_t n, int64_t k, T alpha, Matrix<const T> a,
@@ -78,13 +57,19 @@ __attribute__((noinline)) void gemm_large(int64_t m, int64_t n, int64_t k, T alp
         gemm_large(m, n, k, alpha, a, b, beta, dense);
         return copy_matrix<T>(m, n, dense, c);
     }
-#ifdef SDFG_USE_BLAS
-    if (gemm_with_blas(m, n, k, alpha, a, b, beta, c)) return;
-#endif
+    const bool with_blas = gemm_suits_blas(m, n, k, alpha, a, b, c);
+    const BlasThreads guard(with_blas);
     // So few rows would not use a packed b often enough to pay for it.
     const bool direct = m <= 4 && k <= 16 && b.column_stride == 1;
-    const int64_t threads = threads_for(multiplications<T>(m, n, k), arithmetic_grain);
+    const bool shared = !with_blas || blas::has_rival_threads();
+    const int64_t threads = shared ? threads_for(multiplications<T>(m, n, k), arithmetic_grain) : 1;
     split_result<T>(m, n, threads, [&](int64_t i, int64_t j, int64_t rows, int64_t columns) {
+        if constexpr (blas::supports<T>) {
+            if (with_blas) {
+                return blas::gemm(int(rows), int(columns), int(k), alpha, a.from(i, 0), b.from(0, j), beta,
+                                  c.from(i, j));
+            }
+        }
         if (direct) {
             combine_rows(rows, columns, k, alpha, a.from(i, 0), b.from(0, j), beta, c.from(i, j));
         } else {

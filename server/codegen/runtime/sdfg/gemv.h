@@ -60,6 +60,28 @@ void gemv_by_columns(int64_t m, int64_t n, T alpha, Matrix<const T> a, Vector<co
 }
 
 template <class T>
+bool gemv_suits_blas(int64_t m, int64_t n, T alpha, Matrix<const T> a, Vector<const T> x, Vector<T> y) {
+    // BLAS goes through a buffer, which a thin or small matrix does not repay.
+    const bool large = smaller(m, n) >= 32 && double(m) * n >= 32 * 1024;
+    // With an alpha of 0, BLAS would drop the NaNs of a and x.
+    return blas::supports<T> && large && alpha != T(0) && blas::accepts(m, n, a) && blas::accepts(n, x) &&
+           blas::accepts(m, y);
+}
+
+// OpenBLAS cuts long rows or columns into pieces, and so reads memory out of order unless it gets only a few a call.
+template <class T>
+void gemv_with_blas(int m, int n, T alpha, Matrix<const T> a, Vector<const T> x, T beta, Vector<T> y) {
+    const bool by_rows = blas::is_row_major(n, a), in_strips = (by_rows ? n : m) >= 1024 && blas::has_rival_threads();
+    const int64_t height = in_strips && by_rows ? 16 : m, width = in_strips && !by_rows ? 16 : n;
+    for (int64_t i = 0; i < m; i += height) {
+        for (int64_t j = 0; j < n; j += width) {
+            blas::gemv(int(smaller(height, m - i)), int(smaller(width, n - j)), alpha, a.from(i, j), x.from(j),
+                       j == 0 ? beta : T(1), y.from(i));
+        }
+    }
+}
+
+template <class T>
 __attribute__((noinline)) void gemv_large(int64_t m, int64_t n, T alpha, Matrix<const T> a, Vector<const T> x, T beta,
                                           Vector<T> y) {
     const bool by_rows = a.column_stride == 1 && m > 1, by_columns = a.row_stride == 1 && m >= Lanes<T>::count;
@@ -74,8 +96,14 @@ __attribute__((noinline)) void gemv_large(int64_t m, int64_t n, T alpha, Matrix<
         for (int64_t j = 0; j < n; ++j) gathered.data()[j] = x[j];
         x = {gathered.data(), 1};
     }
-    const int64_t threads = threads_for(double(m) * n * sizeof(T), streaming_grain);
+    const bool with_blas = gemv_suits_blas(m, n, alpha, a, x, y);
+    const BlasThreads guard(with_blas);
+    const bool shared = !with_blas || blas::has_rival_threads();
+    const int64_t threads = shared ? threads_for(double(m) * n * sizeof(T), streaming_grain) : 1;
     split_range(m, by_rows ? 4 : 4 * Lanes<T>::count, threads, [&](int64_t first, int64_t rows) {
+        if constexpr (blas::supports<T>) {
+            if (with_blas) return gemv_with_blas(int(rows), int(n), alpha, a.from(first, 0), x, beta, y.from(first));
+        }
         if (n <= 4 && !by_columns) {
             gemv_narrow<4>(rows, n, alpha, a.from(first, 0), x, beta, y.from(first));
         } else if (by_rows) {
