@@ -9,10 +9,12 @@ import warnings
 from pathlib import Path
 
 import dace
+from dace.codegen import codegen
 
 Argument = tuple[str, str]  # Its name and its type.
 
-HANDLE = "void*"
+ENTRY_POINTS = ("__dace_init", "__program", "__dace_exit")
+HANDLE = ("handle", "void*")
 # DaCe's spellings, and those of a header that C can read too, as standard C++.
 STANDARD_NAMES = {
     "char": "int8_t",
@@ -35,16 +37,19 @@ def parse(declarations: str) -> list[Argument]:
         words = [word for word in words if word != "const" and "restrict" not in word.lower()]
         if words not in ([], ["void"]):
             base = " ".join(word for word in words[:-1] if word != "*")
-            arguments.append((words[-1], STANDARD_NAMES.get(base, base) + "*" * words.count("*")))
+            # C++ reserves DaCe's name for what a graph returns, so the header has another.
+            name = re.sub(r"^__return", "result", words[-1])
+            arguments.append((name, STANDARD_NAMES.get(base, base) + "*" * words.count("*")))
     return arguments
 
 
-def declared(header: str, function: str) -> list[Argument]:
-    code = re.sub(r"//.*?$|/\*.*?\*/", "", header, flags=re.DOTALL | re.MULTILINE)
+def declared(source: str, function: str) -> list[Argument]:
+    code = re.sub(r"//.*?$|/\*.*?\*/", "", source, flags=re.DOTALL | re.MULTILINE)
     found = re.search(rf"\b{function}\(([^)]*)\)", code)
     if not found:
-        raise LookupError(f"the header does not declare {function}")
-    return parse(found[1])
+        raise LookupError(f"{function} is not declared")
+    # Each side has its own name for the handle, and DaCe a type of its own too.
+    return [HANDLE if kind.endswith(("void*", "_state_t*")) else (name, kind) for name, kind in parse(found[1])]
 
 
 def differences(sdfg: str, path: Path) -> list[str]:
@@ -52,14 +57,14 @@ def differences(sdfg: str, path: Path) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([sdfg, "gen", path, "-o", folder], check=True, capture_output=True)
         header = Path(folder, f"{graph.name}.h").read_text()
-    program = declared(header, f"__program_{graph.name}")
-    closing = declared(header, f"__dace_exit_{graph.name}")
-    pairs: dict[str, tuple[object, object]] = {
-        "init": (declared(header, f"__dace_init_{graph.name}"), parse(graph.init_signature())),
-        "program": (program[1:], parse(graph.signature(arglist=graph.arglist()))),
-        "handles": ([kind for _, kind in program[:1] + closing], [HANDLE, HANDLE]),
-    }
-    return [f"{part}: {ours}, but DaCe has {theirs}" for part, (ours, theirs) in pairs.items() if ours != theirs]
+    # DaCe takes `arglist` and `init_signature` after it expands library nodes, which may use more symbols.
+    reference = codegen.generate_code(graph)[0].clean_code
+    found = []
+    for function in (f"{prefix}_{graph.name}" for prefix in ENTRY_POINTS):
+        ours, theirs = declared(header, function), declared(reference, function)
+        if ours != theirs:
+            found.append(f"{function} takes {ours}, but in DaCe {theirs}")
+    return found
 
 
 def main() -> int:

@@ -69,7 +69,7 @@ pub struct Generate {
     /// The folder to write to; files that sdfg did not generate are never replaced
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
-    /// Make a symbol a constant, which leaves the arguments
+    /// Make a symbol a constant, so that it is no longer an argument
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
     pub defined: Vec<(Name, i64)>,
     #[command(flatten)]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstream::adapter::strip_str;
 use sdfg_ir::{Diagnostic, Location, Severity};
 
 use crate::document::Document;
@@ -25,7 +26,10 @@ pub fn diagnostic(document: &Document, diagnostic: &Diagnostic, renderer: &Rende
     let related = diagnostic.related.iter().map(|(location, message)| {
         place(Group::with_title(Level::NOTE.secondary_title(inert(message))), document, location)
     });
-    renderer.render(&[first].into_iter().chain(related).collect::<Vec<_>>()) + "\n\n"
+    let rendered = renderer.render(&[first].into_iter().chain(related).collect::<Vec<_>>());
+    // A window's own column would be wrong, so its place is a separate element. The renderer then leaves an empty one.
+    let lines = rendered.lines().filter(|line| strip_str(line).to_string().trim() != ":::");
+    lines.chain([""]).flat_map(|line| [line, "\n"]).collect()
 }
 
 fn place<'a>(group: Group<'a>, document: &Document, location: &Location) -> Group<'a> {

@@ -58,12 +58,11 @@ impl<'a> Builder<'a> {
     }
 
     fn job(&self) -> Job<'_> {
-        let mut flags = vec!["-std=c++17", "-O3"];
-        flags.extend(&self.generated.compiler_flags);
+        let mut flags = self.generated.compiler_flags.clone();
         if self.compiler.is_gcc() {
             flags.extend(&self.generated.gcc_flags);
         }
-        flags.push(if self.openmp { "-fopenmp" } else { "-fopenmp-simd" });
+        flags.extend(self.openmp.then_some("-fopenmp"));
         flags.extend(self.blas.map(|_| "-DSDFG_USE_BLAS"));
         let mut job = Job { files: Vec::new(), flags, libraries: self.blas.unwrap_or_default() };
         job.add(&self.generated.files);

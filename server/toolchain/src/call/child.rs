@@ -1,7 +1,6 @@
 //! Runs the kernel in a process of its own, so that a crash is something to report.
 
-use std::fs;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -43,12 +42,14 @@ pub(super) fn run(
     repeat: u32,
     printed: &mut dyn Write,
 ) -> Result<Vec<f64>, Error> {
-    let folder = tempfile::tempdir().map_err(Error::cannot("create a folder in", &std::env::temp_dir()))?;
-    let (memory_file, seconds_file) = (folder.path().join("memory"), folder.path().join("seconds"));
-    fs::write(&memory_file, std::mem::take(memory)).map_err(Error::cannot("write", &memory_file))?;
+    // A file without a name is not left behind when the run is interrupted.
+    let (temporary, size) = (std::env::temp_dir(), memory.len());
+    let no_file = Error::cannot("pass the arguments through a file in", &temporary);
+    let mut file = tempfile::tempfile().map_err(&no_file)?;
+    file.write_all(&std::mem::take(memory)).map_err(&no_file)?;
 
     let mut command = Command::new(executable);
-    command.args([&memory_file, &seconds_file]).arg(repeat.to_string());
+    command.stdin(file.try_clone().map_err(&no_file)?).args([size.to_string(), repeat.to_string()]);
     command.args(slots.iter().map(|slot| slot.offset.to_string())).stdout(Stdio::piped());
     let mut child = command.spawn().map_err(Error::cannot("start the kernel", executable))?;
     for line in
@@ -61,10 +62,9 @@ pub(super) fn run(
     if status.code().is_none() {
         fail!("the kernel crashed ({status})");
     }
-    let seconds = fs::read(&seconds_file).unwrap_or_default();
-    if !status.success() || seconds.len() != repeat as usize * size_of::<f64>() {
+    file.rewind().and_then(|()| file.read_to_end(memory)).map_err(&no_file)?;
+    if !status.success() || memory.len() != size + repeat as usize * size_of::<f64>() {
         fail!("the kernel did not run to its end ({status})");
     }
-    *memory = fs::read(&memory_file).map_err(Error::cannot("read", &memory_file))?;
-    Ok(seconds.as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect())
+    Ok(memory.split_off(size).as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect())
 }

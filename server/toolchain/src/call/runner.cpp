@@ -1,12 +1,16 @@
-// The process that `sdfg run` calls a kernel in:  runner MEMORY SECONDS REPEAT OFFSET...
+// The process that `sdfg run` calls a kernel in:  runner BYTES REPEAT OFFSET... <> FILE
 //
-// MEMORY holds all arguments, each at its OFFSET, and receives the results. SECONDS receives a double for each call.
+// FILE holds all arguments, each at its OFFSET. It receives the results, and behind them the seconds of each call.
 // Only C's headers are used, since they compile in no time.
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 void* sdfg_runner_init(void** arguments);
 void sdfg_runner_call(void* handle, void** arguments);
@@ -19,14 +23,9 @@ static void require(bool done, const char* what) {
     }
 }
 
-static void load(const char* path, void* memory, size_t bytes) {
-    FILE* file = fopen(path, "rb");
-    require(file && fread(memory, 1, bytes, file) == bytes && fclose(file) == 0, path);
-}
-
-static void save(const char* path, const void* memory, size_t bytes) {
-    FILE* file = fopen(path, "wb");
-    require(file && fwrite(memory, 1, bytes, file) == bytes && fclose(file) == 0, path);
+static void load(FILE* file, void* memory, size_t bytes) {
+    rewind(file);
+    require(fread(memory, 1, bytes, file) == bytes, "reading the arguments");
 }
 
 static char* allocate(size_t bytes) {
@@ -35,43 +34,56 @@ static char* allocate(size_t bytes) {
     void* memory = aligned_alloc(huge_page, bytes);
     require(memory != nullptr, "memory for the arguments");
 #ifdef MADV_HUGEPAGE
-    madvise(memory, bytes, MADV_HUGEPAGE);  // As NumPy does for its arrays.
+    madvise(memory, bytes, MADV_HUGEPAGE);  // As NumPy does for its large arrays.
 #endif
     return static_cast<char*>(memory);
 }
 
-int main(int count, char** words) {
-    const char *memory_file = words[1], *seconds_file = words[2];
-    const size_t repeat = strtoull(words[3], nullptr, 10);
-    struct stat file;
-    require(stat(memory_file, &file) == 0, memory_file);
-    const size_t bytes = static_cast<size_t>(file.st_size);
+static double seconds_since(const timespec& start) {
+    timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return static_cast<double>(now.tv_sec - start.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec - start.tv_nsec);
+}
 
+int main(int count, char** words) {
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // A kernel that never ends must not outlive `sdfg`.
+#endif
+    // A tasklet that reads standard input must not find the arguments there.
+    FILE* file = fdopen(dup(STDIN_FILENO), "r+b");
+    require(file && freopen("/dev/null", "r", stdin), "opening the arguments");
+
+    const size_t bytes = strtoull(words[1], nullptr, 10), repeat = strtoull(words[2], nullptr, 10);
     char* memory = allocate(bytes);
     void** arguments = static_cast<void**>(calloc(count, sizeof(void*)));
     double* seconds = static_cast<double*>(calloc(repeat, sizeof(double)));
     require(arguments && seconds, "memory for the times");
-    for (int word = 4; word < count; ++word) arguments[word - 4] = memory + strtoull(words[word], nullptr, 10);
+    for (int word = 3; word < count; ++word) arguments[word - 3] = memory + strtoull(words[word], nullptr, 10);
 
-    load(memory_file, memory, bytes);
+    load(file, memory, bytes);
     void* handle = sdfg_runner_init(arguments);
     if (!handle) {
         fputs("the kernel failed to initialize\n", stderr);
         return 1;
     }
     for (size_t call = 0; call < repeat; ++call) {
-        if (call > 0) load(memory_file, memory, bytes);
-        timespec start, end;
+        if (call > 0) load(file, memory, bytes);
+        timespec start;
         clock_gettime(CLOCK_MONOTONIC, &start);
         sdfg_runner_call(handle, arguments);
-        clock_gettime(CLOCK_MONOTONIC, &end);
-        seconds[call] = static_cast<double>(end.tv_sec - start.tv_sec) + 1e-9 * static_cast<double>(end.tv_nsec - start.tv_nsec);
+        seconds[call] = seconds_since(start);
     }
     if (int status = sdfg_runner_exit(handle)) {
         fprintf(stderr, "the kernel reported the error %d on exit\n", status);
         return 1;
     }
-    save(memory_file, memory, bytes);
-    save(seconds_file, seconds, repeat * sizeof(double));
+
+    rewind(file);
+    require(fwrite(memory, 1, bytes, file) == bytes && fwrite(seconds, sizeof(double), repeat, file) == repeat &&
+                fclose(file) == 0,
+            "writing the results");
+    free(seconds);
+    free(arguments);
+    free(memory);
     return 0;
 }
