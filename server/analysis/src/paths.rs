@@ -72,13 +72,9 @@ impl Paths {
         (state.source(self.first(edge)), state.destination(self.last(edge)))
     }
 
-    /// The edge that says what a view looks at.
+    /// The edge that says what a view looks at. `None` if no edge leads to data, or if it is open which does.
     pub fn view_edge(&self, state: &State, view: NodeId) -> Option<EdgeId> {
-        choose_view_edge(
-            state,
-            view,
-            |edge, toward| if toward == Incoming { self.first(edge) } else { self.last(edge) },
-        )
+        choose_view_edge(state, view, self)
     }
 
     /// The access node of the data that a view looks at.
@@ -111,20 +107,15 @@ fn all_ends(state: &State, toward: Direction) -> Vec<EdgeId> {
     ends
 }
 
-/// The edge that says what a view looks at. `None` if no edge leads to data, or if it is open which does.
-pub fn view_edge(state: &State, view: NodeId) -> Option<EdgeId> {
-    choose_view_edge(state, view, |edge, toward| path_ends(state, edge, toward).first().copied().unwrap_or(edge))
-}
-
-fn choose_view_edge(state: &State, view: NodeId, end: impl Fn(EdgeId, Direction) -> EdgeId) -> Option<EdgeId> {
+fn choose_view_edge(state: &State, view: NodeId, paths: &Paths) -> Option<EdgeId> {
     let flow = &state.flow;
     let name = &flow[view].access()?.data;
     let moving = |edges: Vec<EdgeId>| -> Vec<EdgeId> {
         edges.into_iter().filter(|&edge| flow[edge].memlet.data.is_some()).collect()
     };
     let (inputs, outputs) = (moving(state.in_edges(view)), moving(state.out_edges(view)));
-    let from_data = |edge: &EdgeId| flow[state.source(end(*edge, Incoming))].access().is_some();
-    let to_data = |edge: &EdgeId| flow[state.destination(end(*edge, Outgoing))].access().is_some();
+    let from_data = |edge: &EdgeId| flow[state.source(paths.first(*edge))].access().is_some();
+    let to_data = |edge: &EdgeId| flow[state.destination(paths.last(*edge))].access().is_some();
 
     let marked_input = inputs.iter().find(|&&edge| flow[edge].destination_connector.as_deref() == Some("views"));
     let marked_output = outputs.iter().find(|&&edge| flow[edge].source_connector.as_deref() == Some("views"));

@@ -1,4 +1,4 @@
-use sdfg_analysis::{Facts, Signature, path_destinations, path_source, view_edge};
+use sdfg_analysis::{Facts, Signature, path_destinations, path_source};
 use sdfg_ir::{BlockId, EdgeId, NodeId, Program};
 use sdfg_tests::{Block, Graph, Region, State};
 use serde_json::json;
@@ -100,7 +100,10 @@ fn a_view_between_two_arrays_follows_its_connector_or_else_its_memlets() {
         state.edge(a, "", view, "", memlets[0]);
         state.edge(view, output, b, "", memlets[1]);
         let analyzed = Analyzed::of(arrays().view("V: float64[N]").then(state));
-        assert_eq!(view_edge(analyzed.state(), NodeId::new(view)), expected.map(EdgeId::new));
+        assert_eq!(
+            analyzed.facts.paths(analyzed.block).view_edge(analyzed.state(), NodeId::new(view)),
+            expected.map(EdgeId::new)
+        );
     }
 }
 

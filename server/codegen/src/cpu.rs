@@ -50,6 +50,7 @@ struct Found {
 
 #[derive(Clone, Copy, Default)]
 struct Usage {
+    reads: usize,
     writes: usize,
     reservations: usize,
 }

@@ -21,6 +21,9 @@ const TAKEN: &str = "alloca assert complex errno imaginary linux math_errhandlin
 const TAKEN_PREFIXES: &[&str] =
     &["FP_", "HUGE_", "INT8_", "INT16_", "INT32_", "INT64_", "UINT", "EXIT_", "SEEK_", "SDFG_"];
 
+const LONGEST: usize = 40;
+const LONGEST_TAIL: usize = 20;
+
 pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
@@ -45,6 +48,15 @@ impl Namer {
         // C++ keeps names with two underscores in a row, and many that start with one, for itself.
         let words = wanted.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         let mut stem = words.collect::<Vec<_>>().join("_");
+        // Frontends put the path of every inlined function before a name.
+        if let Some(cut) = stem
+            .match_indices('_')
+            .map(|(at, _)| at + 1)
+            .find(|at| stem.len() - at <= LONGEST_TAIL)
+            .filter(|_| stem.len() > LONGEST)
+        {
+            stem.drain(..cut);
+        }
         if stem == "return" || stem.starts_with("return_") {
             stem = stem.replacen("return", "result", 1);
         }

@@ -56,6 +56,9 @@ impl Value {
             (ValueKind::Int(number), _) if ty.integer_range().is_some_and(|range| range.contains(number)) => self.kind,
             (ValueKind::Int(number), Kind::Float) => ValueKind::Float(rounded(*number as f64)),
             (ValueKind::Int(number), Kind::Complex) => ValueKind::Complex(rounded(*number as f64), 0.0),
+            (ValueKind::Float(number), Kind::Signed | Kind::Unsigned) if (0.0..128.0).contains(number) => {
+                ValueKind::Int(*number as i128)
+            }
             (ValueKind::Float(number), Kind::Float) => ValueKind::Float(rounded(*number)),
             (ValueKind::Float(number), Kind::Complex) => ValueKind::Complex(rounded(*number), 0.0),
             (ValueKind::Complex(re, im), Kind::Complex) => ValueKind::Complex(rounded(*re), rounded(*im)),

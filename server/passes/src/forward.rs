@@ -83,15 +83,16 @@ impl Forwarder<'_> {
 
 impl Rewrite for Forwarder<'_> {
     fn value(&mut self, value: &mut Value) {
-        match &value.kind {
-            ValueKind::Load(place) => {
-                let pending = self.pending.get(&place.variable).filter(|(known, at)| self.still_holds(known, *at));
-                if let Some(known) = pending.map(|(known, _)| known).or(self.literals.get(&place.variable)) {
-                    *value = known.clone();
-                }
-            }
-            ValueKind::Cast(operand) if operand.is_literal() => *value = operand.clone().cast(value.ty),
-            _ => {}
+        let variable = match &value.kind {
+            ValueKind::Load(place) => Some(&place.variable),
+            ValueKind::Index(index) => index.as_variable(),
+            ValueKind::Cast(operand) if operand.is_literal() => return *value = operand.clone().cast(value.ty),
+            _ => None,
+        };
+        let Some(variable) = variable else { return };
+        let pending = self.pending.get(variable).filter(|(known, at)| self.still_holds(known, *at));
+        if let Some(known) = pending.map(|(known, _)| known).or(self.literals.get(variable)) {
+            *value = known.clone().cast(value.ty);
         }
     }
 }

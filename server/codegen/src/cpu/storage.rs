@@ -35,8 +35,10 @@ pub(super) fn usage(kernel: &Kernel) -> FxHashMap<VarId, Usage> {
     kernel.body.walk(&mut |statement| match &statement.kind {
         StatementKind::Reserve(place) => usage.entry(place.variable).or_default().reservations += 1,
         _ => statement.for_each_own_use(&mut |used| {
-            used.for_each_variable(&mut |it, mode| {
-                usage.entry(it).or_default().writes += usize::from(mode != Mode::Read)
+            used.for_each_variable(&mut |variable, mode| {
+                let usage = usage.entry(variable).or_default();
+                usage.reads += usize::from(matches!(mode, Mode::Read | Mode::Both));
+                usage.writes += usize::from(mode != Mode::Read);
             });
         }),
     });
@@ -90,6 +92,11 @@ impl Printer<'_> {
         }
     }
 
+    /// Without optimization, what nothing reads is still computed.
+    fn attributes(&self, variable: VarId) -> &'static str {
+        if self.usage[&variable].reads == 0 { "[[maybe_unused]] " } else { "" }
+    }
+
     /// A declaration that comes before the variable's first value.
     pub(super) fn declare(&mut self, variable: VarId) {
         let declared = &self.kernel.variables[variable];
@@ -97,7 +104,7 @@ impl Printer<'_> {
         if declared.is_array {
             self.out.line(&format!("{ty}* {name} = nullptr;"));
         } else {
-            self.out.line(&format!("{ty} {name}{{}};"));
+            self.out.line(&format!("{}{ty} {name}{{}};", self.attributes(variable)));
         }
     }
 
@@ -105,7 +112,7 @@ impl Printer<'_> {
         let value = self.value(value);
         let (name, ty) = (self.declare_name(variable), self.ty(self.kernel.variables[variable].ty));
         let constness = if self.usage[&variable].writes == 1 { "const " } else { "" };
-        self.out.line(&format!("{constness}{ty} {name} = {value};"));
+        self.out.line(&format!("{}{constness}{ty} {name} = {value};", self.attributes(variable)));
     }
 
     pub(super) fn fits_stack(&self, place: &Place) -> bool {
@@ -119,7 +126,8 @@ impl Printer<'_> {
         let (variable, size) = (place.variable, &place.layout.size);
         let (name, ty) = (self.declare_name(variable), self.ty(self.kernel.variables[variable].ty));
         if self.fits_stack(place) {
-            return self.out.line(&format!("alignas(64) {ty} {name}[{}];", size.as_constant().unwrap_or(1).max(1)));
+            let length = size.as_constant().unwrap_or(1).max(1);
+            return self.out.line(&format!("{}alignas(64) {ty} {name}[{length}];", self.attributes(variable)));
         }
         let restrict = if self.usage[&variable].reservations == 1 { " __restrict" } else { "" };
         let holder = self.holder(variable);

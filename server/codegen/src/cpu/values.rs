@@ -2,7 +2,7 @@
 
 use sdfg_ir::poly::{Notation, Op};
 use sdfg_ir::{BinaryOp, Function, Prim, UnaryOp, listed};
-use sdfg_kernel::{Index, Place, Value, ValueKind, VarId};
+use sdfg_kernel::{Dimension, Index, Place, Value, ValueKind, VarId};
 
 use super::Printer;
 
@@ -21,6 +21,10 @@ type Text = (String, Level);
 
 fn within((text, level): Text, least: Level) -> String {
     if level < least { format!("({text})") } else { text }
+}
+
+fn joined(sum: &str, term: &str) -> String {
+    term.strip_prefix('-').map_or_else(|| format!("{sum} + {term}"), |negated| format!("{sum} - {negated}"))
 }
 
 impl Notation<VarId> for Printer<'_> {
@@ -80,22 +84,48 @@ impl Printer<'_> {
         }
     }
 
-    /// Dimension by dimension, as `(i + 1) * N + j`.
+    /// Dimension by dimension, as `(i * M + j + 1) * N + k`.
     fn position(&self, place: &Place) -> String {
-        let pairs = place.indices.iter().zip(&place.layout.dimensions).filter(|(index, _)| !index.is(0));
-        let term = |index: &Index, stride: &Index| {
-            let is_simple = index.as_constant().is_some() && stride.as_constant().is_some();
-            if is_simple { self.index(&(index * stride)) } else { self.product(&[index.clone(), stride.clone()]) }
+        let mut pairs: Vec<_> = place.indices.iter().zip(&place.layout.dimensions).collect();
+        if pairs.first().is_some_and(|(_, dimension)| dimension.stride.is(1))
+            && !pairs.last().is_some_and(|(_, dimension)| dimension.stride.is(1))
+        {
+            pairs.reverse();
+        }
+        let nests = |outer: &Dimension, inner: &Dimension| {
+            outer.stride == &inner.stride * &inner.extent && self.kernel.variables.can_evaluate(&inner.extent)
         };
-        let offset = Some(&place.layout.offset).filter(|offset| !offset.is(0)).map(|offset| self.index(offset));
-        let terms = offset.into_iter().chain(pairs.map(|(index, dimension)| term(index, &dimension.stride)));
-        let sum = terms.reduce(|sum, term| match term.strip_prefix('-') {
-            Some(negated) => format!("{sum} - {negated}"),
-            None => format!("{sum} + {term}"),
+        let terms = pairs.chunk_by(|(_, outer), (_, inner)| nests(outer, inner)).filter_map(|dense| {
+            let nested = dense
+                .iter()
+                .fold(None, |outer, (index, dimension)| self.plus(self.times(outer, &dimension.extent), index));
+            self.times(nested, &dense.last()?.1.stride)
         });
-        sum.unwrap_or_else(|| "0".into())
+        let sum = terms.reduce(|(sum, _), (term, _)| (joined(&sum, &term), Level::Sum));
+        self.plus(sum, &place.layout.offset).map_or("0".into(), |(text, _)| text)
     }
 
+    /// `None` stands for 0.
+    fn times(&self, text: Option<Text>, factor: &Index) -> Option<Text> {
+        let text = text.filter(|_| !factor.is(0))?;
+        if factor.is(1) {
+            return Some(text);
+        }
+        let factor = self.index_text(factor);
+        Some(if text.0 == "1" {
+            factor
+        } else {
+            (format!("{} * {}", within(text, Level::Product), within(factor, Level::Product)), Level::Product)
+        })
+    }
+
+    fn plus(&self, text: Option<Text>, term: &Index) -> Option<Text> {
+        match text {
+            _ if term.is(0) => text,
+            None => Some(self.index_text(term)),
+            Some((sum, _)) => Some((joined(&sum, &self.index(term)), Level::Sum)),
+        }
+    }
     pub(super) fn place(&self, place: &Place) -> String {
         let name = self.name(place.variable);
         if self.kernel.variables[place.variable].is_array {

@@ -1,5 +1,7 @@
 //! Graphs, regions, loops and conditionals.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use sdfg_ir::{BlockId, BlockKind, Branch, Code, Expr, Loop, Name, Prim, Region, StatementKind as Python, UnaryOp};
 
@@ -32,8 +34,8 @@ impl<'p> Lowerer<'p> {
         // Depth first from the start, which is the order in which undeclared symbols get their types.
         let (mut order, mut numbers, mut pending) = (Vec::new(), FxHashMap::default(), vec![start]);
         while let Some(block) = pending.pop() {
-            if !numbers.contains_key(&block) {
-                numbers.insert(block, order.len());
+            if let Entry::Vacant(number) = numbers.entry(block) {
+                number.insert(order.len());
                 order.push(block);
                 pending.extend(leaving.get(&block).into_iter().flatten().rev().map(|it| it.destination));
             }

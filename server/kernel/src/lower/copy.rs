@@ -1,6 +1,5 @@
 //! Copies between access nodes.
 
-use sdfg_analysis::view_edge;
 use sdfg_ir::poly::Op;
 use sdfg_ir::{EdgeId, Expr, NodeId, NodeKind};
 
@@ -16,26 +15,20 @@ impl<'p> Lowerer<'p> {
         let entering = state.in_edges(node).into_iter().filter(|edge| is_entry(state.source(*edge)));
         let leaving = state.out_edges(node).into_iter().filter(|edge| !is_entry(state.destination(*edge)));
         for edge in entering.chain(leaving).filter(|edge| state.flow[*edge].memlet.data.is_some()) {
-            let source = flow.ends(edge, End::Source)[0];
-            for destination in flow.ends(edge, End::Destination) {
-                let joins_view = |end: NodeId| {
-                    self.is_view(flow, end)
-                        && view_edge(state, end).is_some_and(|viewing| {
-                            flow.ends(viewing, End::Source) == [source]
-                                && flow.ends(viewing, End::Destination).contains(&destination)
-                        })
-                };
-                let joins_data = [source, destination].iter().all(|end| flow.data_at(*end).is_some());
-                if joins_data && !joins_view(source) && !joins_view(destination) {
-                    self.attempt(state.flow[edge].origin, |this| this.copy_along(flow, edge, source, destination));
-                }
+            let (source, destination) = flow.paths.ends(state, edge);
+            let is_view_edge = |end: NodeId| {
+                let viewing = self.is_view(flow, end).then(|| flow.paths.view_edge(state, end)).flatten();
+                viewing.is_some_and(|viewing| flow.paths.ends(state, viewing) == (source, destination))
+            };
+            if [source, destination].into_iter().all(|end| flow.data_at(end).is_some() && !is_view_edge(end)) {
+                self.attempt(state.flow[edge].origin, |this| this.copy_along(flow, edge, source, destination));
             }
         }
         Ok(())
     }
 
     fn copy_along(&mut self, flow: &mut Flow<'p>, edge: EdgeId, source: NodeId, destination: NodeId) -> Result<()> {
-        let (from, to) = (self.array_at(flow, Some(source))?, self.array_at(flow, Some(destination))?);
+        let (from, to) = (self.array_at(flow, source)?, self.array_at(flow, destination)?);
         let (from_subset, to_subset) = (flow.subset_at(edge, End::Source), flow.subset_at(edge, End::Destination));
         let (from, to) = (self.subset(&from, from_subset)?, self.subset(&to, to_subset)?);
         // The memlet's own subset says how much moves. The other end, if it has none, is filled from its start.

@@ -1,6 +1,6 @@
 //! Data descriptors as variables, and subsets as windows of them.
 
-use sdfg_ir::{Data, DataKind, DataRole, Lifetime, Name, Prim, Subset};
+use sdfg_ir::{Data, DataKind, DataRole, Lifetime, Name, Prim, Storage, Subset};
 
 use super::homes::Home;
 use super::names::{Constant, Store};
@@ -43,6 +43,7 @@ impl<'p> Lowerer<'p> {
         let what = match &data.kind {
             _ if data.role == DataRole::Reference => "a reference",
             _ if data.lifetime == Lifetime::External => "in external memory",
+            _ if data.storage == Storage::CpuThreadLocal && data.transient => "local to a thread",
             _ if name.contains('.') => "a member of a structure",
             DataKind::Scalar | DataKind::Array => return self.primitive(&data.dtype, name, data.origin),
             DataKind::Stream { .. } => "a stream",

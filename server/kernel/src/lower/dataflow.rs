@@ -1,22 +1,23 @@
 //! States, map scopes, views, and what lies at the ends of memlet paths.
 
 use rustc_hash::FxHashMap;
-use sdfg_analysis::{Scopes, path_destinations, path_source, view_edge};
+use sdfg_analysis::{Paths, Scopes};
 use sdfg_ir::{BlockId, EdgeId, Memlet, Name, NodeId, NodeKind, Prim, Schedule, Scope, ScopeKind, State, Subset};
 
 use super::data::Array;
 use super::{Lowerer, Result};
-use crate::{For, Index, Mapping, StatementKind, Value, VarId, Window};
+use crate::{For, Index, Mapping, Place, StatementKind, Value, VarId, Window};
 
 /// One state while it is lowered.
 pub(super) struct Flow<'p> {
     pub id: BlockId,
     pub state: &'p State,
-    pub scopes: &'p Scopes,
+    scopes: &'p Scopes,
+    pub paths: &'p Paths,
     /// `None` while a view is being resolved.
     views: FxHashMap<NodeId, Option<Array>>,
-    /// Values that go from a tasklet straight to other code, by the last edge of their path.
-    pub passed: FxHashMap<EdgeId, VarId>,
+    /// Values that go from a tasklet straight to other code, by the first edge of their path.
+    passed: FxHashMap<EdgeId, VarId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,14 +31,18 @@ impl<'p> Flow<'p> {
         &self.state.flow[edge].memlet
     }
 
-    /// The nodes at one end of the edge's path.
-    pub fn ends(&self, edge: EdgeId, end: End) -> Vec<NodeId> {
-        match end {
-            End::Source => vec![self.state.source(path_source(self.state, edge))],
-            End::Destination => {
-                path_destinations(self.state, edge).iter().map(|it| self.state.destination(*it)).collect()
-            }
-        }
+    /// The node at one end of the edge's path.
+    pub fn end(&self, edge: EdgeId, end: End) -> NodeId {
+        let (source, destination) = self.paths.ends(self.state, edge);
+        if end == End::Source { source } else { destination }
+    }
+
+    pub fn pass(&mut self, edge: EdgeId, variable: VarId) {
+        self.passed.insert(edge, variable);
+    }
+
+    pub fn passed(&self, edge: EdgeId) -> Option<Window> {
+        self.passed.get(&self.paths.first(edge)).map(|variable| Place::scalar(*variable).into())
     }
 
     pub fn data_at(&self, node: NodeId) -> Option<&'p Name> {
@@ -47,7 +52,7 @@ impl<'p> Flow<'p> {
     /// The subset that a memlet between two access nodes gives for one of them.
     pub fn subset_at(&self, edge: EdgeId, end: End) -> Option<&'p Subset> {
         let memlet = self.memlet(edge);
-        let names = |end| self.ends(edge, end).iter().any(|node| self.data_at(*node) == memlet.data.as_ref());
+        let names = |end| self.data_at(self.end(edge, end)) == memlet.data.as_ref();
         let is_source = match (names(End::Source), names(End::Destination)) {
             (true, true) => memlet.data_is_source.unwrap_or(true),
             (is_source, _) => is_source,
@@ -58,8 +63,11 @@ impl<'p> Flow<'p> {
 
 impl<'p> Lowerer<'p> {
     pub(super) fn state(&mut self, id: BlockId, state: &'p State) {
-        let scopes = self.facts.scopes(id);
-        self.scope(&mut Flow { id, state, scopes, views: FxHashMap::default(), passed: FxHashMap::default() }, None);
+        let (scopes, paths) = (self.facts.scopes(id), self.facts.paths(id));
+        self.scope(
+            &mut Flow { id, state, scopes, paths, views: FxHashMap::default(), passed: FxHashMap::default() },
+            None,
+        );
     }
 
     fn scope(&mut self, flow: &mut Flow<'p>, entry: Option<NodeId>) {
@@ -89,7 +97,9 @@ impl<'p> Lowerer<'p> {
         match (&scope.kind, &schedule) {
             (ScopeKind::Consume { .. }, _) => return self.unsupported("cannot generate code for a consume scope"),
             (ScopeKind::Pipeline { .. }, _) => return self.unsupported("cannot generate code for a pipeline scope"),
-            (_, Schedule::Mpi) => return self.unsupported("cannot generate code for the `MPI` schedule"),
+            (_, Schedule::Mpi | Schedule::CpuPersistent) => {
+                return self.unsupported(format!("cannot generate code for the `{schedule}` schedule"));
+            }
             _ if scope.parameters.len() != scope.ranges.rank() => {
                 return self.unsupported("this map does not have one range for each parameter");
             }
@@ -167,11 +177,11 @@ impl<'p> Lowerer<'p> {
 
     fn resolve_view(&mut self, flow: &mut Flow<'p>, node: NodeId, name: &Name) -> Result<Array> {
         let data = self.descriptor(name)?;
-        let Some(edge) = view_edge(flow.state, node) else {
+        let Some(edge) = flow.paths.view_edge(flow.state, node) else {
             return self.unsupported(format!("no edge says what the view `{name}` looks at"));
         };
         let end = if flow.state.destination(edge) == node { End::Source } else { End::Destination };
-        let viewed = self.array_at(flow, flow.ends(edge, end).first().copied())?;
+        let viewed = self.array_at(flow, flow.end(edge, end))?;
         let (loads, base) = self.capture(|this| this.subset(&viewed, flow.subset_at(edge, end)))?;
         if !loads.is_empty() {
             return self.unsupported(format!("cannot generate code for `{name}`, whose subset is read from an array"));
@@ -180,20 +190,20 @@ impl<'p> Lowerer<'p> {
     }
 
     /// All of the data of an access node.
-    pub(super) fn array_at(&mut self, flow: &mut Flow<'p>, node: Option<NodeId>) -> Result<Array> {
-        match node.and_then(|node| Some((node, flow.data_at(node)?))) {
-            Some((node, _)) if self.is_view(flow, node) => self.view(flow, node),
-            Some((_, name)) => self.array(name),
+    pub(super) fn array_at(&mut self, flow: &mut Flow<'p>, node: NodeId) -> Result<Array> {
+        match flow.data_at(node) {
+            Some(_) if self.is_view(flow, node) => self.view(flow, node),
+            Some(name) => self.array(name),
             None => self.unsupported("a memlet of this node leads to no data"),
         }
     }
 
     /// The data that an edge of a code node reaches, and which part of it.
     pub(super) fn reached(&mut self, flow: &mut Flow<'p>, edge: EdgeId, end: End) -> Result<(Array, Window)> {
-        let node = flow.ends(edge, end).into_iter().find(|node| flow.data_at(*node).is_some());
+        let node = flow.end(edge, end);
         let memlet = flow.memlet(edge);
         let array = match &memlet.data {
-            Some(name) if node.is_none_or(|node| flow.data_at(node) != Some(name)) => self.array(name)?,
+            Some(name) if flow.data_at(node) != Some(name) => self.array(name)?,
             _ => self.array_at(flow, node)?,
         };
         let window = self.subset(&array, memlet.subset.as_ref())?;
@@ -201,8 +211,8 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn read_window(&mut self, flow: &mut Flow<'p>, edge: EdgeId) -> Result<Window> {
-        match flow.passed.get(&edge) {
-            Some(variable) => Ok(crate::Place::scalar(*variable).into()),
+        match flow.passed(edge) {
+            Some(window) => Ok(window),
             None => Ok(self.reached(flow, edge, End::Source)?.1),
         }
     }

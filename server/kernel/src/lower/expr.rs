@@ -226,6 +226,13 @@ impl Lowerer<'_> {
     }
 
     fn call(&mut self, callee: &Expr, arguments: &[Expr], locals: &Locals) -> Result<Value> {
+        // NumPy's frontend writes `decltype(out)(x)` to convert to a connector's type.
+        if let (ExprKind::Call { callee: outer, arguments: typed, .. }, [operand]) = (callee.kind(), arguments)
+            && let (Some("decltype"), [typed]) = (outer.as_name().map(Name::as_str), typed.as_slice())
+        {
+            let ty = self.value_in(typed, locals)?.ty;
+            return Ok(self.value_in(operand, locals)?.cast(ty));
+        }
         let name = callee.dotted_name().unwrap_or_default();
         let is_shadowed = locals.contains_key(&name) || self.frame.graph.symbols.contains_key(&name);
         match (Callee::from_name(&name).filter(|_| !is_shadowed), arguments) {

@@ -54,8 +54,12 @@ impl<'p> Lowerer<'p> {
             }
             Operation::Solve => {
                 let matrix = self.with_rank(self.input(&operands, "_ain")?, 2)?;
-                let sides = [self.input(&operands, "_bin")?, operands.output.clone()].map(|it| self.with_rank(it, 2));
-                let [given, solution] = sides;
+                let as_columns = |side: Window| {
+                    let is_a_row =
+                        side.axes.first().is_some_and(|rows| rows.extent.is(1)) && !matrix.axes[0].extent.is(1);
+                    self.with_rank(if is_a_row { side.squeezed() } else { side }, 2)
+                };
+                let [given, solution] = [self.input(&operands, "_bin")?, operands.output.clone()].map(as_columns);
                 self.agree(&matrix.axes[0], &matrix.axes[1])?;
                 self.factorization(Routine::Solve, vec![matrix, given?], solution?, operands.wcr)
             }

@@ -9,8 +9,14 @@ use super::tasklet::Connector;
 use super::{Lowerer, Result};
 use crate::{Native, NativeParameter, Place, StatementKind};
 
+const THREAD_QUERIES: &[&str] = &["omp_get_thread_num", "omp_get_num_threads", "omp_in_parallel"];
+
 impl Lowerer<'_> {
     pub(super) fn native(&mut self, node: &Node, tasklet: &Tasklet, connectors: NameMap<Connector>) -> Result<()> {
+        if let Some(query) = tasklet.code.words().find(|word| THREAD_QUERIES.contains(word)) {
+            return self
+                .unsupported(format!("this tasklet calls `{query}`, and the generated code chooses its own threads"));
+        }
         let mut parameters = Vec::new();
         let mut seen: FxHashSet<Name> = tasklet.ignored_symbols.iter().cloned().collect();
         for (name, Connector { binding, is_output: written, is_pointer: by_pointer }) in connectors {

@@ -24,8 +24,8 @@ impl<'p> Lowerer<'p> {
             state.out_edges(node).into_iter().map(|it| (it, &state.flow[it].source_connector, End::Destination));
         for (edge, connector, end) in inputs.chain(outputs) {
             let Some(name) = connector else { continue };
-            let base = if flow.passed.contains_key(&edge) {
-                self.read_window(flow, edge)?
+            let base = if let Some(window) = flow.passed(edge) {
+                window
             } else {
                 let (array, window) = self.reached(flow, edge, end)?;
                 let is_scalar = inner.graph.data.get(name).is_some_and(|data| data.is_scalar());

@@ -1,6 +1,5 @@
 //! A tasklet's connectors.
 
-use sdfg_analysis::path_destinations;
 use sdfg_ir::{DType, EdgeId, Language, Name, NameMap, NodeId, Prim, Tasklet};
 
 use super::dataflow::{End, Flow};
@@ -70,15 +69,14 @@ impl<'p> Lowerer<'p> {
         let (state, memlet) = (flow.state, flow.memlet(edge));
         let declared = state.flow[state.source(edge)].outputs.get(name);
         let scalar = |variable| Connector { binding: Binding::Scalar(variable), is_output: true, is_pointer: false };
-        let last_edges = path_destinations(state, edge);
-        if last_edges.iter().all(|last| flow.data_at(state.destination(*last)).is_none()) {
+        if flow.data_at(flow.end(edge, End::Destination)).is_none() {
             let carried = memlet.data.as_ref().and_then(|data| self.frame.graph.find_data(data)).map(|it| &it.dtype);
             let Some(dtype) = declared.and_then(Option::as_ref).or(carried) else {
                 return self.unsupported(format!("nothing gives the connector `{name}` a type"));
             };
             let ty = self.primitive(dtype, name, self.origin)?;
             let variable = held.unwrap_or_else(|| self.local(name.clone(), ty));
-            flow.passed.extend(last_edges.into_iter().map(|last| (last, variable)));
+            flow.pass(edge, variable);
             return Ok(scalar(variable));
         }
         let window = self.reached(flow, edge, End::Destination)?.1;
