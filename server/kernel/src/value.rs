@@ -62,7 +62,7 @@ impl Value {
             (ValueKind::Float(number), Kind::Float) => ValueKind::Float(rounded(*number)),
             (ValueKind::Float(number), Kind::Complex) => ValueKind::Complex(rounded(*number), 0.0),
             (ValueKind::Complex(re, im), Kind::Complex) => ValueKind::Complex(rounded(*re), rounded(*im)),
-            (ValueKind::Index(_), Kind::Signed) if holds_all(ty, self.ty) => self.kind,
+            (ValueKind::Index(_), Kind::Signed) if self.ty == Prim::Int32 && ty == Prim::Int64 => self.kind,
             (_, Kind::Signed | Kind::Unsigned | Kind::Float) if self.ty.is_complex() => {
                 return Value::call(Function::Real, vec![self]).cast(ty);
             }

@@ -232,25 +232,23 @@ fn rewrite_value(rewrite: &mut impl Rewrite, value: &mut Value) {
     rewrite.value(value);
 }
 
-/// Replaces each read of an integer scalar by what the function gives for it.
-pub struct Substitute<F>(pub F);
+struct Substitute<'a>(VarId, &'a Index);
 
-impl<F: FnMut(VarId) -> Option<Index>> Rewrite for Substitute<F> {
+impl Rewrite for Substitute<'_> {
     fn variable(&mut self, variable: VarId) -> Option<Index> {
-        (self.0)(variable)
+        (variable == self.0).then(|| self.1.clone())
     }
 
     fn value(&mut self, value: &mut Value) {
-        if let ValueKind::Load(place) = &value.kind
-            && let Some(index) = place.as_scalar().and_then(&mut self.0)
-        {
-            *value = Value::index(index, value.ty);
+        if matches!(&value.kind, ValueKind::Load(place) if place.variable == self.0) {
+            *value = Value::index(self.1.clone(), value.ty);
         }
     }
 }
 
 impl Block {
+    /// Replaces each read of an integer scalar.
     pub fn substitute(&mut self, variable: VarId, value: &Index) {
-        Substitute(|other| (other == variable).then(|| value.clone())).block(self);
+        Substitute(variable, value).block(self);
     }
 }

@@ -1,7 +1,8 @@
 //! Replaces integer variables by what they are known to equal, and drops loops and branches that this decides.
 
 use rustc_hash::FxHashMap;
-use sdfg_kernel::{Block, Index, Kernel, Rewrite, Statement, StatementKind, Substitute, VarId, Variables};
+use sdfg_ir::Prim;
+use sdfg_kernel::{Block, Index, Kernel, Place, Rewrite, Statement, StatementKind, Value, ValueKind, VarId, Variables};
 
 use crate::effects::Effects;
 
@@ -10,7 +11,7 @@ const MOST_VARIABLES: usize = 4;
 
 pub fn known_integers(kernel: &mut Kernel) {
     let (values, written_at) = Default::default();
-    Knowledge { variables: &kernel.variables, values, written_at, now: 0 }.block(&mut kernel.body);
+    Knowledge { variables: &kernel.variables, values, written_at, now: 0 }.run(&mut kernel.body);
 }
 
 struct Knowledge<'a> {
@@ -33,7 +34,7 @@ impl Knowledge<'_> {
         self.written_at.extend(effects.writes.iter().map(|variable| (*variable, self.now)));
     }
 
-    fn block(&mut self, block: &mut Block) {
+    fn run(&mut self, block: &mut Block) {
         let mut pending = std::mem::take(&mut block.statements);
         pending.reverse();
         while let Some(mut statement) = pending.pop() {
@@ -41,7 +42,7 @@ impl Knowledge<'_> {
             if matches!(statement.kind, StatementKind::For(_) | StatementKind::While(..)) {
                 self.forget(&effects);
             }
-            Substitute(|variable| self.value_of(variable)).own_parts(&mut statement);
+            self.own_parts(&mut statement);
             if let Some(decided) = decided(&mut statement) {
                 block.locals.extend(decided.locals);
                 pending.extend(decided.statements.into_iter().rev());
@@ -52,7 +53,7 @@ impl Knowledge<'_> {
                 self.forget(&effects);
             }
             for inner in statement.blocks_mut() {
-                self.block(inner);
+                self.run(inner);
                 self.forget(&Effects::of_block(inner, self.variables));
             }
             self.forget(&effects);
@@ -68,6 +69,25 @@ impl Knowledge<'_> {
         index.for_each_variable(&mut |_| mentions += 1);
         if value.ty.is_integer() && mentions <= MOST_VARIABLES {
             self.values.insert(variable, (index, self.now));
+        }
+    }
+}
+
+impl Rewrite for Knowledge<'_> {
+    fn variable(&mut self, variable: VarId) -> Option<Index> {
+        self.value_of(variable)
+    }
+
+    /// An index computes in 64 bits, which would halve the vector lanes of arithmetic on narrower data.
+    fn value(&mut self, value: &mut Value) {
+        if let ValueKind::Load(place) = &value.kind
+            && let Some(index) = self.value_of(place.variable)
+        {
+            *value = match index.as_variable() {
+                Some(other) if self.variables[*other].ty == value.ty => self.variables.load(Place::scalar(*other)),
+                None if value.ty != Prim::Int64 && index.as_constant().is_none() => return,
+                _ => Value::index(index, value.ty),
+            };
         }
     }
 }

@@ -1,10 +1,15 @@
-// When a loop gets threads, and how they share it.
+// Loops on threads and on vector lanes.
 #pragma once
 
 #include <cstdint>
 
 #ifdef _OPENMP
 #include <omp.h>
+#endif
+
+// `omp simd` says that a loop may use vectors. Clang warns where it then does not.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 
 // The operations that a loop needs before it pays to wake threads and to move its data between their caches.

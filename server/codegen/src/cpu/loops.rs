@@ -55,6 +55,7 @@ impl Printer<'_> {
 
     fn serial_loop(&mut self, each: &For) {
         if each.mapping.vectorized {
+            self.include("parallel.h");
             self.out.verbatim(&format!("#pragma omp simd{}", self.reductions(each)));
         }
         self.bare_loop(each);
