@@ -74,6 +74,19 @@ fn a_map_shows_its_ranges_and_resolved_schedule() {
 }
 
 #[test]
+fn a_division_has_only_the_parentheses_that_it_needs() {
+    for (ranges, line) in [
+        ("i = 0:(M - 8) // 8 + 1", "- Ranges: `i in 0:(M - 8) // 8 + 1`"),
+        ("i = -(M // 2):N - M // 2", "- Ranges: `i in -(M // 2):N - M // 2`"),
+        ("i = 0:N // (M // 2)", "- Ranges: `i in 0:N // (M // 2)`"),
+        ("i = 0:3 * (M // 2) + (N >> 1)", "- Ranges: `i in 0:3 * (M // 2) + (N >> 1)`"),
+        ("i = 0:N + 1, j = 0:M // 2", "- Iterations: `(N + 1) * (M // 2)`"),
+    ] {
+        has_line(&Graph::new("g").then(State::of_map(ranges, &[], "pass", &[])), &["MapEntry"], line);
+    }
+}
+
+#[test]
 fn a_memlet_shows_the_ends_of_its_whole_path() {
     let [from, to] = ["- From: `A[i, j]`", "- To: `a` of tasklet `compute`"];
     let read = ["**Memlet** `A[i, j]`", from, to, "- Moves: 1 element, 4 bytes"];

@@ -67,7 +67,6 @@ fn written(factors: &[Amount]) -> Result<u64, String> {
         return Err((rest.into_iter().cloned().product::<Amount>() * number).to_string());
     }
     let alone = number == 1 && rest.len() == 1;
-    let rest =
-        rest.iter().map(|factor| if factor.is_sum() && !alone { format!("({factor})") } else { factor.to_string() });
+    let rest = rest.iter().map(|factor| if alone { factor.to_string() } else { factor.as_factor() });
     Err((number != 1).then(|| number.to_string()).into_iter().chain(rest).collect::<Vec<_>>().join(" * "))
 }
