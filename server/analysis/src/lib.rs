@@ -15,7 +15,7 @@ mod signature;
 mod types;
 
 pub use facts::{Caller, Facts};
-pub use paths::{Paths, path_destinations, path_source};
+pub use paths::{Paths, path_destinations};
 pub use reason::{Reason, Resolved, Runner};
 pub use scopes::Scopes;
 pub use signature::{Argument, ArgumentKind, Signature};

@@ -1,7 +1,7 @@
 //! Memlet paths: a memlet passes an entry or an exit from its connector `IN_x` to `OUT_x`.
 
 use petgraph::Direction::{self, Incoming, Outgoing};
-use petgraph::visit::{EdgeIndexable, EdgeRef};
+use petgraph::visit::EdgeIndexable;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{EdgeId, NodeId, NodeKind, State};
 
@@ -16,18 +16,16 @@ fn passage(state: &State, edge: EdgeId, toward: Direction) -> Option<(NodeId, &s
 }
 
 /// The edges that continue a path, in the file's order.
-fn continuations(state: &State, edge: EdgeId, toward: Direction) -> Vec<EdgeId> {
-    let Some(through) = passage(state, edge, toward) else { return Vec::new() };
-    let edges = state.flow.edges_directed(through.0, toward).map(|next| next.id());
-    let mut found: Vec<_> = edges.filter(|&next| passage(state, next, toward.opposite()) == Some(through)).collect();
-    found.sort_unstable();
-    found
+fn continuations(state: &State, edge: EdgeId) -> Vec<EdgeId> {
+    let Some(through) = passage(state, edge, Outgoing) else { return Vec::new() };
+    state.out_edges(through.0).into_iter().filter(|&next| passage(state, next, Incoming) == Some(through)).collect()
 }
 
-fn path_ends(state: &State, edge: EdgeId, toward: Direction) -> Vec<EdgeId> {
+/// The last edges of a memlet's path, which may branch at each entry. It looks at every edge of the scopes on its way.
+pub fn path_destinations(state: &State, edge: EdgeId) -> Vec<EdgeId> {
     let (mut ends, mut pending, mut seen) = (Vec::new(), vec![edge], FxHashSet::default());
     while let Some(edge) = pending.pop() {
-        let next = continuations(state, edge, toward);
+        let next = continuations(state, edge);
         if next.is_empty() {
             ends.push(edge);
         }
@@ -36,17 +34,7 @@ fn path_ends(state: &State, edge: EdgeId, toward: Direction) -> Vec<EdgeId> {
     ends
 }
 
-/// The first edge of a memlet's path. Where several writes meet at an exit, that of the first of them.
-pub fn path_source(state: &State, edge: EdgeId) -> EdgeId {
-    path_ends(state, edge, Incoming).first().copied().unwrap_or(edge)
-}
-
-/// The last edges of a memlet's path, which may branch at each entry.
-pub fn path_destinations(state: &State, edge: EdgeId) -> Vec<EdgeId> {
-    path_ends(state, edge, Outgoing)
-}
-
-/// The ends of all the paths of a state. Unlike [`path_source`], it takes no time for a scope's other connectors.
+/// The ends of all the paths of a state.
 #[derive(Clone, Debug, Default)]
 pub struct Paths {
     first: Vec<EdgeId>,
@@ -58,6 +46,7 @@ impl Paths {
         Paths { first: all_ends(state, Incoming), last: all_ends(state, Outgoing) }
     }
 
+    /// Where several writes meet at an exit, the start of the first of them.
     pub fn first(&self, edge: EdgeId) -> EdgeId {
         self.first[edge.index()]
     }

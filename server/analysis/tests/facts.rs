@@ -1,4 +1,4 @@
-use sdfg_analysis::{Facts, Signature, path_destinations, path_source};
+use sdfg_analysis::{Facts, Signature, path_destinations};
 use sdfg_ir::{BlockId, EdgeId, NodeId, Program};
 use sdfg_tests::{Block, Graph, Region, State};
 use serde_json::json;
@@ -81,12 +81,9 @@ fn paths_pass_scopes_and_branch() {
     let analyzed = with_two_maps(arrays(), two_maps());
     let (state, paths) = (analyzed.state(), analyzed.facts.paths(analyzed.block));
     assert_eq!(path_destinations(state, EdgeId::new(0)), [2, 6].map(EdgeId::new));
-    assert_eq!([2, 6, 5].map(|edge| path_source(state, EdgeId::new(edge)).index()), [0, 0, 3]);
+    assert_eq!([2, 6, 5].map(|edge| paths.first(EdgeId::new(edge)).index()), [0, 0, 3]);
     for edge in state.flow.edge_indices() {
-        assert_eq!(
-            (paths.first(edge), paths.last(edge)),
-            (path_source(state, edge), path_destinations(state, edge)[0])
-        );
+        assert_eq!(paths.last(edge), path_destinations(state, edge)[0]);
     }
 }
 

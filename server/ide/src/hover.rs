@@ -38,7 +38,9 @@ impl<'a> Context<'a> {
             Element::Branch(conditional, index) => control::branch(&self.program[*conditional], *index),
             Element::Transition(transition) => Some(control::transition(self, transition)),
             Element::Node(state, node) => node::describe(self, *state, *node),
-            Element::Edge(state, edge) => Some(memlet::describe(self, self.program[*state].state()?, *edge)),
+            Element::Edge(state, edge) => {
+                Some(memlet::describe(self, self.program[*state].state()?, self.facts.paths(*state), *edge))
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! What moves along an edge.
 
-use sdfg_analysis::{path_destinations, path_source};
+use sdfg_analysis::{Paths, path_destinations};
 use sdfg_ir::poly::Poly;
 use sdfg_ir::*;
 
@@ -16,7 +16,7 @@ pub fn indexed(data: &str, subset: Option<&Subset>) -> String {
     subset.map_or_else(|| data.into(), |subset| format!("{data}[{subset}]"))
 }
 
-pub fn describe(cx: Context, state: &State, edge: EdgeId) -> Card {
+pub fn describe(cx: Context, state: &State, paths: &Paths, edge: EdgeId) -> Card {
     let memlet = &state.flow[edge].memlet;
     let Some((name, subject)) = memlet.data.as_ref().zip(subject(memlet)) else {
         let mut card = Card::new("Empty memlet", words("moves nothing, and only orders its ends"));
@@ -25,7 +25,7 @@ pub fn describe(cx: Context, state: &State, edge: EdgeId) -> Card {
         return card;
     };
     let mut card = Card::new("Memlet", code(subject));
-    ends(&mut card, state, edge);
+    ends(&mut card, state, paths, edge);
     volume(&mut card, memlet, cx.graph().find_data(name).map(|data| &data.dtype));
     if let Some(wcr) = &memlet.wcr {
         card.fact("Conflict resolution", code(wcr).words(", of the old and the new value"));
@@ -34,9 +34,9 @@ pub fn describe(cx: Context, state: &State, edge: EdgeId) -> Card {
 }
 
 /// The ends of the memlet's whole path, beyond the entries and exits that it passes.
-fn ends(card: &mut Card, state: &State, edge: EdgeId) {
+fn ends(card: &mut Card, state: &State, paths: &Paths, edge: EdgeId) {
     let memlet = &state.flow[edge].memlet;
-    let (first, lasts) = (path_source(state, edge), path_destinations(state, edge));
+    let (first, lasts) = (paths.first(edge), path_destinations(state, edge));
     let source = &state.flow[state.source(first)];
     let is_named = |node: &Node| node.access().is_some_and(|access| Some(&access.data) == memlet.data.as_ref());
     let names_destination = lasts.iter().any(|&last| is_named(&state.flow[state.destination(last)]));
