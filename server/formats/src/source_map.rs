@@ -1,6 +1,9 @@
 //! From the IR's origins to places in DaCe's JSON. An origin is an index into the tape; parts are found on demand.
 
-use sdfg_ir::{Location, Origin, Part, TextRange};
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+use sdfg_ir::{Location, Name, Origin, Part, TextRange};
 
 use crate::json::{Kind, Tape, Value};
 
@@ -9,11 +12,13 @@ const DECLARATIONS: [&str; 3] = ["_arrays", "symbols", "constants_prop"];
 
 pub struct SourceMap {
     tape: Tape,
+    /// Each table of names that was searched, as one may hold as many findings as entries.
+    tables: Mutex<FxHashMap<Origin, FxHashMap<Name, Origin>>>,
 }
 
 impl SourceMap {
     pub(crate) fn new(tape: Tape) -> Self {
-        Self { tape }
+        Self { tape, tables: Mutex::default() }
     }
 
     pub fn text(&self) -> &str {
@@ -25,7 +30,7 @@ impl SourceMap {
         match at {
             Location::Text(range) => *range,
             Location::Element(origin, part) => self.tape.find(*origin).map_or_else(TextRange::default, |element| {
-                find_part(element, part).map_or_else(|| head(element), |value| part_range(value, part))
+                self.find_part(element, part).map_or_else(|| head(element), |value| part_range(value, part))
             }),
         }
     }
@@ -34,12 +39,53 @@ impl SourceMap {
     pub fn pointer(&self, at: &Location) -> Option<String> {
         let Location::Element(origin, part) = at else { return None };
         let element = self.tape.find(*origin)?;
-        Some(find_part(element, part).unwrap_or(element).pointer())
+        Some(self.find_part(element, part).unwrap_or(element).pointer())
     }
 
     /// The JSON values around an offset, innermost first. The IR's origins there are among them.
     pub fn origins_at(&self, offset: u32) -> Vec<Origin> {
         self.tape.around(offset).map(Value::origin).collect()
+    }
+
+    fn find_part<'a>(&'a self, element: Value<'a>, part: &Part) -> Option<Value<'a>> {
+        let get = |key: &str| property(element, key);
+        let code = |value: Value<'a>| value.get("string_data").unwrap_or(value);
+        let entry = |key: &str, name: &Name| self.entry(get(key)?, name);
+        match part {
+            Part::Head => None,
+            Part::Code(_) | Part::DType if element.kind() == Kind::String => Some(element),
+            Part::Data => get("data"),
+            Part::DType => get("dtype"),
+            Part::Shape => get("shape"),
+            Part::Storage => get("storage"),
+            Part::Lifetime => get("lifetime"),
+            Part::Schedule => get("schedule"),
+            Part::Range => get("range").or_else(|| get("num_pes")),
+            Part::Subset => get("subset"),
+            Part::OtherSubset => get("other_subset"),
+            Part::Wcr => get("wcr"),
+            Part::Code(_) => get("code").map(code),
+            Part::Condition => (get("condition").or_else(|| get("loop_condition")))
+                .or_else(|| partner(element).filter(|condition| condition.get("string_data").is_some()))
+                .map(code),
+            Part::Init => get("init_statement").map(code),
+            Part::Update => get("update_statement").map(code),
+            Part::Assignment(name) => entry("assignments", name),
+            Part::SymbolMapping(name) => entry("symbol_mapping", name),
+            Part::InConnector(name) => entry("in_connectors", name),
+            Part::OutConnector(name) => entry("out_connectors", name),
+            Part::SourceConnector => element.get("src_connector"),
+            Part::DestinationConnector => element.get("dst_connector"),
+            Part::Property(key) => get(key),
+        }
+    }
+
+    /// A member of an object whose keys are the user's names. Old files list their connectors.
+    fn entry(&self, table: Value, name: &Name) -> Option<Value<'_>> {
+        let named = |entry: Value| (Name::new(entry.key().unwrap_or_else(|| entry.text())), entry.origin());
+        let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let entries = tables.entry(table.origin()).or_insert_with(|| table.children().map(named).collect());
+        self.tape.find(*entries.get(name)?)
     }
 }
 
@@ -55,43 +101,6 @@ fn partner(value: Value) -> Option<Value> {
     let mut items = value.parent().filter(|list| list.kind() == Kind::List)?.children();
     let (first, second) = (items.next()?, items.next()?);
     (second.origin() == value.origin() && items.next().is_none()).then_some(first)
-}
-
-fn find_part<'a>(element: Value<'a>, part: &Part) -> Option<Value<'a>> {
-    let get = |key: &str| property(element, key);
-    let code = |value: Value<'a>| value.get("string_data").unwrap_or(value);
-    let entry = |key: &str, name: &str| {
-        let entries = get(key)?;
-        // Old files list their connectors.
-        entries.member(name).or_else(|| entries.children().find(|item| item.key().is_none() && item.text() == name))
-    };
-    match part {
-        Part::Head => None,
-        Part::Code(_) | Part::DType if element.kind() == Kind::String => Some(element),
-        Part::Data => get("data"),
-        Part::DType => get("dtype"),
-        Part::Shape => get("shape"),
-        Part::Storage => get("storage"),
-        Part::Lifetime => get("lifetime"),
-        Part::Schedule => get("schedule"),
-        Part::Range => get("range").or_else(|| get("num_pes")),
-        Part::Subset => get("subset"),
-        Part::OtherSubset => get("other_subset"),
-        Part::Wcr => get("wcr"),
-        Part::Code(_) => get("code").map(code),
-        Part::Condition => (get("condition").or_else(|| get("loop_condition")))
-            .or_else(|| partner(element).filter(|condition| condition.get("string_data").is_some()))
-            .map(code),
-        Part::Init => get("init_statement").map(code),
-        Part::Update => get("update_statement").map(code),
-        Part::Assignment(name) => entry("assignments", name),
-        Part::SymbolMapping(name) => entry("symbol_mapping", name),
-        Part::InConnector(name) => entry("in_connectors", name),
-        Part::OutConnector(name) => entry("out_connectors", name),
-        Part::SourceConnector => element.get("src_connector"),
-        Part::DestinationConnector => element.get("dst_connector"),
-        Part::Property(key) => get(key),
-    }
 }
 
 fn part_range(value: Value, part: &Part) -> TextRange {
