@@ -15,6 +15,7 @@ mod node;
 mod state;
 mod version;
 
+use std::mem::{replace, take};
 use std::sync::Arc;
 
 use la_arena::Arena;
@@ -39,6 +40,7 @@ pub fn read(root: Value) -> (Option<Program>, Vec<Diagnostic>) {
         diagnostics: Vec::new(),
         nesting: 0,
         damaged: false,
+        lost_declarations: false,
         parsed: code::Cache::default(),
         extra_texts: FxHashMap::default(),
     };
@@ -66,6 +68,8 @@ struct Reader<'a> {
     nesting: usize,
     /// Something was malformed in the state being read.
     damaged: bool,
+    /// The graph being read has lost a part that may have declared names.
+    lost_declarations: bool,
     parsed: code::Cache<'a>,
     extra_texts: FxHashMap<&'a str, Arc<str>>,
 }
@@ -74,23 +78,42 @@ impl<'a> Reader<'a> {
     /// Outer graphs get their ids before inner ones.
     fn graph(&mut self, element: Value<'a>) -> GraphId {
         let id = self.graphs.alloc(Graph::default());
-        let mut fields = self.required_fields(element);
-        let name = self.require(&mut fields, "name").and_then(|name| self.name(name));
-        let symbols = fields.take("symbols");
+        let (outer_damage, outer_loss) = (take(&mut self.damaged), take(&mut self.lost_declarations));
+        let mut fields = self.declaring(|reader| reader.required_fields(element));
+        let name = self.required_name(&mut fields, "name");
+        let [data, symbols, constants] = ["_arrays", "symbols", "constants_prop"]
+            .map(|key| self.declaring(|reader| reader.typed(fields.take(key)?, Kind::Object)));
         self.graphs[id] = Graph {
             origin: element.origin(),
-            name: name.unwrap_or_else(|| fields::stand_in_name(element)),
+            name,
             argument_names: self.names(fields.take("arg_names")),
-            data: self.named(fields.take("_arrays"), Self::data),
+            data: self.named(data, Self::data),
             symbols: self.symbols(symbols, element),
-            constants: self.named(fields.take("constants_prop"), Self::constant),
+            constants: self.named(constants, Self::constant),
             global_code: self.code_by_file(fields.take("global_code")),
             init_code: self.code_by_file(fields.take("init_code")),
             exit_code: self.code_by_file(fields.take("exit_code")),
             body: self.region(element),
+            lost_declarations: replace(&mut self.lost_declarations, outer_loss),
             extras: self.extras(fields),
         };
+        self.damaged = outer_damage;
         id
+    }
+
+    /// Also tells whether anything that it read was malformed.
+    fn watching<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let before = take(&mut self.damaged);
+        let (value, is_malformed) = (read(self), self.damaged);
+        self.damaged |= before;
+        (value, is_malformed)
+    }
+
+    /// For a part that declares names, or holds others that do.
+    fn declaring<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let (value, is_malformed) = self.watching(read);
+        self.lost_declarations |= is_malformed;
+        value
     }
 
     fn symbols(&mut self, symbols: Option<Value<'a>>, graph: Value<'a>) -> NameMap<Symbol> {

@@ -42,6 +42,8 @@ pub struct Graph {
     pub global_code: NameMap<Code>,
     pub init_code: NameMap<Code>,
     pub exit_code: NameMap<Code>,
+    /// The reader reported a part that may have declared names, so a check must not report that one is undeclared.
+    pub lost_declarations: bool,
     pub extras: Extras,
 }
 

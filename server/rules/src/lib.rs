@@ -10,6 +10,7 @@ mod control;
 mod conversions;
 mod memlets;
 mod nesting;
+mod ranges;
 mod registry;
 mod spelling;
 mod storage;

@@ -44,13 +44,15 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
         for (id, node) in state.nodes() {
             if let NodeKind::Nested(nested) = &node.kind {
                 let inner = &at.program[nested.graph];
-                connectors(node, inner, &mut suggester, found);
                 edges(state, id, inner, found);
-                symbols(at, node, nested, found);
+                if !inner.lost_declarations {
+                    connectors(node, inner, &mut suggester, found);
+                    symbols(at, node, nested, found);
+                }
             }
         }
     }
-    if let Some((node, _)) = at.caller() {
+    if let Some((node, _)) = at.caller().filter(|_| !at.graph.lost_declarations) {
         writes_to_inputs(at, node, found);
     }
 }

@@ -3,7 +3,9 @@
 use sdfg_ir::{Diagnostic, Rule, UNSUPPORTED};
 
 use crate::context::InGraph;
-use crate::{allocation, connectors, control, conversions, memlets, nesting, spelling, storage, structure, unknown};
+use crate::{
+    allocation, connectors, control, conversions, memlets, nesting, ranges, spelling, storage, structure, unknown,
+};
 
 /// Rules that one pass over a graph checks.
 pub(crate) struct Family {
@@ -17,6 +19,7 @@ pub(crate) static FAMILIES: &[&Family] = &[
     &unknown::FAMILY,
     &control::FAMILY,
     &structure::FAMILY,
+    &ranges::FAMILY,
     &connectors::FAMILY,
     &memlets::FAMILY,
     &nesting::FAMILY,

@@ -1,7 +1,7 @@
 //! Names that cannot be used.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{BlockKind, Diagnostic, Generation, Location, Node, NodeKind, Part, rule};
+use sdfg_ir::{BlockKind, Diagnostic, Generation, Location, Node, NodeKind, Origin, Part, rule};
 
 use crate::context::InGraph;
 use crate::registry::Family;
@@ -33,10 +33,16 @@ fn is_valid(name: &str) -> bool {
 }
 
 fn require_valid(name: &str, what: &str, location: impl Into<Location>, found: &mut Vec<Diagnostic>) {
-    // The reader leaves a name empty where it has reported that it is missing.
-    if !is_valid(name) && !name.is_empty() {
+    if !is_valid(name) {
         let diagnostic = Diagnostic::new(&INVALID_NAME, location, format!("`{name}` is not a valid name for {what}"));
         found.push(diagnostic.help("use letters, digits and `_`, and start with no digit"));
+    }
+}
+
+/// A file may leave a label out.
+fn require_label(label: &str, what: &str, origin: Origin, found: &mut Vec<Diagnostic>) {
+    if !label.is_empty() {
+        require_valid(label, what, origin, found);
     }
 }
 
@@ -55,7 +61,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
         let mut labels = FxHashMap::default();
         for block in region.blocks.iter().map(|&block| &at.program[block]) {
             if matches!(block.kind, BlockKind::State(_)) {
-                require_valid(&block.label, "a state", block.origin, found);
+                require_label(&block.label, "a state", block.origin, found);
             }
             if let Some(earlier) = labels.insert(&block.label, block.origin).filter(|_| is_valid(&block.label)) {
                 let message = format!("two blocks of one region are labelled `{}`", block.label);
@@ -86,11 +92,11 @@ fn check_node(at: &InGraph, node: &Node, found: &mut Vec<Diagnostic>) {
             for parameter in &scope.parameters {
                 require_valid(parameter, "a parameter", node.origin.part(Part::Property("params".into())), found);
             }
-            return require_valid(&node.label, "a scope", node.origin, found);
+            return require_label(&node.label, "a scope", node.origin, found);
         }
         _ => return,
     };
-    require_valid(&node.label, what, node.origin, found);
+    require_label(&node.label, what, node.origin, found);
     if matches!(node.kind, NodeKind::Nested(_)) {
         // Its connectors are the names of the inner data, which are checked there.
         return;

@@ -42,11 +42,12 @@ struct Checker<'a, 'f> {
     named: FxHashSet<(usize, Name)>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum How {
     Reads,
     Writes,
-    Copies,
+    CopiesFrom,
+    CopiesTo,
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
@@ -90,8 +91,13 @@ impl Checker<'_, '_> {
                 _ => None,
             };
             if let Some((name, _)) = touched {
-                let how = if writes { How::Writes } else { How::Reads };
-                self.touch(runner, name, if node.access().is_some() { How::Copies } else { how }, location);
+                let how = match (node.access(), writes) {
+                    (None, false) => How::Reads,
+                    (None, true) => How::Writes,
+                    (Some(_), false) => How::CopiesFrom,
+                    (Some(_), true) => How::CopiesTo,
+                };
+                self.touch(runner, name, how, location);
             }
         }
     }
@@ -107,7 +113,7 @@ impl Checker<'_, '_> {
         // DaCe accepts both: its persistent kernels take in host code with its data, and forks redefine such copies.
         let is_persistent =
             runner.scope.as_ref().is_some_and(|(_, schedule)| schedule.value == Schedule::GpuPersistent);
-        let is_open = is_persistent || how == How::Copies && !is_declared(at, name);
+        let is_open = is_persistent || matches!(how, How::CopiesFrom | How::CopiesTo) && !is_declared(at, name);
         let severity = if is_open { Severity::Warning } else { Severity::Error };
         let subject = runner.scope.as_ref().map_or(data.origin, |(scope, _)| *scope);
         let index = *self.reported.entry((subject, is_open)).or_insert(self.found.len());
@@ -119,9 +125,8 @@ impl Checker<'_, '_> {
                 .extend(is_shown.then(|| (location, format!("`{name}` is in `{}` too", storage.value))));
         }
         let verb = match how {
-            How::Reads => "read",
-            How::Writes => "write",
-            How::Copies => "copy",
+            How::Reads | How::CopiesFrom => "read",
+            How::Writes | How::CopiesTo => "write",
         };
         let code = match &runner.scope {
             Some((_, schedule)) => format!("a `{}` scope", schedule.value),

@@ -39,7 +39,10 @@ rule! {
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
-    unset_references(at, found);
+    // The edge that sets a reference may be what the reader dropped.
+    if !at.graph.lost_declarations && at.states.iter().all(|state| !state.state.damaged) {
+        unset_references(at, found);
+    }
     for state in &at.states {
         if state.scopes.is_cyclic() {
             cycles(state, found);

@@ -42,7 +42,7 @@ rule! {
 /// Functions that DaCe's runtime, its translation of Python or the C library supply, besides those of [`Callee`].
 const OTHER_FUNCTIONS: &str = "range len print printf assert sizeof decltype iround sgn ftn_mod ftn_modulo \
     mod ROUND reciprocal heaviside deg2rad rad2deg \
-    logaddexp logaddexp2 ldexp frexp modf np_modf np_frexp np_float_pow py_divmod cpp_divmod floor_mod sign_numpy_2 \
+    logaddexp logaddexp2 ldexp frexp modf np_modf np_frexp np_float_pow py_divmod cpp_divmod floor_mod \
     ipow ifloor iceil fma fdim remainder exp10 nearbyint lround llround logical_left_shift logical_right_shift \
     abort exit rand srand sleep usleep omp_get_thread_num omp_get_num_threads omp_get_max_threads omp_get_wtime";
 
@@ -57,6 +57,9 @@ struct Checker<'a, 'f> {
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
+    if at.graph.lost_declarations {
+        return;
+    }
     let mut checker = Checker {
         at,
         found,

@@ -35,11 +35,6 @@ fn each_gap_names_its_place_and_cause() {
     assert_refused(vector().then(unknown), "/nodes/0/nodes/0", "`Radiation`");
     assert_refused(vector().data("H: float16[N]").then(State::new()), "/attributes/_arrays/H", "`float16`");
     assert_refused(
-        vector().then(State::of_map("i = 9:0:-1", &[], "a = 1", &["a: A[i]"])),
-        "/nodes/0/nodes/0",
-        "upward",
-    );
-    assert_refused(
         vector().then(State::of_tasklet(&[], "def f():\n    pass\na = 1", &["a: A[0]"])),
         "/nodes/0/nodes/0",
         "`def`",

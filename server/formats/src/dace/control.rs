@@ -65,6 +65,7 @@ impl<'a> Reader<'a> {
             blocks.push(self.unknown_block(element, stand_in_name(element)));
         }
         let list = self.member(element, "edges").and_then(|edges| self.typed(edges, Kind::List));
+        self.lost_declarations |= nodes.lost || list.is_none();
         let edges: Vec<_> = self.items(list).map(|edge| (edge, self.edge(edge, &nodes))).collect();
         let mut is_source = vec![true; blocks.len()];
         edges.iter().filter_map(|(_, ([_, destination], _))| *destination).for_each(|block| is_source[block] = false);
@@ -97,11 +98,15 @@ impl<'a> Reader<'a> {
     ) -> Transition {
         let (origin, assignments, extras) = (edge.origin(), Vec::new(), Vec::new());
         let unread = Transition { origin, source, destination, condition: Some(broken()), assignments, extras };
-        let Some(mut fields) = fields else { return unread };
+        let Some(mut fields) = fields else {
+            self.lost_declarations = true;
+            return unread;
+        };
+        let assignments = self.declaring(|reader| reader.typed(fields.take("assignments")?, Kind::Object));
         let assigned = |reader: &mut Self, value| reader.expression(value, Dialect::Code);
         Transition {
             condition: self.condition(fields.take("condition")).filter(|condition| condition.as_int() != Some(1)),
-            assignments: self.named(fields.take("assignments"), assigned).into_iter().collect(),
+            assignments: self.named(assignments, assigned).into_iter().collect(),
             extras: self.extras(fields),
             ..unread
         }
@@ -116,14 +121,17 @@ impl<'a> Reader<'a> {
     fn block(&mut self, element: Value<'a>) -> BlockId {
         let label = self.label(element.get("label"));
         let id = self.unknown_block(element, label);
-        let Some(type_name) = self.type_name(element) else { return id };
-        let mut fields = if type_name == "LoopRegion" { self.required_fields(element) } else { self.fields(element) };
+        let Some(type_name) = self.declaring(|reader| reader.type_name(element)) else { return id };
+        let mut fields = match &*type_name {
+            "LoopRegion" => self.declaring(|reader| reader.required_fields(element)),
+            _ => self.fields(element),
+        };
         let kind = match &*type_name {
             "SDFGState" => BlockKind::State(self.state(&mut fields)),
             "LoopRegion" => BlockKind::Loop(Box::new(self.repeated_region(&mut fields))),
             "ConditionalBlock" => {
-                let branches = self.member(element, "branches");
-                BlockKind::Conditional(self.items(branches).filter_map(|branch| self.branch(branch)).collect())
+                let branches = self.declaring(|reader| reader.required_items(element, "branches"));
+                BlockKind::Conditional(branches.filter_map(|branch| self.branch(branch)).collect())
             }
             "BreakBlock" => BlockKind::Break,
             "ContinueBlock" => BlockKind::Continue,
@@ -131,6 +139,7 @@ impl<'a> Reader<'a> {
             name if PLAIN_REGIONS.contains(&name) => BlockKind::Region(type_name, self.region(element)),
             name => {
                 self.not_understood(element, format!("`{name}` is not a known type of block"));
+                self.lost_declarations = true;
                 BlockKind::Unknown(type_name)
             }
         };
@@ -142,10 +151,12 @@ impl<'a> Reader<'a> {
     fn repeated_region(&mut self, fields: &mut Fields<'a>) -> Loop {
         let mut statement = |key| fields.take(key).map(|code| self.code(Some(code)));
         let (init, update) = (statement("init_statement"), statement("update_statement"));
+        let variable = self.declaring(|reader| reader.name(fields.take("loop_variable")?));
+        self.lost_declarations |= init.as_ref().is_some_and(|init| init.statements.is_none());
         let condition = self.require(fields, "loop_condition");
         let endless = || if condition.is_some() { ExprKind::Bool(true).into() } else { broken() };
         Loop {
-            variable: fields.take("loop_variable").and_then(|name| self.name(name)).filter(|name| !name.is_empty()),
+            variable: variable.filter(|name| !name.is_empty()),
             init,
             condition: self.condition(condition).unwrap_or_else(endless),
             update,
@@ -156,8 +167,8 @@ impl<'a> Reader<'a> {
     }
 
     fn branch(&mut self, pair: Value<'a>) -> Option<Branch> {
-        let (condition, region) = self.pair(pair)?;
-        let region = self.typed(region, Kind::Object)?;
+        let (condition, region) = self.declaring(|reader| reader.pair(pair))?;
+        let region = self.declaring(|reader| reader.typed(region, Kind::Object))?;
         let fields = self.fields(region);
         Some(Branch {
             origin: region.origin(),

@@ -14,12 +14,20 @@ impl<'a> Reader<'a> {
         let mut fields = if type_name.is_some() { self.required_fields(element) } else { self.fields(element) };
         let (kind, role) = match type_name.filter(|_| fields.is_sound()) {
             Some(name) => self.data_kind(name, &mut fields),
-            None => (DataKind::Unknown(Name::default()), DataRole::Owned),
+            None => {
+                // It may have had members, and it is open whether it is an argument.
+                self.lost_declarations = true;
+                (DataKind::Unknown(Name::default()), DataRole::Owned)
+            }
         };
         let dtype = match (fields.take_nullable("dtype"), &kind) {
             (Some(dtype), _) => self.dtype(dtype),
             (None, DataKind::Unknown(_)) => DType::Unknown("?".into()),
             (None, _) => Prim::Int32.into(),
+        };
+        let storage = match fields.take("storage") {
+            None if matches!(&kind, DataKind::Unknown(name) if name.is_empty()) => Storage::from_name("?"),
+            written => self.choice(written, Storage::from_name, Storage::KNOWN),
         };
         let shape = self.shape(&kind, &mut fields);
         let sizes = trailing_products(&shape);
@@ -36,9 +44,9 @@ impl<'a> Reader<'a> {
             shape,
             total_size: total_size.unwrap_or_else(|| sizes[0].clone()),
             start_offset: self.symbolic_or(fields.take("start_offset"), 0),
-            transient: self.flag(fields.take("transient"), false),
+            transient: self.declaring(|reader| reader.flag(fields.take("transient"), false)),
             may_alias: self.flag(fields.take("may_alias"), false),
-            storage: self.choice(fields.take("storage"), Storage::from_name, Storage::KNOWN),
+            storage,
             lifetime: self.choice(fields.take("lifetime"), Lifetime::from_name, Lifetime::KNOWN),
             location: self.location(&mut fields),
             extras: self.extras(fields),
@@ -57,7 +65,9 @@ impl<'a> Reader<'a> {
             "" if role != DataRole::Owned => DataKind::Array,
             "Scalar" => DataKind::Scalar,
             "Stream" => DataKind::Stream { buffer_size: self.symbolic_or(fields.take("buffer_size"), 0) },
-            "Structure" | "Tensor" => DataKind::Structure { members: self.pairs(fields.take("members"), Self::data) },
+            "Structure" | "Tensor" => DataKind::Structure {
+                members: self.declaring(|reader| reader.pairs(fields.take("members"), Self::data)),
+            },
             "Container" | "ContainerArray" | "StructArray" => {
                 DataKind::Containers { element: fields.take("stype").map(|element| Box::new(self.data(element))) }
             }

@@ -169,6 +169,10 @@ impl<'a> Reader<'a> {
         self.typed(value, Kind::String)?.string().map(Name::new)
     }
 
+    pub(super) fn required_name(&mut self, fields: &mut Fields<'a>, key: &str) -> Name {
+        self.require(fields, key).and_then(|name| self.name(name)).unwrap_or_else(|| stand_in_name(fields.element))
+    }
+
     pub(super) fn label(&mut self, value: Option<Value<'a>>) -> Name {
         value.map(|value| self.name(value).unwrap_or_else(|| stand_in_name(value))).unwrap_or_default()
     }
@@ -195,6 +199,11 @@ impl<'a> Reader<'a> {
 
     pub(super) fn items(&mut self, list: Option<Value<'a>>) -> impl Iterator<Item = Value<'a>> + use<'a> {
         list.and_then(|list| self.typed(list, Kind::List)).into_iter().flat_map(Value::children)
+    }
+
+    pub(super) fn required_items(&mut self, object: Value<'a>, key: &str) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        let list = self.member(object, key);
+        self.items(list)
     }
 
     pub(super) fn names(&mut self, list: Option<Value<'a>>) -> Vec<Name> {

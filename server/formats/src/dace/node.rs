@@ -1,8 +1,8 @@
 //! The nodes of a state.
 
 use sdfg_ir::{
-    Access, BinaryOp, Binding, Connectors, DType, Diagnostic, Expr, Name, Nested, Node, NodeKind, Range, Schedule,
-    Scope, ScopeKind, Subset, Tasklet,
+    Access, BinaryOp, Binding, Connectors, DType, Diagnostic, Expr, Nested, Node, NodeKind, Range, Schedule, Scope,
+    ScopeKind, Subset, Tasklet,
 };
 
 use super::Reader;
@@ -105,7 +105,7 @@ impl<'a> Reader<'a> {
     }
 
     fn consume(&mut self, fields: &mut Fields<'a>) -> Scope {
-        let index: Name = self.require(fields, "pe_index").and_then(|name| self.name(name)).unwrap_or_default();
+        let index = self.required_name(fields, "pe_index");
         let last = Expr::binary(BinaryOp::Sub, self.symbolic_or(fields.take("num_pes"), 1), Expr::int(1));
         Scope {
             kind: ScopeKind::Consume {
@@ -140,9 +140,11 @@ impl<'a> Reader<'a> {
         self.nesting += 1;
         let graph = self.graph(inner);
         self.nesting -= 1;
+        let (mapping, is_lost) = self.watching(|reader| reader.typed(fields.take("symbol_mapping")?, Kind::Object));
+        self.graphs[graph].lost_declarations |= is_lost;
         Some(Nested {
             graph,
-            symbol_mapping: self.named(fields.take("symbol_mapping"), Self::symbolic),
+            symbol_mapping: self.named(mapping, Self::symbolic),
             // Settled when the whole file is read.
             binding: Binding::Window,
             schedule: self.schedule(fields),

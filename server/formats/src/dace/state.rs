@@ -13,14 +13,10 @@ impl<'a> Reader<'a> {
         let nodes = self.nodes(fields.element, "node");
         let mut is_malformed = Vec::new();
         for &node in &nodes.values {
-            let before = std::mem::take(&mut self.damaged);
-            state.flow.add_node(self.node(node));
-            is_malformed.push(self.damaged);
-            self.damaged |= before;
+            is_malformed.push(self.watching(|reader| state.flow.add_node(reader.node(node))).1);
         }
         pair_scopes(&mut state, &nodes.values);
-        let edges = self.member(fields.element, "edges");
-        for element in self.items(edges) {
+        for element in self.required_items(fields.element, "edges") {
             let ([Some(source), Some(destination)], Some(memlet)) = self.edge(element, &nodes) else { continue };
             let [source_connector, destination_connector] =
                 ["src_connector", "dst_connector"].map(|key| element.get(key).and_then(|name| self.name(name)));
