@@ -40,6 +40,7 @@ pub fn check(paths: &[PathBuf], format: Format) -> Outcome {
         }
     }
     terminal::print(&match format {
+        Format::Human if files == 0 && worst.is_some() => String::new(),
         Format::Human => format!("Checked {}: {}\n", counted(files, "file"), tally(&severities)),
         Format::Json => format!("{}]\n", if severities.is_empty() { "" } else { "\n" }),
     })?;

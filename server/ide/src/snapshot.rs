@@ -28,7 +28,10 @@ impl Snapshot {
     /// Makes each of these symbols a constant of the root graph before checking it.
     pub fn with_symbols(text: Arc<str>, values: &[(Name, i64)]) -> Result<Snapshot, UnknownSymbol> {
         let mut reading = sdfg_formats::read(text);
-        if let Some(program) = &mut reading.program {
+        // The symbol may be what the reader could not read, and its errors say more.
+        if let Some(program) =
+            reading.program.as_mut().filter(|_| !reading.diagnostics.iter().any(Diagnostic::is_error))
+        {
             values.iter().try_for_each(|(name, value)| symbols::fix(program, name, *value))?;
         }
         Ok(Self::checked(reading))

@@ -59,6 +59,8 @@ impl<'a> Builder<'a> {
 
     fn job(&self) -> Job<'_> {
         let mut flags = self.generated.compiler_flags.clone();
+        // Only a failure shows the compiler's first lines, where warnings would crowd out the error.
+        flags.push("-w");
         if self.compiler.is_gcc() {
             flags.extend(&self.generated.gcc_flags);
         }

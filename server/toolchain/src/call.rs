@@ -65,6 +65,12 @@ impl Call {
         let graph = &program[program.root];
         let parameters = parameters(graph, signature)?;
         let mut archive = Archive::open(path)?;
+        if let Some(Parameter { name, .. }) = parameters.iter().find(|parameter| !is_returned(parameter.name))
+            && archive.is_positional()
+            && !parameters.iter().any(|parameter| parameter.name.starts_with("arr_"))
+        {
+            fail!("the arrays in {} have no names; save them as `numpy.savez(path, {name}=...)` does", path.display());
+        }
         let mut symbols = Symbols::new(graph, &parameters, defined)?;
         for name in symbols.unset() {
             if let Some(entry) = archive.read(&name)? {

@@ -109,6 +109,7 @@ fn an_unreadable_path_does_not_hide_other_findings() {
     sandbox.write("g.sdfg", "{}");
     let finished = sandbox.sdfg("check absent.sdfg g.sdfg --format json").expect(2, &["cannot read absent.sdfg"]);
     assert_eq!(finished.json()[0]["file"], "g.sdfg");
+    assert_eq!(sandbox.sdfg("check absent.sdfg").expect(2, &["cannot read absent.sdfg"]).stdout, "");
 }
 
 #[test]

@@ -57,3 +57,11 @@ fn a_program_links_the_library_in_which_a_symbol_is_fixed() {
     finish(&mut compiler).expect(0, &[]);
     assert_eq!(finish(&mut Command::new(sandbox.path("main"))).expect(0, &[]).stdout, "10 20 30 0");
 }
+
+#[test]
+fn a_definition_does_not_hide_why_its_symbol_is_missing() {
+    let (sandbox, mut graph) = (Sandbox::new(), scale().json());
+    graph["attributes"]["symbols"] = ["N"].into();
+    sandbox.write("g.sdfg", graph.to_string());
+    sandbox.sdfg("gen g.sdfg -D N=4 -o out").expect(1, &["`symbols` must be an object"]);
+}

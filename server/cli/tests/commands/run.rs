@@ -102,6 +102,7 @@ fn wrong_inputs_are_named_and_leave_the_outputs_alone() {
     }
     attempt(&sandbox, "", &[("A", doubles(&[3], 0..3))]).expect(1, &["the inputs lack `factor`"]);
     attempt(&sandbox, "", &[("factor", integer(2))]).expect(1, &["the inputs lack `N`"]);
+    attempt(&sandbox, "-D N=3 -D factor=2", &[("arr_0", doubles(&[3], 0..3))]).expect(1, &["no names", "A=..."]);
     attempt(&sandbox, "-D N=-1", &[]).expect(1, &["negative", "N = -1"]);
     attempt(&sandbox, "-D N=9000000000000000000", &[]).expect(1, &["too large"]);
     sandbox.sdfg("run g.sdfg --inputs g.sdfg").expect(1, &["g.sdfg is not an .npz archive"]);
@@ -142,9 +143,11 @@ fn indices_are_not_made_up() {
 
 #[test]
 fn a_kernel_that_does_not_return_is_reported() {
-    for (code, message) in
-        [("__builtin_trap();", "the kernel crashed"), ("__builtin_exit(0);", "did not run to its end")]
-    {
+    for (code, message) in [
+        ("__builtin_trap();", "the kernel crashed"),
+        ("double* volatile nowhere = nullptr; b = *nowhere;", "an index outside its array"),
+        ("__builtin_exit(0);", "did not run to its end"),
+    ] {
         let sandbox = Sandbox::with(&native(code));
         sandbox.sdfg("run g.sdfg --outputs out.npz").expect(1, &[message]);
         assert!(!sandbox.path("out.npz").exists());
@@ -156,4 +159,17 @@ fn the_times_get_a_line_of_their_own() {
     let sandbox = Sandbox::with(&native("b = __builtin_printf(\"no line break\");"));
     let printed = sandbox.sdfg("run g.sdfg --format json").expect(0, &[]).stdout;
     assert!(printed.starts_with("no line break\n{\"seconds\":["), "{printed}");
+}
+
+#[test]
+fn the_compilers_error_is_shown_after_any_number_of_warnings() {
+    let code = "{ char narrow = 1000; }\n".repeat(50) + "b = undeclared_name;";
+    Sandbox::with(&native(&code)).sdfg("run g.sdfg").expect(1, &["rejected the generated code", "undeclared_name"]);
+}
+
+#[test]
+fn outputs_that_cannot_be_written_name_the_cause() {
+    let sandbox = Sandbox::with(&scale());
+    sandbox.sdfg("run g.sdfg --outputs g.sdfg/out.npz").expect(1, &["g.sdfg is a file, not a folder"]);
+    sandbox.sdfg("run g.sdfg --outputs cache").expect(1, &["cannot write cache", "directory"]);
 }

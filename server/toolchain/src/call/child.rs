@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use sdfg_analysis::ArgumentKind;
 use sdfg_codegen::File;
@@ -60,11 +60,21 @@ pub(super) fn run(
     }
     let status = child.wait().map_err(Error::cannot("wait for the kernel", executable))?;
     if status.code().is_none() {
-        fail!("the kernel crashed ({status})");
+        fail!("the kernel crashed ({status}){}", likely_cause(status));
     }
     file.rewind().and_then(|()| file.read_to_end(memory)).map_err(&no_file)?;
     if !status.success() || memory.len() != size + repeat as usize * size_of::<f64>() {
         fail!("the kernel did not run to its end ({status})");
     }
     Ok(memory.split_off(size).as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect())
+}
+
+fn likely_cause(status: ExitStatus) -> &'static str {
+    let causes = [
+        ("SIGSEGV", "; the usual cause is an index outside its array"),
+        ("SIGFPE", "; the usual cause is an integer division by zero"),
+        ("SIGKILL", "; the system may have run out of memory"),
+    ];
+    let status = status.to_string();
+    causes.into_iter().find(|(signal, _)| status.contains(signal)).map_or("", |(_, cause)| cause)
 }

@@ -31,6 +31,11 @@ impl<'a> Archive<'a> {
         }
     }
 
+    /// Whether it holds only what `numpy.savez` got without names, and numbered.
+    pub fn is_positional(&self) -> bool {
+        !self.zip.is_empty() && self.zip.file_names().all(|name| name.is_ok_and(|name| name.starts_with("arr_")))
+    }
+
     /// Only the entries that are asked for are read, so the others may hold anything.
     pub fn read(&mut self, name: &str) -> Result<Option<Array>, Error> {
         let array = match self.zip.by_name(&format!("{name}.npy")) {
