@@ -38,7 +38,7 @@ def parse(declarations: str) -> list[Argument]:
         if words not in ([], ["void"]):
             base = " ".join(word for word in words[:-1] if word != "*")
             # C++ reserves DaCe's name for what a graph returns, so the header has another.
-            name = re.sub(r"^__return", "result", words[-1])
+            name = words[-1]
             arguments.append((name, STANDARD_NAMES.get(base, base) + "*" * words.count("*")))
     return arguments
 

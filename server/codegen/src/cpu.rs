@@ -1,5 +1,6 @@
 //! Prints a kernel as C++17 with OpenMP.
 
+mod indices;
 mod loops;
 mod statements;
 mod storage;

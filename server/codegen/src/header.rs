@@ -3,7 +3,7 @@
 use sdfg_analysis::{ArgumentKind, Signature};
 use sdfg_ir::{Name, Prim, listed};
 
-use crate::namer::Namer;
+use crate::namer::{Namer, is_identifier};
 use crate::writer::Writer;
 
 pub struct Interface<'a> {
@@ -34,7 +34,12 @@ impl<'a> Interface<'a> {
     pub fn new(name: &'a str, signature: &Signature, declared: &[Name]) -> Self {
         let mut names = Namer::default();
         let parameter = |argument: &sdfg_analysis::Argument| Parameter {
-            name: names.fresh(&argument.name),
+            // Callers know the results by DaCe's names for them.
+            name: if argument.name.starts_with("__return") && is_identifier(&argument.name) {
+                argument.name.to_string()
+            } else {
+                names.fresh(&argument.name)
+            },
             original: argument.name.clone(),
             ty: argument.dtype.prim().expect("lowering refuses other types"),
             kind: argument.kind,

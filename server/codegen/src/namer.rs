@@ -14,12 +14,12 @@ const KEYWORDS: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
 const TAKEN: &str = "alloca assert complex errno imaginary linux math_errhandling offsetof stderr stdin stdout unix \
     BUFSIZ DOMAIN EOF HUGE INFINITY MAXFLOAT NAN NDEBUG NULL OVERFLOW SNAN SNANF SNANL UNDERFLOW WEOF WCONTINUED \
     WEXITED WNOHANG WNOWAIT WSTOPPED WUNTRACED E2BIG EACCES EAGAIN EBADF EBUSY EDOM EEXIST EFAULT EINTR EINVAL EIO \
-    ELOOP ENOENT ENOMEM EPERM EPIPE ERANGE ETIME BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN CHAR_BIT RAND_MAX SIZE_MAX \
-    INT_MAX INT_MIN LONG_MAX LONG_MIN PATH_MAX NAME_MAX LINE_MAX TMP_MAX M_E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_SQRT2 \
+    ELOOP EPERM EPIPE ERANGE ETIME BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN CHAR_BIT RAND_MAX SIZE_MAX \
+    INT_MAX INT_MIN LONG_MAX LONG_MIN PATH_MAX NAME_MAX LINE_MAX TMP_MAX \
     sdfg std dace kernel state State handle int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t";
 
-const TAKEN_PREFIXES: &[&str] =
-    &["FP_", "HUGE_", "INT8_", "INT16_", "INT32_", "INT64_", "UINT", "EXIT_", "SEEK_", "SDFG_"];
+const MACRO_PREFIXES: &[&str] =
+    &["ENO", "M_", "FP_", "HUGE_", "INT8_", "INT16_", "INT32_", "INT64_", "UINT", "EXIT_", "SEEK_", "SDFG_"];
 
 const LONGEST: usize = 40;
 const LONGEST_TAIL: usize = 20;
@@ -46,8 +46,11 @@ impl Default for Namer {
 impl Namer {
     pub fn fresh(&mut self, wanted: &str) -> String {
         // C++ keeps names with two underscores in a row, and many that start with one, for itself.
+        let is_reserved =
+            wanted.contains("__") || wanted.strip_prefix('_').is_some_and(|rest| !rest.starts_with(char::is_lowercase));
         let words = wanted.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let mut stem = words.collect::<Vec<_>>().join("_");
+        let mut stem =
+            if is_identifier(wanted) && !is_reserved { wanted.into() } else { words.collect::<Vec<_>>().join("_") };
         // Frontends put the path of every inlined function before a name.
         if let Some(cut) = stem
             .match_indices('_')
@@ -60,14 +63,16 @@ impl Namer {
         if stem == "return" || stem.starts_with("return_") {
             stem = stem.replacen("return", "result", 1);
         }
-        if !is_identifier(&stem) || TAKEN_PREFIXES.iter().any(|prefix| stem.starts_with(prefix)) {
+        let may_be_macro =
+            !stem.contains(char::is_lowercase) && MACRO_PREFIXES.iter().any(|prefix| stem.starts_with(prefix));
+        if !is_identifier(&stem) || may_be_macro {
             stem.insert(0, 'v');
         }
         let count = self.counts.entry(stem.clone()).or_default();
         let earlier = *count;
         let name = loop {
             *count += 1;
-            let name = if *count == 1 { stem.clone() } else { format!("{stem}_{count}") };
+            let name = if *count == 1 { stem.clone() } else { format!("{}_{count}", stem.trim_end_matches('_')) };
             if self.used.insert(name.clone()) {
                 break name;
             }
@@ -97,8 +102,27 @@ mod tests {
     #[test]
     fn names_are_legal_and_unique_until_their_scope_ends() {
         let mut names = Namer::default();
-        let given = ["register", "__i0", "i0", "_", "größe", "2x", "__return", "NAN"].map(|name| names.fresh(name));
-        assert_eq!(given, ["register_2", "i0", "i0_2", "v", "gr_e", "v2x", "result", "NAN_2"]);
+        let given =
+            ["register", "__i0", "i0", "_", "größe", "2x", "__return", "NAN", "_fict_", "_fict_", "_A", "M_PI", "M_in"]
+                .map(|name| names.fresh(name));
+        assert_eq!(
+            given,
+            [
+                "register_2",
+                "i0",
+                "i0_2",
+                "v",
+                "gr_e",
+                "v2x",
+                "result",
+                "NAN_2",
+                "_fict_",
+                "_fict_2",
+                "A",
+                "vM_PI",
+                "M_in"
+            ]
+        );
         let mark = names.mark();
         assert_eq!([names.fresh("i0_3"), names.fresh("i0")], ["i0_3", "i0_4"]);
         names.release(mark);

@@ -29,7 +29,7 @@ functions! {
     Real 1 Real "real" "re";
     Imag 1 Real "imag" "im";
     Conj 1 Same "conj" "conjugate";
-    Sign 1 Same "sign";
+    Sign 1 Same "sign" "sign_numpy_2";
     Min 2 Same "min" "Min" "minimum";
     Max 2 Same "max" "Max" "maximum";
     CeilDiv 2 Same "int_ceil";

@@ -13,8 +13,8 @@ use std::sync::Arc;
 pub use display::Notation;
 pub use prove::Bounds;
 
-/// Past this many terms a product stays factored, so that input cannot make a polynomial explode.
-const MOST_EXPANDED_TERMS: usize = 256;
+/// Past this many terms and atoms a product stays factored, so that input cannot make a polynomial explode.
+const MOST_EXPANDED_PARTS: usize = 1024;
 const HIGHEST_EXPANDED_DEGREE: usize = 32;
 
 /// What a polynomial's variables are: names in a graph, ids in a kernel.
@@ -239,6 +239,21 @@ impl<V: Variable> Poly<V> {
         })
     }
 
+    /// Its terms and atoms at any depth, counted only until they pass `limit`.
+    pub fn parts(&self, limit: usize) -> usize {
+        let mut count = self.terms.len();
+        for atom in self.terms.iter().flat_map(|(atoms, _)| atoms) {
+            if count > limit {
+                break;
+            }
+            count += 1;
+            if let Atom::Op(_, operands) = atom {
+                operands.iter().for_each(|operand| count += operand.parts(limit.saturating_sub(count)));
+            }
+        }
+        count
+    }
+
     fn degree(&self) -> usize {
         self.terms.iter().map(|(atoms, _)| atoms.len()).max().unwrap_or(0)
     }
@@ -272,7 +287,8 @@ impl<V: Variable> Mul for &Poly<V> {
 
     fn mul(self, other: Self) -> Poly<V> {
         let scales = self.as_constant().is_some() || other.as_constant().is_some();
-        let explodes = self.terms.len() * other.terms.len() > MOST_EXPANDED_TERMS
+        let copies = |poly: &Poly<V>, by: &Poly<V>| poly.parts(MOST_EXPANDED_PARTS) * by.terms.len();
+        let explodes = copies(self, other) + copies(other, self) > MOST_EXPANDED_PARTS
             || self.degree() + other.degree() > HIGHEST_EXPANDED_DEGREE;
         if explodes && !scales {
             return Poly::atom(Atom::Op(Op::Mul, Arc::new([self.clone(), other.clone()])));

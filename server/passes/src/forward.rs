@@ -1,7 +1,7 @@
 //! Joins the chains of one-operator tasklets back into expressions.
 
 use rustc_hash::FxHashMap;
-use sdfg_kernel::{Block, Kernel, Mode, Rewrite, Role, StatementKind, Value, ValueKind, VarId, Variables};
+use sdfg_kernel::{Block, Kernel, Mode, Rewrite, Role, Statement, StatementKind, Value, ValueKind, VarId, Variables};
 
 use crate::effects::Effects;
 
@@ -40,6 +40,7 @@ impl Forwarder<'_> {
     fn run(&mut self, block: &mut Block) {
         let outer = (std::mem::take(&mut self.pending), std::mem::take(&mut self.written_at));
         for (position, statement) in block.statements.iter_mut().enumerate() {
+            self.join_copy(statement);
             // A `while` evaluates its condition again and again.
             if !matches!(statement.kind, StatementKind::While(..)) {
                 self.own_parts(statement);
@@ -55,17 +56,29 @@ impl Forwarder<'_> {
         (self.pending, self.written_at) = outer;
     }
 
+    /// However long an expression is, it needs no name just to be stored.
+    fn join_copy(&self, statement: &mut Statement) {
+        if let StatementKind::Assign(_, value) | StatementKind::Update(_, _, value) = &mut statement.kind
+            && let ValueKind::Load(place) = &value.kind
+            && let Some(known) = self.pending_value(&place.variable).filter(|known| !is_short(known))
+        {
+            *value = known.clone();
+        }
+    }
+
+    fn pending_value(&self, variable: &VarId) -> Option<&Value> {
+        self.pending.get(variable).filter(|(known, at)| self.still_holds(known, *at)).map(|(known, _)| known)
+    }
+
     fn offer(&mut self, variable: VarId, value: &Value, position: usize) {
         let count = &self.counts[&variable];
         if count.writes > 1 || self.variables[variable].role != Role::Local {
             return;
         }
-        let mut operands = 0;
-        value.walk(&mut |part| operands += usize::from(part.operands().is_empty()));
         let is_a_name = matches!(&value.kind, ValueKind::Load(place) if place.as_scalar().is_some());
         if value.is_literal() {
             self.literals.insert(variable, value.clone());
-        } else if is_a_name || (count.reads == 1 && operands <= MOST_OPERANDS) {
+        } else if is_a_name || count.reads == 1 {
             self.pending.insert(variable, (value.clone(), position));
         }
     }
@@ -81,6 +94,12 @@ impl Forwarder<'_> {
     }
 }
 
+fn is_short(value: &Value) -> bool {
+    let mut operands = 0;
+    value.walk(&mut |part| operands += usize::from(part.operands().is_empty()));
+    operands <= MOST_OPERANDS
+}
+
 impl Rewrite for Forwarder<'_> {
     fn value(&mut self, value: &mut Value) {
         let variable = match &value.kind {
@@ -90,8 +109,9 @@ impl Rewrite for Forwarder<'_> {
             _ => None,
         };
         let Some(variable) = variable else { return };
-        let pending = self.pending.get(variable).filter(|(known, at)| self.still_holds(known, *at));
-        if let Some(known) = pending.map(|(known, _)| known).or(self.literals.get(variable)) {
+        if let Some(known) =
+            self.pending_value(variable).filter(|known| is_short(known)).or(self.literals.get(variable))
+        {
             *value = known.clone().cast(value.ty);
         }
     }

@@ -25,11 +25,13 @@ pub fn for_unit_stride(kernel: &mut Kernel, settings: Settings) {
     });
 }
 
-/// An independent loop can move inward past any loops whose bounds do not depend on it.
+/// An independent loop can move inward past any loops whose bounds do not depend on it, or on its running at all.
 fn should_go_innermost(outer: &For) -> bool {
     let inner: Vec<&For> = std::iter::successors(outer.inner(), |each| each.inner()).collect();
     let Some(innermost) = inner.last() else { return false };
-    let depends = |each: &&For| [&each.start, &each.last, &each.step].iter().any(|it| it.mentions(&outer.counter));
+    let depends = |each: &&For| {
+        [&each.start, &each.last, &each.step].iter().any(|it| it.mentions(&outer.counter) || !it.is_total())
+    };
     let is_flat = !innermost.body.any(|statement| {
         !matches!(statement.kind, StatementKind::Assign(..) | StatementKind::Update(..) | StatementKind::If(..))
     });

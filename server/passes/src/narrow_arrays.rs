@@ -148,6 +148,9 @@ fn overwrites(statement: &Statement, variable: VarId, fixed: &[bool]) -> bool {
 /// `counters` are those of the loops around the statement that count from 0, each with its number of iterations.
 fn covers(statement: &Statement, variable: VarId, fixed: &[bool], counters: &mut Vec<(Index, Index)>) -> bool {
     let whole = |place: &Place, axes: &[Axis]| {
+        if place.variable != variable {
+            return false;
+        }
         let mut unused = counters.clone();
         let dimensions = place.indices.iter().zip(&place.layout.dimensions).enumerate();
         let is_covered = dimensions.filter(|(at, _)| !fixed[*at]).all(|(at, (index, dimension))| {
@@ -161,7 +164,7 @@ fn covers(statement: &Statement, variable: VarId, fixed: &[bool], counters: &mut
             }
         });
         // Any other loop might not run at all.
-        place.variable == variable && is_covered && unused.is_empty()
+        is_covered && unused.is_empty()
     };
     match &statement.kind {
         StatementKind::Assign(place, _) => whole(place, &[]),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sdfg_kernel::{Block, Kernel, Place, Statement, StatementKind, Use, VarId, Variables};
 
-use crate::effects::{Effects, VarSet};
+use crate::effects::{Effects, VarSet, own_variables};
 
 pub fn place_allocations(kernel: &mut Kernel) {
     reserve_in(&mut kernel.body, kernel.statics.iter().copied().collect(), &kernel.variables);
@@ -30,6 +30,14 @@ fn needs(statement: &Statement, arrays: &VarSet, with_blocks: bool) -> BTreeMap<
     needs
 }
 
+/// Adds the variables that the statement uses outside any branch.
+fn add_unguarded(statement: &Statement, found: &mut VarSet) {
+    found.extend(own_variables(statement));
+    if !matches!(statement.kind, StatementKind::If(..) | StatementKind::Labelled(_)) {
+        statement.blocks().iter().flat_map(|block| &block.statements).for_each(|inner| add_unguarded(inner, found));
+    }
+}
+
 /// `arrays` are those of outer blocks that have no memory yet.
 fn reserve_in(block: &mut Block, mut arrays: VarSet, variables: &Variables) {
     arrays.extend(&block.locals);
@@ -39,26 +47,28 @@ fn reserve_in(block: &mut Block, mut arrays: VarSet, variables: &Variables) {
     let mut written_at: BTreeMap<VarId, usize> = BTreeMap::new();
     for (position, mut statement) in std::mem::take(&mut block.statements).into_iter().enumerate() {
         let (effects, mut own) = (Effects::of(&statement, variables), needs(&statement, &arrays, false));
-        let mut deferred = VarSet::default();
+        let (mut deferred, mut certain) = (VarSet::default(), VarSet::default());
+        add_unguarded(&statement, &mut certain);
         for (array, mut places) in needs(&statement, &arrays, true) {
-            // A size that divides may be one that a branch guards.
-            let is_guarded = matches!(statement.kind, StatementKind::If(..) | StatementKind::Labelled(_));
-            let is_unknown =
-                |Place { layout, .. }: &Place| effects.changes(&layout.size) || (is_guarded && !layout.size.is_total());
-            if places.iter().any(is_unknown) {
+            let is_current = |place: &Place| {
+                reserved.get(&array).is_some_and(|(earlier, since)| {
+                    earlier.layout.size == place.layout.size
+                        && !earlier.layout.size.any_variable(|it| written_at.get(it).is_some_and(|at| at >= since))
+                })
+            };
+            // Behind a branch, or in a loop that may not run, a size can be huge or divide by zero.
+            let must_wait = |place: &Place| {
+                effects.changes(&place.layout.size)
+                    || (!is_current(place) && (!place.layout.size.is_total() || !certain.contains(&array)))
+            };
+            if places.iter().any(must_wait) {
                 deferred.insert(array);
                 places = own.remove(&array).unwrap_or_default();
             }
+            places.retain(|place| !is_current(place));
             for place in places {
-                let size = &place.layout.size;
-                let is_current = reserved.get(&array).is_some_and(|(earlier, since)| {
-                    earlier.layout.size == *size
-                        && !size.any_variable(|it| written_at.get(it).is_some_and(|at| at >= since))
-                });
-                if !is_current {
-                    block.statements.push(StatementKind::Reserve(place.clone()).at(variables[array].origin));
-                    reserved.insert(array, (place, position));
-                }
+                block.statements.push(StatementKind::Reserve(place.clone()).at(variables[array].origin));
+                reserved.insert(array, (place, position));
             }
         }
         written_at.extend(effects.writes.iter().map(|variable| (*variable, position)));

@@ -106,6 +106,7 @@ fn state_machines_follow_their_transitions() {
             .transition(1, 3, "", "")
             .transition(2, 3, "", "")
     };
+    let guarded_load = || states(3).transition(0, 1, "N > 3", "").transition(0, 2, "A[A[N * N]] == 3", "");
     // Two ways into one cycle: no loop can say this.
     let irreducible = || {
         let entries = states(3).transition(0, 1, "N > 0", "k = 0").transition(0, 2, "N <= 0", "k = 0");
@@ -118,10 +119,21 @@ fn state_machines_follow_their_transitions() {
         logs(diamond(), 1, 124),
         logs(diamond(), 0, 134),
         logs(states(2).transition(0, 1, "N > 0", ""), 0, 1),
+        logs(guarded_load(), 2_000_000_000, 12),
+        logs(guarded_load(), 0, 13),
         logs(irreducible(), 1, 12323),
         logs(irreducible(), 0, 13232),
         logs(tested_last, 2, 12223),
     ]);
+}
+
+#[test]
+fn a_long_chain_of_exits_does_not_nest() {
+    let add = || State::of_tasklet(&["old: log[0]"], "new = old + 1", &["new: log[0]"]);
+    let states = (0..200).fold(Region::new(), |region, _| region.block(add()));
+    let chain = (0..199).fold(states, |region, at| region.transition(at, at + 1, &format!("N > {at}"), ""));
+    assert!(code(&graph(chain.clone()), &Options::default()).contains("goto"));
+    check_all([logs(chain.clone(), 20, 21), logs(chain, 190, 191)]);
 }
 
 #[test]

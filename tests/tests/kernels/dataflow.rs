@@ -95,6 +95,18 @@ fn a_nested_graph_changes_only_its_own_copy_of_a_symbol() {
 }
 
 #[test]
+fn a_nested_graphs_window_stays_where_it_was_when_the_graph_began() {
+    let steps = Graph::new("inner").version("1.0.2").data("next: int64, y: int64[1]");
+    let inner =
+        steps.then(State::of_tasklet(&[], "n = 2", &["n: next"])).then(State::of_tasklet(&[], "r = 9", &["r: y[0]"]));
+    let mut state = State::new();
+    let nested = state.nested(&inner, "");
+    state.connect(&[], &[], nested, &["next: at", "y: B[at]"]);
+    let graph = Graph::new("g").version("1.0.2").data("B: int64[3]").transient("at: int64");
+    case(graph.then(State::of_tasklet(&[], "n = 1", &["n: at"])).then(state)).expect("B", [71, 9, 71]).check();
+}
+
+#[test]
 fn conflicts_resolve_under_threads() {
     const N: i32 = 3000;
     let resolving = |code: &str, outputs: &[&str], start: [i32; 3]| {
@@ -155,6 +167,40 @@ fn a_temporary_is_allocated_once_its_size_is_known() {
         .then(Block::count("k", "0", "N", sized));
     let total = [3i64, 1000, 3, 3000].into_iter().flat_map(|n| (0..n).map(move |i| (n - 1 - i) * i)).sum::<i64>();
     case(graph).with("N", 4).with("B", 0).expect("B", [total as f64]).check();
+}
+
+#[test]
+fn a_temporary_is_not_allocated_outside_the_branch_that_guards_its_size() {
+    let guarded = |size: &str| {
+        let mut state = State::of_map(&format!("i = 0:{size}"), &[], "t = i", &["t: T[i]"]);
+        state.copy("T[1] -> [k]", "B");
+        let each = Block::count("k", "0", "2", Block::Conditional(vec![("N > 1000000", state.into())]));
+        let graph = Graph::new("g").symbols("N").data("B: int64[2]").transient(&format!("T: int64[{size}]"));
+        case(graph.then(each)).with("N", 1000).given("B", [0, 0])
+    };
+    check_all([guarded("int_floor(N, N - 1000)"), guarded("N**6")]);
+}
+
+#[test]
+fn a_temporary_of_one_state_keeps_what_earlier_iterations_wrote() {
+    let mut state = State::of_tasklet(&[], "t = 2 * k + 1", &["t: T[k]"]);
+    let reader = state.tasklet("b = t");
+    state.connect(&[], &["t: T[int_floor(k, 2)]"], reader, &["b: B[k]"]);
+    let graph = Graph::new("g")
+        .symbols("N")
+        .data("B: int64[N]")
+        .transient("T: int64[N]")
+        .then(Block::count("k", "0", "N", state));
+    case(graph).with("N", 9).expect("B", (0..9).map(|k| k / 2 * 2 + 1)).check();
+}
+
+#[test]
+fn constant_sizes_past_32_bits_are_folded() {
+    let mut state = State::of_map("i = 0:50000, j = 0:50000", &[], "t = i", &["t: T[i, j]"]);
+    state.copy("T[49999, 49999] -> [0]", "B");
+    let graph = Graph::new("g").data("B: int8[1]").transient("T: int8[50000, 50000]").then(state);
+    let code = crate::harness::code(&graph, &Default::default());
+    assert!(code.contains("reserve(2500000000)") && code.contains("T[2499999999]"), "{code}");
 }
 
 #[test]

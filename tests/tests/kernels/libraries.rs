@@ -39,6 +39,41 @@ fn matmul_follows_the_ranks_of_its_operands() {
 }
 
 #[test]
+fn an_axis_of_one_element_is_a_dimension_where_numpy_says_so() {
+    let product = |data: &str| {
+        let mut state = State::new();
+        let node = state.library("blas.nodes.matmul.MatMul", json!({}));
+        state.connect(&[], &["_a: A", "_b: B"], node, &["_c: C"]);
+        case(Graph::new("g").symbols("N, M, K").data(data).then(state))
+            .with("N", 2)
+            .with("M", 2)
+            .with("K", 3)
+            .given("B", 1..7)
+    };
+    check_all([
+        product("A: float64[N, M], B: float64[K, M, 1], C: float64[K, N, 1]")
+            .given("A", 1..5)
+            .expect("C", [5, 11, 11, 25, 17, 39]),
+        product("A: float64[N, 1], B: float64[K, 1, M], C: float64[K, N, M]")
+            .given("A", [1, 10])
+            .expect("C", [1, 2, 10, 20, 3, 4, 30, 40, 5, 6, 50, 60]),
+        product("A: float64[1], B: float64[1, 2 * K], C: float64[2 * K]")
+            .with("A", 2)
+            .expect("C", [2, 4, 6, 8, 10, 12]),
+    ]);
+}
+
+#[test]
+fn a_batch_of_rows_is_one_product() {
+    let mut state = State::new();
+    let node = state.library("blas.nodes.matmul.MatMul", json!({}));
+    state.connect(&[], &["_a: A", "_b: B"], node, &["_c: C"]);
+    let graph = Graph::new("g").symbols("M, N, K").data("A: float64[M, 1, K], B: float64[K, N], C: float64[M, 1, N]");
+    let code = crate::harness::code(&graph.then(state), &Default::default());
+    assert!(code.contains("gemm<double>(M, N, K,"), "{code}");
+}
+
+#[test]
 fn blas_nodes_scale_and_transpose() {
     let data = "A: float64[2, 3], B: float64[2, 3], C: float64[2, 2], D: float64[2]";
     let with = |class: &str, properties: Value, inputs: &[&str], output: &str| {

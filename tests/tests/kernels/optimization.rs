@@ -115,6 +115,21 @@ fn temporaries_that_carry_values_are_left_whole() {
 }
 
 #[test]
+fn a_temporary_may_be_filled_beside_an_array_of_higher_rank() {
+    let outputs = ["d: A[i, i]", "t: r[i]"];
+    let fill = State::of_map("i = 0:N", &["x: v[i]"], "d = x\nt = 2 * x", &outputs);
+    let reverse = State::of_map("i = 0:N", &["t: r[N - 1 - i]"], "x = t", &["x: v[i]"]);
+    let graph = squares().then(Block::count("k", "0", "2", Region::new().then(fill).then(reverse)));
+    case(graph)
+        .with("N", 2)
+        .given("v", [1, 3])
+        .given("B", [0; 4])
+        .expect("A", [6, 71, 71, 2])
+        .expect("v", [4, 12])
+        .check();
+}
+
+#[test]
 fn the_same_graph_gives_the_same_bytes() {
     let graph = squares().then(Block::count("t", "0", "N", chain()));
     assert_eq!(

@@ -26,12 +26,20 @@ impl Printer<'_> {
             let defines = |place: &Place, mode| first_used.last() == Some(&(place.variable, mode));
             let is_declaration = match &statement.kind {
                 StatementKind::Assign(place, _) => place.as_scalar().is_some() && defines(place, Mode::Write),
+                StatementKind::Call(call) if call.routine == Routine::Dot => {
+                    call.output.first.as_scalar().is_some() && defines(&call.output.first, Mode::Write)
+                }
                 StatementKind::Reserve(place) => defines(place, Mode::Both),
                 _ => false,
             };
             first_used[..first_used.len() - usize::from(is_declaration)].iter().for_each(|(it, _)| self.declare(*it));
             match &statement.kind {
-                StatementKind::Assign(place, value) if is_declaration => self.declare_with(place.variable, value),
+                StatementKind::Assign(place, value) if is_declaration => {
+                    self.declare_with(place.variable, &self.value(value))
+                }
+                StatementKind::Call(call) if is_declaration => {
+                    self.declare_with(call.output.variable(), &self.call(call))
+                }
                 StatementKind::Reserve(place) if is_declaration => self.declare_reserved(place),
                 _ => self.statement(statement),
             }
@@ -57,7 +65,10 @@ impl Printer<'_> {
             StatementKind::Break => self.out.line("break;"),
             StatementKind::Labelled(sections) => self.labelled(statement, sections),
             StatementKind::Goto(label) => self.out.line(&format!("goto {};", self.labels[&label.id])),
-            StatementKind::Call(call) => self.call(call),
+            StatementKind::Call(call) if call.routine == Routine::Dot => {
+                self.out.line(&format!("{} = {};", self.place(&call.output.first), self.call(call)));
+            }
+            StatementKind::Call(call) => self.out.line(&format!("{};", self.call(call))),
             StatementKind::Native(native) => self.native(native),
             StatementKind::Reserve(place) => self.reserve(place),
         }
@@ -118,7 +129,8 @@ impl Printer<'_> {
         }
     }
 
-    fn call(&mut self, call: &Call) {
+    /// A dot product is the value of the expression; any other routine takes its output last.
+    fn call(&self, call: &Call) -> String {
         let (name, header) = match call.routine {
             Routine::Gemm => ("gemm", "gemm.h"),
             Routine::Gemv => ("gemv", "gemv.h"),
@@ -137,11 +149,8 @@ impl Printer<'_> {
         let arguments = sizes.iter().map(|size| self.index(size)).chain(scalar(0));
         let arguments = arguments.chain(call.inputs.iter().map(operand)).chain(scalar(1));
         let function = format!("sdfg::{name}<{}>", self.ty(self.kernel.variables[call.output.variable()].ty));
-        let code = match call.routine {
-            Routine::Dot => format!("{} = {function}({});", self.place(&call.output.first), listed(arguments)),
-            _ => format!("{function}({});", listed(arguments.chain([operand(&call.output)]))),
-        };
-        self.out.line(&code);
+        let output = (call.routine != Routine::Dot).then(|| operand(&call.output));
+        format!("{function}({})", listed(arguments.chain(output)))
     }
 
     /// A lambda gives the code its own names, and none of ours.

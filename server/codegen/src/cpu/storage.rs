@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sdfg_ir::listed;
-use sdfg_kernel::{Index, Kernel, Mode, Place, Role, StatementKind, Value, VarId};
+use sdfg_kernel::{Index, Kernel, Mode, Place, Role, StatementKind, VarId};
 
 use super::{Printer, Threading, Usage};
 use crate::namer::Namer;
@@ -108,8 +108,7 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn declare_with(&mut self, variable: VarId, value: &Value) {
-        let value = self.value(value);
+    pub(super) fn declare_with(&mut self, variable: VarId, value: &str) {
         let (name, ty) = (self.declare_name(variable), self.ty(self.kernel.variables[variable].ty));
         let constness = if self.usage[&variable].writes == 1 { "const " } else { "" };
         self.out.line(&format!("{}{constness}{ty} {name} = {value};", self.attributes(variable)));

@@ -1,14 +1,13 @@
-//! Values, indices and places as C++ expressions.
+//! Values as C++ expressions.
 
-use sdfg_ir::poly::{Notation, Op};
 use sdfg_ir::{BinaryOp, Function, Prim, UnaryOp, listed};
-use sdfg_kernel::{Dimension, Index, Place, Value, ValueKind, VarId};
+use sdfg_kernel::{Value, ValueKind};
 
 use super::Printer;
 
 /// How tightly an expression binds. Operators whose order compilers warn about share the lowest level.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
+pub(super) enum Level {
     Loose,
     Comparison,
     Sum,
@@ -17,131 +16,13 @@ enum Level {
     Atom,
 }
 
-type Text = (String, Level);
+pub(super) type Text = (String, Level);
 
-fn within((text, level): Text, least: Level) -> String {
+pub(super) fn within((text, level): Text, least: Level) -> String {
     if level < least { format!("({text})") } else { text }
 }
 
-fn joined(sum: &str, term: &str) -> String {
-    term.strip_prefix('-').map_or_else(|| format!("{sum} + {term}"), |negated| format!("{sum} - {negated}"))
-}
-
-impl Notation<VarId> for Printer<'_> {
-    fn variable(&self, variable: &VarId) -> String {
-        let name = self.name(*variable);
-        if self.kernel.variables[*variable].ty == Prim::Int64 { name.into() } else { format!("int64_t({name})") }
-    }
-
-    fn op(&self, op: Op, left: &Index, right: &Index) -> String {
-        let call = |function: &str| {
-            self.include("numeric.h");
-            format!("sdfg::{function}<int64_t>({}, {})", self.index(left), self.index(right))
-        };
-        let operator = match op {
-            Op::Pow => return call("power"),
-            Op::FloorDiv => return call("floor_div"),
-            Op::FloorRem => return call("floor_mod"),
-            Op::Min => return call("min"),
-            Op::Max => return call("max"),
-            Op::Less => return format!("int64_t({} < {})", self.index(left), self.index(right)),
-            Op::Shl => return format!("(int64_t({}) << {})", self.index(left), right.written_as_operand(self)),
-            Op::Mul => "*",
-            Op::TruncDiv => "/",
-            Op::TruncRem => "%",
-            Op::Shr => ">>",
-            Op::BitAnd => "&",
-            Op::BitOr => "|",
-            Op::BitXor => "^",
-        };
-        format!("({} {operator} {})", left.written_as_operand(self), right.written_as_operand(self))
-    }
-}
-
 impl Printer<'_> {
-    pub(super) fn index(&self, index: &Index) -> String {
-        index.written(self)
-    }
-
-    fn index_text(&self, index: &Index) -> Text {
-        let level = if index.is_sum() {
-            Level::Sum
-        } else if index.is_atomic() {
-            Level::Atom
-        } else {
-            Level::Product
-        };
-        (self.index(index), level)
-    }
-
-    pub(super) fn product(&self, factors: &[Index]) -> String {
-        match factors.iter().filter(|factor| !factor.is(1)).collect::<Vec<_>>().as_slice() {
-            [] => "1".into(),
-            [only] => self.index(only),
-            several => {
-                several.iter().map(|it| within(self.index_text(it), Level::Product)).collect::<Vec<_>>().join(" * ")
-            }
-        }
-    }
-
-    /// Dimension by dimension, as `(i * M + j + 1) * N + k`.
-    fn position(&self, place: &Place) -> String {
-        let mut pairs: Vec<_> = place.indices.iter().zip(&place.layout.dimensions).collect();
-        if pairs.first().is_some_and(|(_, dimension)| dimension.stride.is(1))
-            && !pairs.last().is_some_and(|(_, dimension)| dimension.stride.is(1))
-        {
-            pairs.reverse();
-        }
-        let nests = |outer: &Dimension, inner: &Dimension| {
-            outer.stride == &inner.stride * &inner.extent && self.kernel.variables.can_evaluate(&inner.extent)
-        };
-        let terms = pairs.chunk_by(|(_, outer), (_, inner)| nests(outer, inner)).filter_map(|dense| {
-            let nested = dense
-                .iter()
-                .fold(None, |outer, (index, dimension)| self.plus(self.times(outer, &dimension.extent), index));
-            self.times(nested, &dense.last()?.1.stride)
-        });
-        let sum = terms.reduce(|(sum, _), (term, _)| (joined(&sum, &term), Level::Sum));
-        self.plus(sum, &place.layout.offset).map_or("0".into(), |(text, _)| text)
-    }
-
-    /// `None` stands for 0.
-    fn times(&self, text: Option<Text>, factor: &Index) -> Option<Text> {
-        let text = text.filter(|_| !factor.is(0))?;
-        if factor.is(1) {
-            return Some(text);
-        }
-        let factor = self.index_text(factor);
-        Some(if text.0 == "1" {
-            factor
-        } else {
-            (format!("{} * {}", within(text, Level::Product), within(factor, Level::Product)), Level::Product)
-        })
-    }
-
-    fn plus(&self, text: Option<Text>, term: &Index) -> Option<Text> {
-        match text {
-            _ if term.is(0) => text,
-            None => Some(self.index_text(term)),
-            Some((sum, _)) => Some((joined(&sum, &self.index(term)), Level::Sum)),
-        }
-    }
-    pub(super) fn place(&self, place: &Place) -> String {
-        let name = self.name(place.variable);
-        if self.kernel.variables[place.variable].is_array {
-            format!("{name}[{}]", self.position(place))
-        } else {
-            name.into()
-        }
-    }
-
-    pub(super) fn address(&self, place: &Place) -> String {
-        if self.kernel.variables[place.variable].is_array && place.position().is(0) {
-            return self.name(place.variable).into();
-        }
-        format!("&{}", self.place(place))
-    }
-
     pub(super) fn value(&self, value: &Value) -> String {
         self.text(value).0
     }
@@ -228,6 +109,7 @@ impl Printer<'_> {
             Or => ("||", Level::Loose, Level::Comparison),
             Eq | Ne | Lt | Le | Gt | Ge => (op.notation().0, Level::Comparison, Level::Sum),
         };
+        let [left, right] = [left, right].map(unpromoted);
         let shifts = matches!(op, Shl | Shr);
         let needs_width = match ty {
             Prim::Int64 => is_plain_int(left) && (shifts || is_plain_int(right)),
@@ -280,6 +162,14 @@ fn integer(number: i128, ty: Prim) -> Text {
         _ => number.to_string(),
     };
     (text, if number < 0 { Level::Unary } else { Level::Atom })
+}
+
+/// An operator widens a narrow integer to `int` by itself.
+fn unpromoted(operand: &Value) -> &Value {
+    match &operand.kind {
+        ValueKind::Cast(inner) if operand.ty == Prim::Int32 && inner.ty.is_integer() && inner.ty.bytes() < 4 => inner,
+        _ => operand,
+    }
 }
 
 /// Whether C++ may see an `int` in what is a 64-bit value.

@@ -74,7 +74,15 @@ impl Poly<Name> {
     }
 }
 
+/// Powers and absolute values repeat their operand, so a short expression can have a huge normal form.
+const MOST_PARTS: usize = 4096;
+
 fn fraction<V: Variable>(expr: &Expr, leaf: &mut Leaf<V>) -> Option<Fraction<V>> {
+    let is_small = |poly: &Poly<V>| poly.parts(MOST_PARTS) <= MOST_PARTS;
+    fraction_of_any_size(expr, leaf).filter(|it| is_small(&it.numerator) && is_small(&it.denominator))
+}
+
+fn fraction_of_any_size<V: Variable>(expr: &Expr, leaf: &mut Leaf<V>) -> Option<Fraction<V>> {
     let whole = |value: i64| Some(Poly::from(value).into());
     match expr.kind() {
         ExprKind::Int(value, _) => whole((*value).try_into().ok()?),

@@ -3,7 +3,9 @@
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{BlockId, BlockKind, Branch, Code, Expr, Loop, Name, Prim, Region, StatementKind as Python, UnaryOp};
+use sdfg_ir::{
+    BinaryOp, BlockId, BlockKind, Branch, Code, Expr, Loop, Name, Prim, Region, StatementKind as Python, UnaryOp,
+};
 
 use super::structure::{Arm, Machine, Step};
 use super::{Lowerer, Result};
@@ -52,7 +54,7 @@ impl<'p> Lowerer<'p> {
                 self.attempt(transition.origin, |this| {
                     let condition = transition.condition.as_ref().map(|it| this.capture(|this| this.value(it)));
                     let (steps, condition) = condition.transpose()?.unwrap_or((Block::default(), Value::truth(true)));
-                    body.append(steps);
+                    body.append(this.unless_taken(&arms, steps));
                     let assignments = this.block_of(|this| {
                         transition.assignments.iter().try_for_each(|(name, value)| this.assign_symbol(name, value))
                     })?;
@@ -67,6 +69,20 @@ impl<'p> Lowerer<'p> {
         let structured = Machine::new(steps).into_block(end);
         self.block.append(structured);
         Ok(())
+    }
+
+    /// What a condition loads may exist only when the conditions before it fail.
+    fn unless_taken(&self, earlier: &[Arm], mut steps: Block) -> Block {
+        let conditions = earlier.iter().map(|arm| arm.condition.clone()).filter(|condition| !condition.is_literal());
+        if !steps.is_empty()
+            && let Some(taken) = conditions.reduce(|any, next| Value::binary(BinaryOp::Or, any, next))
+        {
+            let guarded = Block { locals: Vec::new(), statements: std::mem::take(&mut steps.statements) };
+            steps
+                .statements
+                .push(StatementKind::If(Value::unary(UnaryOp::Not, taken), guarded, Block::default()).at(self.origin));
+        }
+        steps
     }
 
     fn control_block(&mut self, id: BlockId) -> Result<()> {

@@ -1,4 +1,7 @@
-//! Where each transient of a graph lives: the innermost part that holds all of its uses, unless its lifetime is longer.
+//! Where each transient of a graph lives: in the innermost map scope that holds all of its uses, or else in the graph.
+//!
+//! DaCe would allocate one that a single state uses in that state. Programs still count on what an earlier iteration of
+//! a loop left in it, so here it moves into a loop only once a pass has proved that they do not.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::{Facts, Scopes};
@@ -27,8 +30,7 @@ impl Homes {
                 if access.set_zero {
                     homes.zeroed.insert(access.data.clone());
                 }
-                let scope = scopes.parent(node);
-                let here = (scope.is_some() || !may_keep_old_value(state, node)).then_some((block, scope));
+                let here = Some((block, scopes.parent(node)));
                 let home = found.entry(access.data.clone()).or_insert(here);
                 *home = match (*home, here) {
                     (Some((a, first)), Some((b, second))) if a == b => Some((a, common_scope(scopes, first, second))),
@@ -39,6 +41,7 @@ impl Homes {
         for (name, data) in graph.data.iter().filter(|(_, data)| data.transient && !data.is_view()) {
             let home = match (found.get(name).copied(), &data.lifetime) {
                 (Some(Some((_, None))), _) if outside_states.contains(name) => None,
+                (Some(Some((_, None))), Lifetime::Scope) if !homes.is_zeroed(name) => None,
                 (Some(home), Lifetime::Scope) => home,
                 (Some(home), Lifetime::State) => home.map(|(block, _)| (block, None)),
                 (None, _) if !outside_states.contains(name) => continue,
@@ -56,13 +59,6 @@ impl Homes {
     pub fn is_zeroed(&self, name: &Name) -> bool {
         self.zeroed.contains(name)
     }
-}
-
-/// A state in a loop may count on what an earlier iteration left in such a node.
-fn may_keep_old_value(state: &State, node: NodeId) -> bool {
-    let written = state.in_edges(node).into_iter().map(|edge| &state.flow[edge].memlet);
-    let written: Vec<_> = written.filter(|memlet| memlet.data.is_some()).collect();
-    written.is_empty() || written.iter().any(|memlet| memlet.dynamic || memlet.wcr.is_some())
 }
 
 fn common_scope(scopes: &Scopes, first: Option<NodeId>, second: Option<NodeId>) -> Option<NodeId> {

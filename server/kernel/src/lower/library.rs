@@ -101,9 +101,12 @@ impl<'p> Lowerer<'p> {
         Ok(window)
     }
 
-    /// Refuses extents that provably differ.
+    /// Refuses extents that provably differ, or where an axis of extent 1 has been taken for another.
     pub(super) fn agree(&self, first: &Axis, second: &Axis) -> Result<()> {
         match (&first.extent - &second.extent).as_constant() {
+            None if first.extent.is(1) || second.extent.is(1) => {
+                self.unsupported("the operands' shapes do not fit: an extent of 1 meets one that can vary")
+            }
             Some(0) | None => Ok(()),
             Some(by) => {
                 self.unsupported(format!("the operands' shapes do not fit: two extents differ by {}", by.abs()))

@@ -7,6 +7,9 @@ use super::names::{Frame, Store};
 use super::{Lowerer, Result};
 use crate::{Place, Value, Window};
 
+/// A longer mapping is computed once: substituted, it could double in length with each level of nesting.
+const MOST_PARTS: usize = 32;
+
 impl<'p> Lowerer<'p> {
     pub(super) fn nested(&mut self, flow: &mut Flow<'p>, node: NodeId, nested: &'p Nested) -> Result<()> {
         self.environments(&nested.environments)?;
@@ -24,13 +27,14 @@ impl<'p> Lowerer<'p> {
             state.out_edges(node).into_iter().map(|it| (it, &state.flow[it].source_connector, End::Destination));
         for (edge, connector, end) in inputs.chain(outputs) {
             let Some(name) = connector else { continue };
-            let base = if let Some(window) = flow.passed(edge) {
+            let mut base = if let Some(window) = flow.passed(edge) {
                 window
             } else {
                 let (array, window) = self.reached(flow, edge, end)?;
                 let is_scalar = inner.graph.data.get(name).is_some_and(|data| data.is_scalar());
                 if nested.binding == Binding::Whole && !is_scalar { array.window } else { window }
             };
+            base.first.indices = base.first.indices.into_iter().map(|index| self.frozen(index)).collect();
             arguments.push((name, base));
         }
         let outer = std::mem::replace(&mut self.frame, inner);
@@ -65,7 +69,9 @@ impl<'p> Lowerer<'p> {
                 }
             }
         };
-        if !inner.assigned.contains(name) && (value.is_literal() || value.as_index().is_some()) {
+        if !inner.assigned.contains(name)
+            && (value.is_literal() || value.as_index().is_some_and(|index| index.parts(MOST_PARTS) <= MOST_PARTS))
+        {
             return Ok(value);
         }
         let variable = self.hold(name.clone(), value);

@@ -7,10 +7,11 @@ use super::{Lowerer, Result};
 use crate::{Call, Index, Routine, Value, Window};
 
 impl Lowerer<'_> {
-    /// NumPy's `@`, by the operands' ranks once axes of extent 1 are gone.
+    /// NumPy's `@`. Where the operands' shapes do not fit its rules, axes of extent 1 are dropped first.
     pub(super) fn matmul(&mut self, operands: &Operands, product: &Product) -> Result<()> {
         let (a, b) = (self.input(operands, "_a")?, self.input(operands, "_b")?);
-        let rank = |window: &Window| window.clone().squeezed().axes.len();
+        let fits = fits_as_written(&a, &b, &operands.output, product);
+        let rank = |window: &Window| if fits { window.axes.len() } else { window.clone().squeezed().axes.len() };
         match (rank(&a), rank(&b)) {
             _ if a.axes.len() == 2 && b.axes.len() == 2 && rank(&operands.output) == 2 => self.gemm(operands, product),
             (2.., 2..) => self.gemm(operands, product),
@@ -34,6 +35,9 @@ impl Lowerer<'_> {
         let (a, b, c) = (self.input(operands, "_a")?, self.input(operands, "_b")?, operands.output.clone());
         let ranks_match = c.axes.len() == a.axes.len().max(b.axes.len()) && a.axes.len().min(b.axes.len()) >= 2;
         let is_one_product = [&a, &b, &c].iter().all(|window| Window::clone(window).squeezed().axes.len() == 2);
+        // A batch of single rows times one matrix is one product, and much faster as that.
+        let stacks_rows = b.axes.len() == 2 && !product.transpose_a;
+        let is_one_product = is_one_product && (stacks_rows || !fits_as_written(&a, &b, &c, product));
         let (a, b, c) = if ranks_match && !is_one_product {
             let turn = |window: Window, transpose: bool| if transpose { window.transposed() } else { window };
             (turn(a, product.transpose_a), turn(b, product.transpose_b), c)
@@ -119,6 +123,22 @@ impl Lowerer<'_> {
             None => {}
         }
         Ok(vec![alpha, beta])
+    }
+}
+
+/// Whether the shapes are provably those of NumPy's product of two vectors, matrices or batches of matrices.
+fn fits_as_written(a: &Window, b: &Window, output: &Window, product: &Product) -> bool {
+    let turned = |window: &Window, transpose: bool| {
+        if transpose { window.clone().transposed().extents() } else { window.extents() }
+    };
+    let (a, b, c) = (turned(a, product.transpose_a), turned(b, product.transpose_b), output.extents());
+    match (a.as_slice(), b.as_slice(), c.as_slice()) {
+        ([.., m, k], [.., inner, n], [.., rows, columns]) => {
+            (m, k, n) == (rows, inner, columns) && c.len() == a.len().max(b.len())
+        }
+        ([m, k], [inner], [rows]) | ([inner], [k, m], [rows]) => (m, k) == (rows, inner),
+        ([k], [inner], _) => k == inner && output.is_one_element(),
+        _ => false,
     }
 }
 

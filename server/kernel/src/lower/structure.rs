@@ -6,11 +6,16 @@ use sdfg_ir::{Origin, UnaryOp};
 
 use crate::{Block, Label, Statement, StatementKind, Value};
 
+/// Structure that would nest deeper than this stays as jumps, which cost passes and compilers no depth.
+const DEEPEST: usize = 32;
+
 /// A block with the transitions that leave it.
 pub(super) struct Step {
     label: Label,
     origin: Origin,
     body: Block,
+    /// How deep the conditionals and loops that it has absorbed nest, at most.
+    depth: usize,
     /// The first whose condition holds is taken, and the last always holds. Empty once the step is absorbed.
     arms: Vec<Arm>,
 }
@@ -42,7 +47,7 @@ impl Step {
             Some(last) => arms.truncate(last + 1),
             None => arms.push(Arm::always(Block::default(), None)),
         }
-        Step { label, origin, body, arms }
+        Step { label, origin, body, arms, depth: 0 }
     }
 }
 
@@ -83,10 +88,15 @@ impl Machine {
         arm.target.filter(|&target| target != from && self.entries[target] == 1)
     }
 
+    fn inherit_depth(&mut self, at: usize, absorbed: usize, levels: usize) {
+        self.steps[at].depth = self.steps[at].depth.max(self.steps[absorbed].depth + levels);
+    }
+
     fn join_next(&mut self, at: usize) -> bool {
         let [arm] = self.steps[at].arms.as_slice() else { return false };
         let Some(next) = self.only_entered_from(at, arm) else { return false };
         let (body, arms) = (take(&mut self.steps[next].body), take(&mut self.steps[next].arms));
+        self.inherit_depth(at, next, 0);
         let step = &mut self.steps[at];
         let arm = std::mem::replace(&mut step.arms, arms).remove(0);
         step.body.append(arm.body);
@@ -97,11 +107,12 @@ impl Machine {
     /// Moves straight code into the one arm that leads to it.
     fn absorb_branch(&mut self, at: usize) -> bool {
         let straight = |(index, arm)| {
-            let next = self.only_entered_from(at, arm)?;
+            let next = self.only_entered_from(at, arm).filter(|next| self.steps[*next].depth < DEEPEST)?;
             matches!(self.steps[next].arms.as_slice(), [only] if only.target != Some(next)).then_some((index, next))
         };
         let Some((index, next)) = self.steps[at].arms.iter().enumerate().find_map(straight) else { return false };
         let (body, leaving) = (take(&mut self.steps[next].body), self.steps[next].arms.remove(0));
+        self.inherit_depth(at, next, 1);
         let arm = &mut self.steps[at].arms[index];
         arm.body.append(body);
         arm.body.append(leaving.body);
@@ -155,7 +166,7 @@ impl Machine {
     fn into_jumps(self, end: Label) -> Block {
         let labels: Vec<_> = self.steps.iter().map(|step| step.label.clone()).collect();
         let origin = self.steps[0].origin;
-        let section = |Step { label, origin, mut body, arms }: Step| {
+        let section = |Step { label, origin, mut body, arms, .. }: Step| {
             let jumps = arms.into_iter().rfold(None, |otherwise, Arm { condition, mut body, target }| {
                 body.statements.push(StatementKind::Goto(target.map_or(&end, |it| &labels[it]).clone()).at(origin));
                 Some(match otherwise {
