@@ -185,6 +185,10 @@ impl Window {
         self
     }
 
+    pub fn transposed_if(self, transpose: bool) -> Window {
+        if transpose { self.transposed() } else { self }
+    }
+
     /// What remains when the leading axes are fixed at `indices`.
     pub fn fixed(&self, indices: &[Index]) -> Window {
         let mut starts = indices.to_vec();

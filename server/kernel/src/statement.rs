@@ -111,6 +111,18 @@ impl For {
         Self { counter, start, last, step, independent: false, mapping: Mapping::default(), title: "".into(), body }
     }
 
+    /// What its header evaluates: the start, the last value and the step.
+    pub fn bounds(&self) -> [&Index; 3] {
+        [&self.start, &self.last, &self.step]
+    }
+
+    /// Whether its body only assigns, updates and branches.
+    pub fn is_flat(&self) -> bool {
+        !self
+            .body
+            .any(|it| !matches!(it.kind, StatementKind::Assign(..) | StatementKind::Update(..) | StatementKind::If(..)))
+    }
+
     pub fn counts_down(&self) -> bool {
         self.step.as_constant().is_some_and(|step| step < 0)
     }

@@ -66,7 +66,7 @@ impl Statement {
         match &self.kind {
             StatementKind::Assign(place, _) => Use::of_place(place, Reach::Element, Mode::Write, visit),
             StatementKind::Update(place, fold, _) => Use::of_place(place, Reach::Element, Mode::Update(*fold), visit),
-            StatementKind::For(it) => [&it.start, &it.last, &it.step].into_iter().for_each(|i| visit(Use::Index(i))),
+            StatementKind::For(it) => it.bounds().into_iter().for_each(|i| visit(Use::Index(i))),
             StatementKind::Reserve(place) => {
                 visit(Use::Index(&place.layout.size));
                 visit(Use::Memory(place, Reach::Anywhere, Mode::Both));

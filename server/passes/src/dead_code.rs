@@ -1,7 +1,7 @@
 //! Removes writes that nothing which matters ever reads.
 
 use rustc_hash::FxHashMap;
-use sdfg_kernel::{Kernel, Role, Statement, StatementKind, VarId};
+use sdfg_kernel::{Kernel, Statement, StatementKind, VarId};
 
 use crate::effects::{VarSet, own_variables};
 
@@ -50,6 +50,6 @@ fn remove_once(kernel: &mut Kernel) -> bool {
             _ => target(statement).is_none_or(|written| live.contains(&written)),
         });
     });
-    kernel.statics.retain(|variable| live.contains(variable) && kernel.variables[*variable].role == Role::Static);
+    kernel.statics.retain(|variable| live.contains(variable));
     removed_control
 }

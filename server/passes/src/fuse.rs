@@ -75,8 +75,7 @@ impl Fuser<'_> {
     fn try_pair(&mut self, first: usize, second: usize, reason: Reason) -> Option<usize> {
         let ((a, a_effects), (b, b_effects)) = (&self.done[first], &self.done[second]);
         let (a, b) = (as_loop(a)?, as_loop(b)?);
-        let bounds_change =
-            |each: &For, by: &Effects| [&each.start, &each.last, &each.step].iter().any(|it| by.changes(it));
+        let bounds_change = |each: &For, by: &Effects| each.bounds().iter().any(|it| by.changes(it));
         if a.step != b.step
             || &a.last - &a.start != &b.last - &b.start
             || !self.is_worthwhile(a_effects, b_effects, reason)

@@ -29,14 +29,9 @@ pub fn for_unit_stride(kernel: &mut Kernel, settings: Settings) {
 fn should_go_innermost(outer: &For) -> bool {
     let inner: Vec<&For> = std::iter::successors(outer.inner(), |each| each.inner()).collect();
     let Some(innermost) = inner.last() else { return false };
-    let depends = |each: &&For| {
-        [&each.start, &each.last, &each.step].iter().any(|it| it.mentions(&outer.counter) || !it.is_total())
-    };
-    let is_flat = !innermost.body.any(|statement| {
-        !matches!(statement.kind, StatementKind::Assign(..) | StatementKind::Update(..) | StatementKind::If(..))
-    });
+    let depends = |each: &&For| each.bounds().iter().any(|it| it.mentions(&outer.counter) || !it.is_total());
     outer.independent
-        && is_flat
+        && innermost.is_flat()
         && !inner.iter().any(depends)
         && outer.iterations().as_constant().is_none_or(|count| count > SHORT)
         && inner.iter().all(|each| cost(outer.counter, innermost) <= cost(each.counter, innermost))

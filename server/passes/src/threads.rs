@@ -109,11 +109,10 @@ impl Mapper<'_> {
 
     fn fits_lanes(&self, each: &For) -> bool {
         let mut is_complex = false;
-        let is_flat = !each.body.any(|statement| {
+        each.body.walk(&mut |statement| {
             statement.values().iter().for_each(|value| value.walk(&mut |it| is_complex |= it.ty.is_complex()));
-            !matches!(statement.kind, StatementKind::Assign(..) | StatementKind::Update(..) | StatementKind::If(..))
         });
-        is_flat
+        each.is_flat()
             && !is_complex
             && !locals_within(&each.body).iter().any(|local| self.variables[*local].is_array)
             && each.iterations().as_constant().is_none_or(|count| count > LONGEST_UNROLLED)
@@ -124,7 +123,7 @@ impl Mapper<'_> {
         inside(each, context, |each, context| {
             each.inner().is_some_and(|inner| {
                 inner.body.any(|statement| matches!(statement.kind, StatementKind::For(_)))
-                    && ![&inner.start, &inner.last, &inner.step].iter().any(|bound| bound.mentions(&each.counter))
+                    && !inner.bounds().iter().any(|bound| bound.mentions(&each.counter))
                     && [&inner.start, &inner.last].iter().all(|bound| bound.is_total())
                     && self.reductions(inner, context).is_some_and(|reductions| reductions.is_empty())
             })

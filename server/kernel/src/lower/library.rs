@@ -48,7 +48,7 @@ impl<'p> Lowerer<'p> {
             }
             Operation::Cholesky { lower } => {
                 let [input, output] = [only_input(self)?, operands.output.clone()].map(|it| self.with_rank(it, 2));
-                let [input, output] = [input?, output?].map(|it| if *lower { it } else { it.transposed() });
+                let [input, output] = [input?, output?].map(|it| it.transposed_if(!lower));
                 self.agree(&input.axes[0], &input.axes[1])?;
                 self.factorization(Routine::Cholesky, vec![input], output, operands.wcr)
             }

@@ -30,7 +30,7 @@ impl Lowerer<'_> {
     pub(super) fn gemm(&mut self, operands: &Operands, product: &Product) -> Result<()> {
         let matrices = |this: &Self, window: Window, transpose: bool| {
             let window = this.with_rank(window.clone(), window.squeezed().axes.len().max(2))?;
-            Ok(if transpose { window.transposed() } else { window }) as Result<Window>
+            Ok(window.transposed_if(transpose)) as Result<Window>
         };
         let (a, b, c) = (self.input(operands, "_a")?, self.input(operands, "_b")?, operands.output.clone());
         let ranks_match = c.axes.len() == a.axes.len().max(b.axes.len()) && a.axes.len().min(b.axes.len()) >= 2;
@@ -39,8 +39,7 @@ impl Lowerer<'_> {
         let stacks_rows = b.axes.len() == 2 && !product.transpose_a;
         let is_one_product = is_one_product && (stacks_rows || !fits_as_written(&a, &b, &c, product));
         let (a, b, c) = if ranks_match && !is_one_product {
-            let turn = |window: Window, transpose: bool| if transpose { window.transposed() } else { window };
-            (turn(a, product.transpose_a), turn(b, product.transpose_b), c)
+            (a.transposed_if(product.transpose_a), b.transposed_if(product.transpose_b), c)
         } else {
             (
                 matrices(self, a, product.transpose_a)?,
@@ -79,8 +78,7 @@ impl Lowerer<'_> {
         vector: Window,
         added: Option<Window>,
     ) -> Result<()> {
-        let matrix = self.with_rank(matrix, 2)?;
-        let matrix = if transpose { matrix.transposed() } else { matrix };
+        let matrix = self.with_rank(matrix, 2)?.transposed_if(transpose);
         let (vector, output) = (self.with_rank(vector, 1)?, self.with_rank(operands.output.clone(), 1)?);
         self.agree(&matrix.axes[0], &output.axes[0])?;
         self.agree(&matrix.axes[1], &vector.axes[0])?;
@@ -128,9 +126,7 @@ impl Lowerer<'_> {
 
 /// Whether the shapes are provably those of NumPy's product of two vectors, matrices or batches of matrices.
 fn fits_as_written(a: &Window, b: &Window, output: &Window, product: &Product) -> bool {
-    let turned = |window: &Window, transpose: bool| {
-        if transpose { window.clone().transposed().extents() } else { window.extents() }
-    };
+    let turned = |window: &Window, transpose: bool| window.clone().transposed_if(transpose).extents();
     let (a, b, c) = (turned(a, product.transpose_a), turned(b, product.transpose_b), output.extents());
     match (a.as_slice(), b.as_slice(), c.as_slice()) {
         ([.., m, k], [.., inner, n], [.., rows, columns]) => {
