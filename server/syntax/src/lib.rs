@@ -1,0 +1,3 @@
+//! Parses and formats the text syntax.
+
+pub mod ast;

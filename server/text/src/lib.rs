@@ -1,0 +1,1 @@
+//! From the text syntax to the IR, and back.
