@@ -3,12 +3,14 @@
 //! A property that a file leaves out has DaCe's default. A mistake is reported once, where it is, and something
 //! stands in for the broken part so that the rest can be checked.
 
+mod assumptions;
 mod binding;
 mod code;
 mod constant;
 mod control;
 mod data;
 mod dtype;
+mod extras;
 mod fields;
 mod library;
 mod node;
@@ -24,9 +26,10 @@ use sdfg_ir::{Block, Diagnostic, Generation, Graph, GraphId, NameMap, Program, S
 
 use crate::NOT_A_GRAPH;
 use crate::json::{Kind, Value};
+use assumptions::Assumptions;
 use version::Version;
 
-pub fn read(root: Value) -> (Option<Program>, Vec<Diagnostic>) {
+pub fn read(root: Value, keeps_metadata: bool) -> (Option<Program>, Vec<Diagnostic>) {
     if let Some(reason) = why_no_graph(root) {
         let message = format!("this JSON is not a graph: {reason}");
         let help = "a graph is an object whose `type` is `SDFG`, as DaCe's `sdfg.save(path)` writes it";
@@ -35,6 +38,8 @@ pub fn read(root: Value) -> (Option<Program>, Vec<Diagnostic>) {
     let version = Version::of(root);
     let mut reader = Reader {
         generation: version.generation,
+        keeps_metadata,
+        assumptions: Assumptions::default(),
         graphs: Arena::new(),
         blocks: Arena::new(),
         diagnostics: Vec::new(),
@@ -61,6 +66,9 @@ fn why_no_graph(root: Value) -> Option<String> {
 
 struct Reader<'a> {
     generation: Generation,
+    keeps_metadata: bool,
+    /// Of the graph being read.
+    assumptions: Assumptions,
     graphs: Arena<Graph>,
     blocks: Arena<Block>,
     diagnostics: Vec<Diagnostic>,
@@ -79,6 +87,7 @@ impl<'a> Reader<'a> {
     fn graph(&mut self, element: Value<'a>) -> GraphId {
         let id = self.graphs.alloc(Graph::default());
         let (outer_damage, outer_loss) = (take(&mut self.damaged), take(&mut self.lost_declarations));
+        let outer_assumptions = take(&mut self.assumptions);
         let mut fields = self.declaring(|reader| reader.required_fields(element));
         let name = self.required_name(&mut fields, "name");
         let [data, symbols, constants] = ["_arrays", "symbols", "constants_prop"]
@@ -97,6 +106,7 @@ impl<'a> Reader<'a> {
             lost_declarations: replace(&mut self.lost_declarations, outer_loss),
             extras: self.extras(fields),
         };
+        replace(&mut self.assumptions, outer_assumptions).declare(&mut self.graphs[id].symbols);
         self.damaged = outer_damage;
         id
     }
@@ -122,8 +132,13 @@ impl<'a> Reader<'a> {
             (None, Some(scalars)) => self.pairs(Some(scalars), |reader, scalar| Symbol {
                 origin: scalar.origin(),
                 dtype: reader.data(scalar).dtype,
+                assumptions: Vec::new(),
             }),
-            _ => self.named(symbols, |reader, dtype| Symbol { origin: dtype.origin(), dtype: reader.dtype(dtype) }),
+            _ => self.named(symbols, |reader, dtype| Symbol {
+                origin: dtype.origin(),
+                dtype: reader.dtype(dtype),
+                assumptions: Vec::new(),
+            }),
         }
     }
 }

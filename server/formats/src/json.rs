@@ -1,12 +1,15 @@
 //! JSON as a flat tape of spans. No value is copied or decoded until it is asked for.
 
 mod parse;
+mod tree;
 
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use jiter::Jiter;
 use sdfg_ir::{Origin, TextRange};
+
+pub use tree::{Json, minified};
 
 const NO_KEY: u32 = 0;
 

@@ -1,24 +1,32 @@
-//! Reads DaCe's JSON into the IR, and maps the IR back to its source.
+//! Reads DaCe's JSON into the IR, maps the IR back to its source, and writes it again.
 //!
 //! Bytes become text ([`decode`]), text becomes a tape of spans (`json`), and the tape becomes a [`Program`] (`dace`),
 //! whose strings hold expressions and code (`python`). Broken input still yields what could be understood.
 
+mod catalog;
 mod dace;
 mod decode;
 mod json;
 mod lines;
-mod python;
+pub mod python;
 mod rules;
 mod source_map;
+mod write;
 
 use std::sync::Arc;
 
 use sdfg_ir::{Diagnostic, Program};
 
+pub use catalog::{
+    OUTER_PREFIX, container_dtype, is_known_property, known_properties, library_class, library_name, library_names,
+    structure_dtype,
+};
 pub use decode::{DecodeError, decode};
+pub use json::Json;
 pub use lines::{LineIndex, Unit};
 pub use rules::*;
 pub use source_map::SourceMap;
+pub use write::{fitting_generation, write};
 
 /// The most JSON that a file may hold, after gunzip.
 pub const MAX_BYTES: usize = 1 << 30;
@@ -40,9 +48,18 @@ pub struct Reading {
 }
 
 pub fn read(text: Arc<str>) -> Reading {
+    read_keeping(text, false)
+}
+
+/// The extras also hold GUIDs, debug info, layout, history and what DaCe derives.
+pub fn read_with_metadata(text: Arc<str>) -> Reading {
+    read_keeping(text, true)
+}
+
+fn read_keeping(text: Arc<str>, keeps_metadata: bool) -> Reading {
     let (tape, program, diagnostics) = match json::Tape::parse(text.clone()) {
         Ok(tape) => {
-            let (program, diagnostics) = dace::read(tape.value(0));
+            let (program, diagnostics) = dace::read(tape.value(0), keeps_metadata);
             (tape, program, diagnostics)
         }
         Err(failure) => (json::Tape::unparsed(text), None, vec![*failure]),

@@ -1,4 +1,4 @@
-//! Parses the two languages in DaCe's strings: symbolic expressions, and the Python of tasklets and transitions.
+//! Parses and prints the two languages in DaCe's strings: symbolic expressions, and the Python of tasklets and transitions.
 //!
 //! What comes out has one meaning, whichever DaCe wrote it: this is where `//` and `Mod` get their rounding.
 
@@ -6,6 +6,8 @@ mod calls;
 mod expression;
 mod lexer;
 mod literal;
+mod print;
+mod print_code;
 mod statement;
 #[cfg(test)]
 mod tests;
@@ -14,6 +16,8 @@ use sdfg_ir::{Expr, ExprKind, Generation, Statement, TextRange};
 
 use lexer::{Token, TokenKind};
 pub use literal::complex_parts;
+pub use print::print_expression;
+pub use print_code::print_code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {

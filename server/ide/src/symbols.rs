@@ -43,7 +43,7 @@ impl std::error::Error for UnknownSymbol {}
 pub(crate) fn fix(program: &mut Program, name: &Name, value: i64) -> Result<(), UnknownSymbol> {
     let refuse = |why: String| Err(UnknownSymbol(format!("cannot set `{name}`: {why}")));
     let graph = &program[program.root];
-    let Some(Symbol { origin, dtype }) = graph.symbols.get(name) else {
+    let Some(Symbol { origin, dtype, .. }) = graph.symbols.get(name) else {
         return refuse(match listed(graph.symbols.keys().map(|known| format!("`{known}`"))) {
             known if known.is_empty() => "the graph has no symbols".into(),
             known => format!("the graph has no such symbol, only {known}"),

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use crate::{DType, Expr, Lifetime, Name, NameMap, Origin, Storage};
 
-/// Properties that have no field in the IR, by DaCe's name, each as the JSON text of its value.
+/// Properties that have no field in the IR, by DaCe's name, each as the minified JSON of its value.
 ///
-/// Metadata (GUIDs, layout, history, debug info) is not among them: it stays in the source, behind the [`Origin`].
+/// Defaults are not among them. Metadata (GUIDs, layout, history, debug info) is only if the reader was asked for it.
 pub type Extras = Vec<(Name, Arc<str>)>;
 
 #[derive(Clone, Debug, PartialEq)]

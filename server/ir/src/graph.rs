@@ -51,6 +51,8 @@ pub struct Graph {
 pub struct Symbol {
     pub origin: Origin,
     pub dtype: DType,
+    /// SymPy's assumptions, such as `positive`, sorted.
+    pub assumptions: Vec<(Name, bool)>,
 }
 
 /// A state machine.

@@ -48,6 +48,9 @@ impl<'a> Reader<'a> {
                 let parse = || python::expression(&value.text(), dialect, self.generation);
                 let parsed = self.parsed.expressions.entry((value.raw(), dialect)).or_insert_with(parse);
                 self.diagnostics.extend(parsed.problems.iter().map(|problem| locate(value, problem)));
+                if value.raw().contains("symbol(") {
+                    self.assumptions.gather(&parsed.value);
+                }
                 parsed.value.clone()
             }
             Kind::Number => number(value.raw()),

@@ -140,6 +140,7 @@ impl<'a> Reader<'a> {
             name => {
                 self.not_understood(element, format!("`{name}` is not a known type of block"));
                 self.lost_declarations = true;
+                fields.give_up();
                 BlockKind::Unknown(type_name)
             }
         };

@@ -59,6 +59,7 @@ impl<'a> Reader<'a> {
             (_, Some(base)) => (base, DataRole::Reference),
             _ => (&*name, DataRole::Owned),
         };
+        fields.keeps_type = matches!(base, "ParameterArray" | "Tensor");
         let kind = match base {
             "Array" | "ParameterArray" => DataKind::Array,
             // Before 0.16 only arrays had views and references.
@@ -73,7 +74,8 @@ impl<'a> Reader<'a> {
             }
             _ => {
                 self.not_understood(fields.element, format!("`{name}` is not a known type of data"));
-                DataKind::Unknown(name.clone())
+                fields.give_up();
+                return (DataKind::Unknown(name), DataRole::Owned);
             }
         };
         (kind, role)

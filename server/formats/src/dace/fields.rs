@@ -2,25 +2,12 @@
 
 use std::borrow::Cow;
 
-use sdfg_ir::{Diagnostic, Extras, Name, NameMap};
+use sdfg_ir::{Diagnostic, Name, NameMap};
 
 use super::Reader;
+use crate::catalog::Owner;
 use crate::json::{Kind, Value};
 use crate::{DUPLICATE_KEY, MALFORMED_ELEMENT, NOT_UNDERSTOOD};
-
-/// Attributes that say nothing about what a graph computes, or that repeat others.
-const METADATA: &[&str] = &[
-    "guid",
-    "hash",
-    "debuginfo",
-    "debuginfo2",
-    "is_collapsed",
-    "layout",
-    "orig_sdfg",
-    "transformation_hist",
-    "src_subset",
-    "dst_subset",
-];
 
 /// The attributes of an element that have not been taken yet.
 pub struct Fields<'a> {
@@ -28,11 +15,25 @@ pub struct Fields<'a> {
     members: Vec<(Cow<'a, str>, Value<'a>)>,
     /// The element or its `attributes` were reported, so no single one is missed.
     reported: bool,
+    pub owner: Owner,
+    /// The reader knows its type, and so what lies beside its attributes.
+    pub is_understood: bool,
+    /// Its type is a subclass that the IR does not tell from its base.
+    pub keeps_type: bool,
 }
 
 impl<'a> Fields<'a> {
     pub fn is_sound(&self) -> bool {
         !self.reported
+    }
+
+    pub fn into_members(self) -> impl Iterator<Item = (Cow<'a, str>, Value<'a>)> {
+        self.members.into_iter()
+    }
+
+    /// Says that the reader does not know the element's type.
+    pub fn give_up(&mut self) {
+        (self.owner, self.is_understood) = (Owner::Foreign, false);
     }
 
     pub fn take_nullable(&mut self, key: &str) -> Option<Value<'a>> {
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
         let attributes = written.and_then(|attributes| self.typed(attributes, Kind::Object));
         let mut members: Vec<_> = (attributes.into_iter().flat_map(Value::children))
             .map(|value| (value.key().unwrap_or_default(), value))
-            .filter(|(key, _)| !METADATA.contains(&&**key) && !key.starts_with("_meta"))
+            .filter(|(key, _)| !key.starts_with("_meta"))
             .collect();
         // Sorted, so that the order of keys leaves no trace in the IR, and so that equal keys meet.
         members.sort_by(|left, right| left.0.cmp(&right.0));
@@ -135,6 +136,9 @@ impl<'a> Reader<'a> {
         Fields {
             element,
             members,
+            owner: Owner::Element,
+            is_understood: true,
+            keeps_type: false,
             reported: element.kind() != Kind::Object || written.is_some() != attributes.is_some(),
         }
     }
@@ -158,11 +162,6 @@ impl<'a> Reader<'a> {
         let message = format!("{} is given twice, and only this one counts", subject(later));
         let diagnostic = Diagnostic::new(&DUPLICATE_KEY, later.origin(), message);
         self.diagnostics.push(diagnostic.label(earlier.origin(), "this one is ignored"));
-    }
-
-    pub(super) fn extras(&mut self, fields: Fields<'a>) -> Extras {
-        let mut shared = |text: &'a str| self.extra_texts.entry(text).or_insert_with(|| text.into()).clone();
-        fields.members.iter().map(|(key, value)| (Name::new(key), shared(value.raw()))).collect()
     }
 
     pub(super) fn name(&mut self, value: Value<'a>) -> Option<Name> {

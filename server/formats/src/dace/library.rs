@@ -4,6 +4,7 @@ use sdfg_ir::{Expr, ExprKind, Library, Name, NodeKind, Operation, Product};
 
 use super::Reader;
 use super::fields::Fields;
+use crate::catalog::Owner;
 use crate::json::Value;
 
 /// Other packages have classes of the same names. Among these, classes move between releases.
@@ -11,6 +12,9 @@ const LIBRARIES: [&str; 3] = ["dace.libraries.blas.", "dace.libraries.linalg.", 
 
 impl<'a> Reader<'a> {
     pub(super) fn library(&mut self, class: Name, fields: &mut Fields<'a>) -> NodeKind {
+        fields.owner = if class.starts_with("dace.libraries.") { Owner::DaceLibrary } else { Owner::Foreign };
+        // They repeat the label and the connectors.
+        ["name", "inputdict", "outputdict"].iter().for_each(|key| self.drop_metadata(fields, key));
         let mut library = Library {
             class,
             operation: Operation::Other,

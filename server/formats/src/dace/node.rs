@@ -18,6 +18,9 @@ impl<'a> Reader<'a> {
         let mut fields = if type_name.is_some() { self.required_fields(element) } else { self.fields(element) };
         let label = self.label(fields.take("label").or_else(|| element.get("label")));
         let kind = type_name.as_ref().filter(|_| fields.is_sound()).and_then(|name| self.node_kind(name, &mut fields));
+        if kind.is_none() {
+            fields.give_up();
+        }
         Node {
             origin: element.origin(),
             label,
@@ -29,6 +32,7 @@ impl<'a> Reader<'a> {
     }
 
     fn node_kind(&mut self, name: &str, fields: &mut Fields<'a>) -> Option<NodeKind> {
+        fields.keeps_type = name == "RTLTasklet";
         Some(match name {
             "AccessNode" => NodeKind::Access(Access {
                 data: self.require(fields, "data").and_then(|data| self.name(data))?,

@@ -21,8 +21,8 @@ impl Parser<'_> {
         let meant = callee.as_name().and_then(|name| match (&**name, &arguments[..], self.dialect) {
             ("symbol", [symbol], Dialect::Symbolic) => with_traits(symbol, &keywords),
             _ if !keywords.is_empty() => None,
-            (_, _, Dialect::Symbolic) => self.remainder(name, &arguments).or_else(|| symbolic(name, &arguments)),
-            (_, _, Dialect::Code) => self.remainder(name, &arguments),
+            (_, _, Dialect::Symbolic) => self.division(name, &arguments).or_else(|| symbolic(name, &arguments)),
+            (_, _, Dialect::Code) => self.division(name, &arguments),
         });
         Ok(meant.unwrap_or(ExprKind::Call { callee, arguments, keywords }))
     }
@@ -35,12 +35,14 @@ impl Parser<'_> {
         Ok((keyword, self.expression()?))
     }
 
-    fn remainder(&self, name: &str, arguments: &[Expr]) -> Option<ExprKind> {
+    fn division(&self, name: &str, arguments: &[Expr]) -> Option<ExprKind> {
         let [dividend, divisor] = arguments else { return None };
         let op = match name {
             "Mod" if self.generation == Generation::Two => BinaryOp::FloorRem,
             "Mod" | "Mod_float" | "CMod" | "FtnMod" => BinaryOp::TruncRem,
-            "Modulo" | "Modulo_float" | "PyMod" | "FtnModulo" => BinaryOp::FloorRem,
+            "Modulo" | "Modulo_float" | "PyMod" | "FtnModulo" | "py_mod" => BinaryOp::FloorRem,
+            "int_floor" => BinaryOp::TruncDiv,
+            "py_floor" => BinaryOp::FloorDiv,
             _ => return None,
         };
         Some(ExprKind::Binary(op, dividend.clone(), divisor.clone()))
@@ -83,7 +85,6 @@ fn symbolic(name: &str, arguments: &[Expr]) -> Option<ExprKind> {
 
 fn symbolic_operator(name: &str) -> Option<BinaryOp> {
     Some(match name {
-        "int_floor" => BinaryOp::TruncDiv,
         "ipow" => BinaryOp::Pow,
         "Is" => BinaryOp::Eq,
         "IsNot" => BinaryOp::Ne,

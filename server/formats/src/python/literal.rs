@@ -5,7 +5,7 @@ use sdfg_ir::{ExprKind, Prim};
 use super::lexer::{TokenKind, decimal_length};
 use super::{Dialect, Parser, Problem, Result};
 
-const SUFFIXES: &[(&str, Prim)] = &[
+pub(super) const SUFFIXES: &[(&str, Prim)] = &[
     ("i8", Prim::Int8),
     ("i16", Prim::Int16),
     ("i32", Prim::Int32),

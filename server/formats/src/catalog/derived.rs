@@ -1,0 +1,31 @@
+//! The element types that DaCe derives from descriptors.
+
+use std::sync::Arc;
+
+use sdfg_ir::{BinaryOp, DType, Data, DataKind, Expr, NameMap, StructType};
+
+/// A pointer to a struct, in which each array is a pointer with its number of elements.
+pub fn structure_dtype(name: &str, members: &NameMap<Data>) -> DType {
+    let mut definition = StructType { name: name.into(), fields: Vec::new(), lengths: Vec::new() };
+    for (field, member) in members {
+        let (dtype, length) = match member.kind {
+            DataKind::Structure { .. } => (member.dtype.clone(), Some(Expr::int(-1))),
+            DataKind::Array | DataKind::Containers { .. } => {
+                let count = member.shape.iter().cloned().reduce(|a, b| Expr::binary(BinaryOp::Mul, a, b));
+                (DType::Pointer(Arc::new(member.dtype.clone())), Some(count.unwrap_or_else(|| Expr::int(1))))
+            }
+            _ => (member.dtype.clone(), None),
+        };
+        definition.fields.push((field.clone(), dtype));
+        definition.lengths.extend(length.map(|length| (field.clone(), length)));
+    }
+    DType::Pointer(Arc::new(DType::Struct(Arc::new(definition))))
+}
+
+/// The type of one element of an array of containers.
+pub fn container_dtype(element: &Data) -> DType {
+    match element.kind {
+        DataKind::Structure { .. } => element.dtype.clone(),
+        _ => DType::Pointer(Arc::new(element.dtype.clone())),
+    }
+}
