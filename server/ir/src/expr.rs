@@ -186,6 +186,33 @@ impl Expr {
         }
     }
 
+    /// The same node with each child replaced, in the order of [`Self::for_each_child`].
+    pub fn map_children(&self, mut map: impl FnMut(&Expr) -> Expr) -> Expr {
+        let kind = match self.kind() {
+            ExprKind::Unary(op, inner) => ExprKind::Unary(*op, map(inner)),
+            ExprKind::Attribute(inner, member) => ExprKind::Attribute(map(inner), member.clone()),
+            ExprKind::Lambda(parameters, body) => ExprKind::Lambda(parameters.clone(), map(body)),
+            ExprKind::Binary(op, left, right) => ExprKind::Binary(*op, map(left), map(right)),
+            ExprKind::Select { condition, then, otherwise } => {
+                ExprKind::Select { condition: map(condition), then: map(then), otherwise: map(otherwise) }
+            }
+            ExprKind::Call { callee, arguments, keywords } => ExprKind::Call {
+                callee: map(callee),
+                arguments: arguments.iter().map(&mut map).collect(),
+                keywords: keywords.iter().map(|(name, value)| (name.clone(), map(value))).collect(),
+            },
+            ExprKind::Subscript(base, indices) => ExprKind::Subscript(map(base), indices.iter().map(map).collect()),
+            ExprKind::Slice { start, stop, step } => {
+                let [start, stop, step] = [start, stop, step].map(|bound| bound.as_ref().map(&mut map));
+                ExprKind::Slice { start, stop, step }
+            }
+            ExprKind::Tuple(items) => ExprKind::Tuple(items.iter().map(map).collect()),
+            ExprKind::List(items) => ExprKind::List(items.iter().map(map).collect()),
+            _ => return self.clone(),
+        };
+        Expr::new(kind, self.range())
+    }
+
     /// Visits this expression and all within it, parents first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
