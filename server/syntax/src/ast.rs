@@ -316,7 +316,7 @@ pub struct Operand {
 /// A string on one line, with Python's escapes, or raw lines between two `"""`.
 ///
 /// Raw lines start after the line of the opening quotes, and end before that of the closing ones, whose indentation
-/// they all lose. Their line ends are `\n`.
+/// they all lose. A `\n` stands between them, and none after the last.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Code {
     pub range: TextRange,
