@@ -10,13 +10,12 @@ mod mentions;
 pub mod names;
 mod paths;
 mod reason;
-mod scopes;
 mod signature;
 mod types;
 
 pub use facts::{Caller, Facts};
 pub use paths::{Paths, path_destinations};
 pub use reason::{Reason, Resolved, Runner};
-pub use scopes::Scopes;
+pub use sdfg_ir::Scopes;
 pub use signature::{Argument, ArgumentKind, Signature};
 pub use types::{Types, Typing};

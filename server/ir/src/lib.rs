@@ -18,6 +18,7 @@ mod library;
 mod placement;
 pub mod poly;
 mod promotion;
+mod scopes;
 mod subset;
 
 pub use access::*;
@@ -32,6 +33,7 @@ pub use graph::*;
 pub use library::*;
 pub use placement::*;
 pub use promotion::*;
+pub use scopes::*;
 pub use subset::*;
 
 /// A name from the user's graph. Cloning is cheap.

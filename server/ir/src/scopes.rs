@@ -3,7 +3,8 @@
 use petgraph::Direction;
 use petgraph::visit::NodeIndexable;
 use rustc_hash::FxHashMap;
-use sdfg_ir::{NodeId, NodeKind, State};
+
+use crate::{NodeId, NodeKind, State};
 
 #[derive(Clone, Debug, Default)]
 pub struct Scopes {
