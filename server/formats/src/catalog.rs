@@ -2,8 +2,11 @@
 
 mod classes;
 mod derived;
+pub mod notes;
 mod properties;
+mod symbols;
 
 pub use classes::*;
 pub use derived::*;
 pub use properties::*;
+pub(crate) use symbols::respell_symbols;

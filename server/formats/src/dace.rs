@@ -27,7 +27,7 @@ use sdfg_ir::{Block, Diagnostic, Generation, Graph, GraphId, NameMap, Program, S
 use crate::NOT_A_GRAPH;
 use crate::json::{Kind, Value};
 use assumptions::Assumptions;
-use version::Version;
+pub use version::Version;
 
 pub fn read(root: Value, keeps_metadata: bool) -> (Option<Program>, Vec<Diagnostic>) {
     if let Some(reason) = why_no_graph(root) {
@@ -39,6 +39,7 @@ pub fn read(root: Value, keeps_metadata: bool) -> (Option<Program>, Vec<Diagnost
     let mut reader = Reader {
         generation: version.generation,
         keeps_metadata,
+        notes: binding::Notes::default(),
         assumptions: Assumptions::default(),
         graphs: Arena::new(),
         blocks: Arena::new(),
@@ -49,10 +50,10 @@ pub fn read(root: Value, keeps_metadata: bool) -> (Option<Program>, Vec<Diagnost
         parsed: code::Cache::default(),
         extra_texts: FxHashMap::default(),
     };
-    let root = reader.graph(root);
-    let Reader { graphs, blocks, generation, mut diagnostics, .. } = reader;
+    let (generation, root) = (version.rules, reader.graph(root));
+    let Reader { graphs, blocks, notes, mut diagnostics, .. } = reader;
     let mut program = Program { graphs, blocks, root, generation };
-    binding::settle(&mut program, version.binding, &mut diagnostics);
+    binding::settle(&mut program, version.binding, &notes, &mut diagnostics);
     (Some(program), diagnostics)
 }
 
@@ -67,6 +68,7 @@ fn why_no_graph(root: Value) -> Option<String> {
 struct Reader<'a> {
     generation: Generation,
     keeps_metadata: bool,
+    notes: binding::Notes,
     /// Of the graph being read.
     assumptions: Assumptions,
     graphs: Arena<Graph>,

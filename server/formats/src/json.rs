@@ -165,8 +165,13 @@ impl<'a> Value<'a> {
         (start != NO_KEY).then(|| TextRange { start, end: end() })
     }
 
+    /// With its quotes and escapes.
+    pub fn raw_key(self) -> Option<&'a str> {
+        self.key_range().map(|range| &self.tape.text[range.start as usize..range.end as usize])
+    }
+
     pub fn key(self) -> Option<Cow<'a, str>> {
-        self.key_range().map(|range| unquote(&self.tape.text[range.start as usize..range.end as usize]))
+        self.raw_key().map(unquote)
     }
 
     /// A member that may be null. Of two with the same key, the last counts, as in Python.

@@ -8,6 +8,7 @@ mod dace;
 mod decode;
 mod json;
 mod lines;
+mod operands;
 pub mod python;
 mod rules;
 mod source_map;
@@ -22,7 +23,7 @@ pub use catalog::{
     structure_dtype,
 };
 pub use decode::{DecodeError, decode};
-pub use json::Json;
+pub use json::{Json, Kind, Value, minified};
 pub use lines::{LineIndex, Unit};
 pub use rules::*;
 pub use source_map::SourceMap;

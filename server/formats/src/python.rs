@@ -18,6 +18,7 @@ use lexer::{Token, TokenKind};
 pub use literal::complex_parts;
 pub use print::print_expression;
 pub use print_code::print_code;
+pub(crate) use print_code::print_code_as;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {

@@ -66,6 +66,14 @@ rule! {
     AMBIGUOUS_OFFSET = "ambiguous-offset", Warning
 }
 
+rule! {
+    /// The graph cannot be written as JSON for the chosen release of DaCe, which has no way to say this part of it.
+    ///
+    /// DaCe 2.0 dropped everything for FPGAs, and 1.0.2 lacks some library nodes, schedules and dtypes. Convert for the
+    /// other release with `--dace`, or change the part as the message says. Only conversion reports it.
+    NOT_WRITABLE = "not-writable", Error
+}
+
 pub static RULES: &[&Rule] = &[
     &NOT_A_GRAPH,
     &JSON_SYNTAX,
@@ -76,4 +84,5 @@ pub static RULES: &[&Rule] = &[
     &DUPLICATE_KEY,
     &MISPLACED_ID,
     &AMBIGUOUS_OFFSET,
+    &NOT_WRITABLE,
 ];

@@ -3,8 +3,9 @@
 use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{Location, Name, Origin, Part, TextRange};
+use sdfg_ir::{Generation, Location, Name, Origin, Part, TextRange};
 
+use crate::dace::Version;
 use crate::json::{Kind, Tape, Value};
 
 /// The attributes of a graph whose keys declare names.
@@ -23,6 +24,16 @@ impl SourceMap {
 
     pub fn text(&self) -> &str {
         self.tape.text()
+    }
+
+    /// The JSON that an element was read from; the file's root has the default origin.
+    pub fn value(&self, origin: Origin) -> Option<Value<'_>> {
+        self.tape.find(origin)
+    }
+
+    /// The generation that the file's stamp says. After a conversion its program may follow the other one's rules.
+    pub fn generation(&self) -> Option<Generation> {
+        self.tape.find(Origin(0)).map(|root| Version::of(root).generation)
     }
 
     /// In bytes of [`Self::text`]. The range of a whole string includes its quotes.

@@ -1,16 +1,133 @@
 //! From the IR to DaCe's JSON.
+//!
+//! `support` refuses what a release cannot hold, `adapt` rebuilds what it holds in another way, and the rest spells
+//! each element. What a graph may leave open, such as labels and volumes, is made up on the way.
 
-use sdfg_ir::{Diagnostic, Generation, Program, UNSUPPORTED};
+mod adapt;
+mod code;
+mod control;
+mod data;
+mod element;
+mod floats;
+mod labels;
+mod library;
+mod node;
+mod state;
+mod support;
+mod symbolic;
+mod volume;
+mod wrapper;
+
+use rustc_hash::FxHashMap;
+use sdfg_ir::{Code, Diagnostic, Generation, Graph, GraphId, Language, Name, NameMap, Program};
 
 use crate::Json;
+use crate::catalog::notes;
+use element::Attributes;
+use floats::Floats;
+use labels::Labels;
 
-/// Lists blocks, transitions, nodes and edges in the IR's order.
+/// JSON for DaCe 1.0.2 or 2.0.0b2.
+///
+/// Blocks, transitions, nodes and edges are listed in the IR's order. Those that a conversion adds come after them.
 pub fn write(program: &Program, generation: Generation) -> Result<Json, Vec<Diagnostic>> {
-    let _ = (generation, crate::catalog::class_in);
-    Err(vec![Diagnostic::new(&UNSUPPORTED, program[program.root].origin, "JSON cannot be written yet")])
+    let refusals = support::refusals(program, generation);
+    if !refusals.is_empty() {
+        return Err(refusals);
+    }
+    let program = &*adapt::adapted(program, generation)?;
+    let mut writer = Writer {
+        program,
+        generation,
+        graph: &program[program.root],
+        graph_names: Labels::new(program.graphs.values().map(|graph| &graph.name)),
+        regions: 0,
+        guids: FxHashMap::default(),
+        refusals: Vec::new(),
+    };
+    let mut root = writer.graph(program.root);
+    if let Some(attributes) = root.get_mut("attributes").filter(|_| program.generation != generation) {
+        attributes.set(notes::RULES, program.generation as usize + 1);
+    }
+    root.set("dace_version", release(generation));
+    if writer.refusals.is_empty() { Ok(root) } else { Err(writer.refusals) }
 }
 
 /// The program's own generation, or the first if only that can hold it.
 pub fn fitting_generation(program: &Program) -> Generation {
-    program.generation
+    let holds = |generation| support::refusals(program, generation).is_empty();
+    if holds(program.generation) || !holds(Generation::One) { program.generation } else { Generation::One }
+}
+
+fn release(generation: Generation) -> &'static str {
+    match generation {
+        Generation::One => "1.0.2",
+        Generation::Two => "2.0.0b2",
+    }
+}
+
+struct Writer<'p> {
+    program: &'p Program,
+    generation: Generation,
+    /// The one being written.
+    graph: &'p Graph,
+    graph_names: Labels<'p>,
+    /// How many regions have an id.
+    regions: usize,
+    /// How often each content has been given a GUID.
+    guids: FxHashMap<u128, u64>,
+    refusals: Vec<Diagnostic>,
+}
+
+impl<'p> Writer<'p> {
+    fn graph(&mut self, id: GraphId) -> Json {
+        let graph = &self.program[id];
+        let outer = std::mem::replace(&mut self.graph, graph);
+        let name = self.graph_names.or_made_up(&graph.name, "nested");
+        let mut attributes = Attributes::new([("name", Json::from(&name))]);
+        attributes.filled("arg_names", graph.argument_names.iter().collect());
+        attributes.filled("constants_prop", table(&graph.constants, |constant| self.constant(constant)));
+        attributes.filled("_arrays", table(&graph.data, |data| self.data(data)));
+        attributes.filled("symbols", table(&graph.symbols, |symbol| self.dtype(&symbol.dtype)));
+        let hooks = [&graph.global_code, &graph.init_code, &graph.exit_code];
+        for (key, hooks) in ["global_code", "init_code", "exit_code"].into_iter().zip(hooks) {
+            attributes.add(key, self.hooks(hooks));
+        }
+        let key = match self.generation {
+            Generation::One => "using_experimental_blocks",
+            Generation::Two => "using_explicit_control_flow",
+        };
+        let is_structured = |(_, block): (_, &sdfg_ir::Block)| block.state().is_none();
+        attributes.flag(key, id == self.program.root && self.program.blocks.iter().any(is_structured));
+        let mut json = self.identified("SDFG", attributes, &graph.extras);
+        self.region(&mut json, &graph.body);
+        json.set("label", "");
+        json.set("id", Json::Null);
+        self.graph = outer;
+        json
+    }
+
+    /// Whether a program of 2.0 is written for 1.0.2.
+    fn goes_back(&self) -> bool {
+        self.program.generation > self.generation
+    }
+
+    /// DaCe expects an entry for the host's file.
+    fn hooks(&mut self, hooks: &NameMap<Code>) -> Json {
+        let floats = Floats::of_graph(self.graph, self.graph.origin);
+        let mut json = table(hooks, |code| self.code(code, &floats));
+        if json.get("frame").is_none() {
+            json.set("frame", code::code_block("", &Language::Cpp));
+        }
+        json
+    }
+}
+
+/// An object whose keys are the user's names.
+fn table<T>(entries: &NameMap<T>, mut write: impl FnMut(&T) -> Json) -> Json {
+    Json::object(entries.iter().map(|(name, entry)| (name.clone(), write(entry))))
+}
+
+fn location(location: &NameMap<Name>) -> Json {
+    table(location, |value| value.into())
 }

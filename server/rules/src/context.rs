@@ -162,13 +162,18 @@ pub(crate) fn describe(node: &Node) -> String {
     let kind = match &node.kind {
         NodeKind::Access(access) => return format!("access node `{}`", access.data),
         NodeKind::Tasklet(_) => "tasklet",
-        NodeKind::Entry(_) => "the entry of",
-        NodeKind::Exit { .. } => "the exit of",
+        NodeKind::Entry(_) => return format!("the entry of {}", named("scope", &node.label)),
+        NodeKind::Exit { .. } => return format!("the exit of {}", named("scope", &node.label)),
         NodeKind::Nested(_) => "nested graph",
         NodeKind::Library(_) => "library node",
         NodeKind::Unknown(_) => "node",
     };
-    format!("{kind} `{}`", node.label)
+    named(kind, &node.label)
+}
+
+/// "tasklet `add`", or "the tasklet": text leaves most labels out.
+pub(crate) fn named(kind: &str, label: &str) -> String {
+    if label.is_empty() { format!("the {kind}") } else { format!("{kind} `{label}`") }
 }
 
 /// "1 dimension", "2 dimensions".

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sdfg_ir::{BlockId, BlockKind, Diagnostic, Origin, Region, Severity, rule};
 
-use crate::context::InGraph;
+use crate::context::{InGraph, named};
 use crate::registry::Family;
 
 pub(crate) static FAMILY: Family =
@@ -30,7 +30,11 @@ rule! {
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     if at.graph.body.blocks.is_empty() {
-        found.push(Diagnostic::new(&START_BLOCK, at.graph.origin, format!("graph `{}` has no state", at.graph.name)));
+        found.push(Diagnostic::new(
+            &START_BLOCK,
+            at.graph.origin,
+            format!("{} has no state", named("graph", &at.graph.name)),
+        ));
     }
     let mut pending = vec![(&at.graph.body, at.graph.origin, false)];
     while let Some((region, owner, in_loop)) = pending.pop() {
@@ -39,7 +43,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
             let in_loop = in_loop || matches!(block.kind, BlockKind::Loop(_));
             pending.extend(block.regions().into_iter().map(|region| (region, block.origin, in_loop)));
             if matches!(block.kind, BlockKind::Break | BlockKind::Continue) && !in_loop {
-                let message = format!("`{}` jumps out of a loop, but lies in none", block.label);
+                let message = format!("{} jumps out of a loop, but lies in none", named("block", &block.label));
                 found.push(Diagnostic::new(&STRAY_JUMP, block.origin, message));
             }
         }
@@ -67,7 +71,7 @@ fn check_region(at: &InGraph, region: &Region, owner: Origin, found: &mut Vec<Di
         unreachable.extend(region.blocks.iter().find(|&&block| block != start));
     }
     for block in unreachable.into_iter().map(|block| &at.program[block]) {
-        let message = format!("`{}` never runs: no path leads to it from the start", block.label);
+        let message = format!("{} never runs: no path leads to it from the start", named("block", &block.label));
         let mut diagnostic = Diagnostic::new(&UNREACHABLE_BLOCK, block.origin, message);
         if is_cut_off {
             diagnostic.severity = Severity::Error;

@@ -8,7 +8,7 @@ use sdfg_ir::{
     Binding, Diagnostic, EdgeId, Generation, Graph, Location, Name, Nested, Node, NodeId, NodeKind, Part, rule,
 };
 
-use crate::context::{InGraph, InState};
+use crate::context::{InGraph, InState, describe, named};
 use crate::registry::Family;
 use crate::suggest::Suggester;
 
@@ -69,18 +69,19 @@ fn connectors(node: &Node, inner: &Graph, suggester: &mut Suggester, found: &mut
         let report = |message| Diagnostic::new(&NESTED_CONNECTOR, connector_location(node, name), message);
         match (inner.find_data(name), inner.symbols.get(name)) {
             (Some(data), _) if data.transient => found.push(
-                report(format!("`{name}` is a connector, but is transient in graph `{}`", inner.name))
+                report(format!("`{name}` is a connector, but is transient in {}", named("graph", &inner.name)))
                     .label(data.origin.part(Part::Property("transient".into())), "declared here"),
             ),
             (Some(_), _) => {}
             (None, Some(symbol)) => found.push(
-                report(format!("`{name}` is a connector, but is a symbol in graph `{}`", inner.name))
+                report(format!("`{name}` is a connector, but is a symbol in {}", named("graph", &inner.name)))
                     .label(symbol.origin, "declared here")
                     .help("pass it through `symbol_mapping`"),
             ),
             (None, None) => {
                 unknown += 1;
-                let diagnostic = report(format!("graph `{}` has no data for the connector `{name}`", inner.name));
+                let diagnostic =
+                    report(format!("{} has no data for the connector `{name}`", named("graph", &inner.name)));
                 let candidates = unconnected.iter().map(|(name, _)| name.as_str());
                 found.push(suggester.help(diagnostic, name, candidates, "declare it among the inner graph's data"));
             }
@@ -89,8 +90,7 @@ fn connectors(node: &Node, inner: &Graph, suggester: &mut Suggester, found: &mut
     // An unknown connector was probably meant for the argument that has none.
     if unconnected.len() > unknown {
         for (name, data) in unconnected {
-            let message =
-                format!("`{name}` is not transient, but nested graph `{}` has no connector for it", node.label);
+            let message = format!("`{name}` is not transient, but {} has no connector for it", describe(node));
             let diagnostic = Diagnostic::new(&NESTED_CONNECTOR, data.origin, message).label(node.origin, "the node");
             found.push(diagnostic.help("add the connector, or make the data transient"));
         }
@@ -153,7 +153,7 @@ fn symbols(at: &InGraph, node: &Node, nested: &Nested, found: &mut Vec<Diagnosti
     for name in &needed {
         let is_given = nested.symbol_mapping.contains_key(name) || node.inputs.contains_key(name);
         if let Some(symbol) = inner.symbols.get(name).filter(|_| !is_given && !name.starts_with("__dace")) {
-            let message = format!("nested graph `{}` gets no value for its symbol `{name}`", node.label);
+            let message = format!("{} gets no value for its symbol `{name}`", describe(node));
             let location = node.origin.part(Part::Property("symbol_mapping".into()));
             let diagnostic = Diagnostic::new(&UNMAPPED_SYMBOL, location, message).label(symbol.origin, "declared here");
             found.push(diagnostic.help(format!("add `{name}` to `symbol_mapping`")));
@@ -169,7 +169,7 @@ fn writes_to_inputs(at: &InGraph, caller: &Node, found: &mut Vec<Diagnostic>) {
             let Some((name, _)) = state.data_at(node).filter(|(_, data)| !data.transient) else { continue };
             let root = Name::from(name.split('.').next().unwrap_or_default());
             if caller.inputs.contains_key(&root) && !caller.outputs.contains_key(&root) && reported.insert(name) {
-                let message = format!("`{name}` is written, but is only an input of nested graph `{}`", caller.label);
+                let message = format!("`{name}` is written, but is only an input of {}", describe(caller));
                 found.push(
                     Diagnostic::new(&NESTED_CONNECTOR, state.node(node).origin, message)
                         .label(connector_location(caller, &root), "the input")

@@ -48,7 +48,11 @@ fn require_label(label: &str, what: &str, origin: Origin, found: &mut Vec<Diagno
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     let graph = at.graph;
-    require_valid(&graph.name, "a graph", graph.origin, found);
+    match at.caller() {
+        // Text names neither the node nor the graph of control flow within a map.
+        Some((node, _)) if node.label.is_empty() => require_label(&graph.name, "a graph", graph.origin, found),
+        _ => require_valid(&graph.name, "a graph", graph.origin, found),
+    }
     for (name, data) in &graph.data {
         require_valid(name, "data", data.origin, found);
         if let Some(symbol) = graph.symbols.get(name) {

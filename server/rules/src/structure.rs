@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use sdfg_formats::{LIMIT_EXCEEDED, MAX_NESTING};
 use sdfg_ir::{DataRole, Diagnostic, EdgeId, Node, NodeId, NodeKind, ScopeKind, rule};
 
-use crate::context::{InGraph, InState, describe};
+use crate::context::{InGraph, InState, describe, named};
 use crate::registry::Family;
 
 pub(crate) static FAMILY: Family =
@@ -115,14 +115,18 @@ fn cycles(state: &InState, found: &mut Vec<Diagnostic>) {
 
 pub(crate) fn broken_scopes(state: &InState) -> Vec<Diagnostic> {
     let mut found = Vec::new();
-    let named: FxHashSet<NodeId> = (state.nodes())
+    let closed: FxHashSet<NodeId> = (state.nodes())
         .filter_map(|(_, node)| if let NodeKind::Exit { entry } = node.kind { entry } else { None })
         .collect();
     let has_lost_exit = state.nodes().any(|(_, node)| matches!(node.kind, NodeKind::Exit { entry: None }));
     for (id, node) in state.nodes() {
         match &node.kind {
-            NodeKind::Entry(_) if !named.contains(&id) && !has_lost_exit => {
-                found.push(Diagnostic::new(&BROKEN_SCOPE, node.origin, format!("scope `{}` has no exit", node.label)));
+            NodeKind::Entry(_) if !closed.contains(&id) && !has_lost_exit => {
+                found.push(Diagnostic::new(
+                    &BROKEN_SCOPE,
+                    node.origin,
+                    format!("{} has no exit", named("scope", &node.label)),
+                ));
             }
             NodeKind::Entry(_) => found.extend(entry(state, id, node)),
             NodeKind::Exit { entry } => found.extend(exit(state, id, node, *entry)),
@@ -144,9 +148,9 @@ fn entry(state: &InState, id: NodeId, node: &Node) -> Option<Diagnostic> {
         return Some(Diagnostic::new(&LIMIT_EXCEEDED, node.origin, message));
     }
     let message = if scope.parameters.is_empty() {
-        format!("scope `{}` has no parameter", node.label)
+        format!("{} has no parameter", named("scope", &node.label))
     } else if matches!(scope.kind, ScopeKind::Consume { .. }) && !node.inputs.contains_key("IN_stream") {
-        format!("consume scope `{}` has no connector `IN_stream`", node.label)
+        format!("{} has no connector `IN_stream`", named("consume scope", &node.label))
     } else {
         return None;
     };
@@ -164,10 +168,10 @@ fn exit(state: &InState, id: NodeId, node: &Node, entry: Option<NodeId>) -> Opti
         state.scopes.outward(scope).take(MAX_NESTING).any(|scope| scope == entry)
     };
     match state.scopes.exit(entry) {
-        Some(other) if other != id => report(format!("scope `{}` has two exits", opening.label))
+        Some(other) if other != id => report(format!("{} has two exits", named("scope", &opening.label)))
             .map(|diagnostic| diagnostic.label(state.node(other).origin, "the other one")),
         Some(_) if state.state.in_edges(id).into_iter().any(is_inside) => None,
-        _ => report(format!("no path leads from the entry of `{}` to its exit", opening.label)).map(|diagnostic| {
+        _ => report(format!("no path leads from {} to its exit", describe(opening))).map(|diagnostic| {
             diagnostic.label(opening.origin, "the entry").help("where no data flows, join the nodes by empty memlets")
         }),
     }
@@ -184,7 +188,7 @@ fn crossing(state: &InState, id: EdgeId) -> Option<Diagnostic> {
     }
     let (scope, how) = if lies_in(to, from) { (to?, "enters") } else { (from?, "leaves") };
     let (scope, end) = (state.node(scope), if how == "enters" { "entry" } else { "exit" });
-    let message = format!("this edge {how} scope `{}` without passing its {end}", scope.label);
+    let message = format!("this edge {how} {} without passing its {end}", named("scope", &scope.label));
     let diagnostic = Diagnostic::new(&BROKEN_SCOPE, edge.origin, message).label(scope.origin, "the scope");
     Some(diagnostic.help(format!("route it through the {end}, from a connector `IN_x` to `OUT_x`")))
 }

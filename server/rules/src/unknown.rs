@@ -9,7 +9,7 @@ use sdfg_ir::{
     Program, Rule, Tasklet, function_names, named_constant, rule,
 };
 
-use crate::context::{FURTHER_PLACES, InGraph, InState};
+use crate::context::{FURTHER_PLACES, InGraph, InState, named};
 use crate::registry::Family;
 use crate::suggest::Suggester;
 
@@ -214,7 +214,7 @@ impl<'a> Checker<'a, '_> {
     fn data(&mut self, name: &Name, location: Location) {
         let graph = self.at.graph;
         if graph.find_data(name).is_none() && !self.is_repeat(&UNKNOWN_DATA, name, &location) {
-            let message = format!("graph `{}` has no data named `{name}`", graph.name);
+            let message = format!("{} has no data named `{name}`", named("graph", &graph.name));
             let candidates = graph.data.keys().map(Name::as_str);
             let diagnostic = Diagnostic::new(&UNKNOWN_DATA, location, message);
             self.found.push(self.suggester.help(diagnostic, name, candidates, "declare it among the graph's data"));
@@ -237,7 +237,7 @@ impl<'a> Checker<'a, '_> {
         } else {
             let declared = at.graph.symbols.keys().chain(at.graph.constants.keys()).chain(&self.assigned);
             let candidates = declared.map(Name::as_str).chain(connectors.iter().copied());
-            let unknown = diagnostic(format!("nothing defines `{name}` in graph `{}`", at.graph.name));
+            let unknown = diagnostic(format!("nothing defines `{name}` in {}", named("graph", &at.graph.name)));
             self.suggester.help(unknown, name, candidates, "declare it among the graph's symbols")
         });
     }

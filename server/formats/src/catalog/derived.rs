@@ -1,8 +1,10 @@
-//! The element types that DaCe derives from descriptors.
+//! The element types and layouts that DaCe derives from descriptors.
 
 use std::sync::Arc;
 
-use sdfg_ir::{BinaryOp, DType, Data, DataKind, Expr, NameMap, StructType};
+use sdfg_ir::{BinaryOp, DType, Data, DataKind, Expr, ExprKind, NameMap, StructType};
+
+use crate::MAX_TERMS;
 
 /// A pointer to a struct, in which each array is a pointer with its number of elements.
 pub fn structure_dtype(name: &str, members: &NameMap<Data>) -> DType {
@@ -28,4 +30,18 @@ pub fn container_dtype(element: &Data) -> DType {
         DataKind::Structure { .. } => element.dtype.clone(),
         _ => DType::Pointer(Arc::new(element.dtype.clone())),
     }
+}
+
+/// The size of the whole shape, then the strides of a packed row-major layout.
+pub(crate) fn trailing_products(shape: &[Expr]) -> Vec<Expr> {
+    let mut products = vec![Expr::int(1); shape.len() + 1];
+    for (dimension, extent) in shape.iter().enumerate().rev() {
+        let inner = &products[dimension + 1];
+        products[dimension] = match inner.as_int() {
+            _ if shape.len() > MAX_TERMS => ExprKind::Error("?".into()).into(),
+            Some(1) => extent.clone(),
+            _ => Expr::binary(BinaryOp::Mul, extent.clone(), inner.clone()),
+        };
+    }
+    products
 }

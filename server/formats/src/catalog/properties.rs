@@ -7,6 +7,9 @@ use rustc_hash::FxHashMap;
 /// What an element holds outside its `attributes` is among its extras too, with this before its key.
 pub const OUTER_PREFIX: &str = "_outer_";
 
+/// Among a nested graph's extras: the graph stands inside a string, as DaCe wrote it until 2019.
+pub(crate) const QUOTED_GRAPH: &str = "graph_in_string";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Worth {
     /// It bears on meaning or on generated code, or it is not known.
@@ -86,7 +89,7 @@ const GENERAL: Table = &[
     // On by default until 1.0, and so in most older files.
     (&["openmp_sections"], NO),
     // Of 2019.
-    (&["flatten", "is_async", "remote"], NO),
+    (&[QUOTED_GRAPH, "flatten", "is_async", "remote", "toplevel"], NO),
     (&["wcr_conflict"], YES),
     // Of structures, tensors and process grids.
     (&["name", "value_dtype", "tensor_shape", "indices", "index_ordering", "value_count"], &[]),
@@ -100,7 +103,7 @@ const LIBRARY: Table = &[
     (&["bcast_grid", "fcomm", "grid", "reduce_grid", "recv_counts", "recv_displs", "send_counts"], NULL),
     (&["back", "conjugate", "nonblocking", "overwrite", "transA", "transB"], NO),
     (&["cin", "lower", "one_based", "sync", "use_getri"], YES),
-    (&["alpha", "factor", "m_tile_size", "n_tile_size"], &["1", "\"1\""]),
+    (&["alpha", "factor", "m_tile_size", "n_tile_size"], ONE),
     (&["beta"], ZERO),
     (&["boundary_conditions", "fields", "iterator_mapping"], EMPTY),
     (&["a", "axes", "code", "dim", "direction", "dtype", "einsum_str", "identity", "left_axes", "op"], &[]),
@@ -118,7 +121,7 @@ const METADATA: Table = &[
 
 const UNREAD: Table = &[
     (&["src_subset", "dst_subset", "using_explicit_control_flow", "using_experimental_blocks"], &[]),
-    (&["access", "access_order", "arg_types", "debuginfo2", "param_types", "toplevel"], &[]),
+    (&["access", "access_order", "arg_types", "debuginfo2", "param_types"], &[]),
 ];
 
 struct Property {

@@ -1,11 +1,11 @@
 //! Data descriptors.
 
-use sdfg_ir::{BinaryOp, DType, Data, DataKind, DataRole, Expr, Lifetime, Name, Prim, Storage};
+use sdfg_ir::{DType, Data, DataKind, DataRole, Expr, Lifetime, Name, Prim, Storage};
 
 use super::Reader;
 use super::code::broken;
 use super::fields::Fields;
-use crate::MAX_TERMS;
+use crate::catalog::trailing_products;
 use crate::json::Value;
 
 impl<'a> Reader<'a> {
@@ -110,18 +110,4 @@ impl<'a> Reader<'a> {
         }
         Some(vec![broken(); shape.len()])
     }
-}
-
-/// The size of the whole shape, then the strides of a packed row-major layout.
-fn trailing_products(shape: &[Expr]) -> Vec<Expr> {
-    let mut products = vec![Expr::int(1); shape.len() + 1];
-    for (dimension, extent) in shape.iter().enumerate().rev() {
-        let inner = &products[dimension + 1];
-        products[dimension] = match inner.as_int() {
-            _ if shape.len() > MAX_TERMS => broken(),
-            Some(1) => extent.clone(),
-            _ => Expr::binary(BinaryOp::Mul, extent.clone(), inner.clone()),
-        };
-    }
-    products
 }

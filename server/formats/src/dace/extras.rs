@@ -1,12 +1,13 @@
 //! What an element holds beyond the IR's fields.
 
-use sdfg_ir::{Extras, Name};
+use sdfg_ir::{Expr, Extras, Generation, Name};
 
 use super::Reader;
 use super::fields::Fields;
 use crate::OUTER_PREFIX;
-use crate::catalog::{Owner, Worth, worth};
+use crate::catalog::{Owner, Worth, respell_symbols, worth};
 use crate::json::{Kind, Value, minified};
+use crate::python::{Dialect, print_expression};
 
 /// Keys beside `attributes` that only give an element's identity, its place in the graph, or its layout.
 const PLACING: &[&str] = &[
@@ -43,7 +44,7 @@ impl<'a> Reader<'a> {
     /// Sorted by key.
     pub(super) fn extras(&mut self, fields: Fields<'a>) -> Extras {
         let (element, owner, is_understood) = (fields.element, fields.owner, fields.is_understood);
-        let keeps_type = fields.keeps_type;
+        let (keeps_type, class) = (fields.keeps_type, fields.class.clone());
         let beside = element.children().filter(|_| element.kind() == Kind::Object).filter_map(|value| {
             let key = value.key()?;
             let is_read = PLACING.contains(&&*key) || is_understood && STRUCTURE.contains(&&*key);
@@ -53,7 +54,9 @@ impl<'a> Reader<'a> {
         for (key, value) in fields.into_members().chain(beside) {
             if self.keeps(owner, &key, value) {
                 let text = self.extra_texts.entry(value.raw()).or_insert_with(|| minified(value.raw()).into());
-                extras.push((Name::new(key), text.clone()));
+                let spell = |expr: &Expr| print_expression(expr, Dialect::Symbolic, Generation::Two);
+                let plain = respell_symbols(class.as_deref(), &key, text, spell).filter(|_| is_understood);
+                extras.push((Name::new(key), plain.map_or_else(|| text.clone(), |plain| plain.to_string().into())));
             }
         }
         extras.sort_by(|left, right| left.0.cmp(&right.0));

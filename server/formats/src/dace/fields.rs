@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use sdfg_ir::{Diagnostic, Name, NameMap};
 
 use super::Reader;
-use crate::catalog::Owner;
+use crate::catalog::{Owner, notes};
 use crate::json::{Kind, Value};
 use crate::{DUPLICATE_KEY, MALFORMED_ELEMENT, NOT_UNDERSTOOD};
 
@@ -20,6 +20,8 @@ pub struct Fields<'a> {
     pub is_understood: bool,
     /// Its type is a subclass that the IR does not tell from its base.
     pub keeps_type: bool,
+    /// Of a library node.
+    pub class: Option<Name>,
 }
 
 impl<'a> Fields<'a> {
@@ -121,7 +123,7 @@ impl<'a> Reader<'a> {
         let attributes = written.and_then(|attributes| self.typed(attributes, Kind::Object));
         let mut members: Vec<_> = (attributes.into_iter().flat_map(Value::children))
             .map(|value| (value.key().unwrap_or_default(), value))
-            .filter(|(key, _)| !key.starts_with("_meta"))
+            .filter(|(key, _)| !key.starts_with("_meta") || [notes::BINDING, notes::SUBSET].contains(&&**key))
             .collect();
         // Sorted, so that the order of keys leaves no trace in the IR, and so that equal keys meet.
         members.sort_by(|left, right| left.0.cmp(&right.0));
@@ -139,6 +141,7 @@ impl<'a> Reader<'a> {
             owner: Owner::Element,
             is_understood: true,
             keeps_type: false,
+            class: None,
             reported: element.kind() != Kind::Object || written.is_some() != attributes.is_some(),
         }
     }

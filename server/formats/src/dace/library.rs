@@ -13,6 +13,7 @@ const LIBRARIES: [&str; 3] = ["dace.libraries.blas.", "dace.libraries.linalg.", 
 impl<'a> Reader<'a> {
     pub(super) fn library(&mut self, class: Name, fields: &mut Fields<'a>) -> NodeKind {
         fields.owner = if class.starts_with("dace.libraries.") { Owner::DaceLibrary } else { Owner::Foreign };
+        fields.class = Some(class.clone());
         // They repeat the label and the connectors.
         ["name", "inputdict", "outputdict"].iter().for_each(|key| self.drop_metadata(fields, key));
         let mut library = Library {

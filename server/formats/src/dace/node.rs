@@ -8,6 +8,7 @@ use sdfg_ir::{
 use super::Reader;
 use super::code::broken;
 use super::fields::Fields;
+use crate::catalog::notes;
 use crate::json::{Kind, Value};
 use crate::{LIMIT_EXCEEDED, MAX_NESTING};
 
@@ -16,7 +17,8 @@ impl<'a> Reader<'a> {
     pub(super) fn node(&mut self, element: Value<'a>) -> Node {
         let type_name = self.type_name(element);
         let mut fields = if type_name.is_some() { self.required_fields(element) } else { self.fields(element) };
-        let label = self.label(fields.take("label").or_else(|| element.get("label")));
+        let name = fields.peek("name").filter(|name| name.kind() == Kind::String && element.get("classpath").is_some());
+        let label = self.label(fields.take("label").or(name).or_else(|| element.get("label")));
         let kind = type_name.as_ref().filter(|_| fields.is_sound()).and_then(|name| self.node_kind(name, &mut fields));
         if kind.is_none() {
             fields.give_up();
@@ -141,6 +143,11 @@ impl<'a> Reader<'a> {
             self.diagnostics.push(Diagnostic::new(&LIMIT_EXCEEDED, fields.element.origin(), message));
             return None;
         }
+        let noted = fields.take(notes::BINDING).map(Value::text);
+        let is_noted = |binding: &Binding| noted.as_deref() == Some(notes::binding_name(*binding));
+        self.notes.bindings.extend(
+            [Binding::Window, Binding::Whole].into_iter().find(is_noted).map(|it| (fields.element.origin(), it)),
+        );
         self.nesting += 1;
         let graph = self.graph(inner);
         self.nesting -= 1;

@@ -1,9 +1,10 @@
 //! A state's dataflow: its edges, their memlets, and which exit closes which entry.
 
-use sdfg_ir::{Edge, Memlet, NodeId, NodeKind, State};
+use sdfg_ir::{Edge, Memlet, NodeId, NodeKind, Range, State, Subset};
 
 use super::Reader;
 use super::fields::Fields;
+use crate::catalog::notes;
 use crate::json::Value;
 
 impl<'a> Reader<'a> {
@@ -17,7 +18,7 @@ impl<'a> Reader<'a> {
         }
         pair_scopes(&mut state, &nodes.values);
         for element in self.required_items(fields.element, "edges") {
-            let ([Some(source), Some(destination)], Some(memlet)) = self.edge(element, &nodes) else { continue };
+            let ([Some(source), Some(destination)], Some(mut memlet)) = self.edge(element, &nodes) else { continue };
             let [source_connector, destination_connector] =
                 ["src_connector", "dst_connector"].map(|key| element.get(key).and_then(|name| self.name(name)));
             // What a malformed node lost may be its connectors, so it has any that its edges use.
@@ -27,12 +28,21 @@ impl<'a> Reader<'a> {
             if let Some(name) = destination_connector.clone().filter(|_| is_malformed[destination]) {
                 state.flow[NodeId::new(destination)].inputs.entry(name).or_default();
             }
+            self.note_subset(element, &mut memlet);
             let memlet = self.memlet(memlet);
             let edge = Edge { origin: element.origin(), source_connector, destination_connector, memlet };
             state.flow.add_edge(NodeId::new(source), NodeId::new(destination), edge);
         }
         state.damaged = std::mem::replace(&mut self.damaged, outer_damage);
         state
+    }
+
+    fn note_subset(&mut self, edge: Value, memlet: &mut Fields<'a>) {
+        let Some(noted) = memlet.take(notes::SUBSET) else { return };
+        let bounds = self.symbolic_list(noted).unwrap_or_default();
+        let ranges =
+            bounds.as_chunks().0.iter().cloned().map(|[start, last, step, tile]| Range { start, last, step, tile });
+        self.notes.subsets.insert(edge.origin(), Subset(ranges.collect()));
     }
 
     fn memlet(&mut self, mut fields: Fields<'a>) -> Memlet {

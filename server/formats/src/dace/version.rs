@@ -2,10 +2,13 @@
 
 use sdfg_ir::{Binding, Generation};
 
+use crate::catalog::notes;
 use crate::json::Value;
 
 pub struct Version {
     pub generation: Generation,
+    /// The same, unless the graph was converted from the other generation.
+    pub rules: Generation,
     /// `None` where the stamp leaves it to the descriptors.
     pub binding: Option<Binding>,
 }
@@ -25,7 +28,12 @@ impl Version {
             (None, Some(_)) => (Generation::One, None),
             (None, None) => (Generation::One, Some(Binding::Window)),
         };
-        Self { generation, binding }
+        let rules = match root.get("attributes").and_then(|attributes| attributes.get(notes::RULES)?.integer()) {
+            Some(1) => Generation::One,
+            Some(2) => Generation::Two,
+            _ => generation,
+        };
+        Self { generation, rules, binding }
     }
 }
 

@@ -24,6 +24,7 @@ impl Parser<'_> {
             (_, _, Dialect::Symbolic) => self.division(name, &arguments).or_else(|| symbolic(name, &arguments)),
             (_, _, Dialect::Code) => self.division(name, &arguments),
         });
+        let meant = meant.or_else(|| floored_quotient(&callee, &arguments));
         Ok(meant.unwrap_or(ExprKind::Call { callee, arguments, keywords }))
     }
 
@@ -39,14 +40,46 @@ impl Parser<'_> {
         let [dividend, divisor] = arguments else { return None };
         let op = match name {
             "Mod" if self.generation == Generation::Two => BinaryOp::FloorRem,
-            "Mod" | "Mod_float" | "CMod" | "FtnMod" => BinaryOp::TruncRem,
+            "Mod_float" => {
+                return Some(ExprKind::Call {
+                    callee: Expr::name("fmod"),
+                    arguments: arguments.to_vec(),
+                    keywords: Vec::new(),
+                });
+            }
+            "Mod" | "CMod" | "FtnMod" => BinaryOp::TruncRem,
             "Modulo" | "Modulo_float" | "PyMod" | "FtnModulo" | "py_mod" => BinaryOp::FloorRem,
             "int_floor" => BinaryOp::TruncDiv,
             "py_floor" => BinaryOp::FloorDiv,
             _ => return None,
         };
+        let [dividend, divisor] =
+            of_one_type([dividend, divisor]).filter(|_| name.starts_with("py_")).unwrap_or([dividend, divisor]);
         Some(ExprKind::Binary(op, dividend.clone(), divisor.clone()))
     }
+}
+
+/// The operands that the writer gave one type, for the flooring functions of 1.0.2.
+fn of_one_type(operands: [&Expr; 2]) -> Option<[&Expr; 2]> {
+    let [left, right] = operands.map(|operand| match operand.kind() {
+        ExprKind::Select { condition, then, otherwise } if condition.as_int() == Some(1) => {
+            Some((then, Some(otherwise)))
+        }
+        ExprKind::Call { callee, arguments, .. } if callee.as_name()? == "int64_t" && arguments.len() == 1 => {
+            Some((&arguments[0], None))
+        }
+        _ => None,
+    });
+    let ((left, beside_left), (right, beside_right)) = (left?, right?);
+    (beside_left.is_none_or(|it| it == right) && beside_right.is_none_or(|it| it == left)).then_some([left, right])
+}
+
+/// `dace.math.ifloor(a / b)` is what 1.0.2 makes of `a // b`.
+fn floored_quotient(callee: &Expr, arguments: &[Expr]) -> Option<ExprKind> {
+    let ([quotient], ExprKind::Attribute(..)) = (arguments, callee.kind()) else { return None };
+    let ExprKind::Binary(BinaryOp::Div, dividend, divisor) = quotient.kind() else { return None };
+    (callee.dotted_name()? == "dace.math.ifloor")
+        .then(|| ExprKind::Binary(BinaryOp::TruncDiv, dividend.clone(), divisor.clone()))
 }
 
 /// `symbol($N, dtype=dace.int64, positive=True)`.

@@ -125,9 +125,9 @@ impl Printer {
     }
 
     fn number(&mut self, digits: &str, prim: Option<Prim>) {
-        self.text += digits;
-        if self.dialect == Dialect::Symbolic {
-            self.text += suffix(prim);
+        match (prim, self.dialect) {
+            (Some(prim), Dialect::Code) => self.text.extend(["dace.", prim.name(), "(", digits, ")"]),
+            _ => self.text.extend([digits, suffix(prim)]),
         }
     }
 

@@ -1,0 +1,21 @@
+//! What the writer notes in a file of one generation about a program of the other, so that it reads back the same.
+//!
+//! DaCe ignores attributes that start with `_meta`, and does not save them again.
+
+use sdfg_ir::Binding;
+
+/// Of the root: 1 or 2, for the rules that the graph follows.
+pub const RULES: &str = "_meta_rules";
+
+/// Of a nested graph that means the same with either binding: the one that it had.
+pub const BINDING: &str = "_meta_binding";
+
+/// Of a memlet that was widened to its whole array: the four bounds of each of its ranges before.
+pub const SUBSET: &str = "_meta_subset";
+
+pub fn binding_name(binding: Binding) -> &'static str {
+    match binding {
+        Binding::Window => "window",
+        Binding::Whole => "whole",
+    }
+}

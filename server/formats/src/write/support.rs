@@ -1,0 +1,135 @@
+//! What a release cannot hold in any form.
+
+use sdfg_ir::{
+    Data, DataKind, Device, Diagnostic, Generation, Graph, Library, Location, Node, NodeKind, Operation, Part, Prim,
+    Program, Schedule, Scope, ScopeKind,
+};
+
+use super::release;
+use crate::NOT_WRITABLE;
+use crate::catalog::class_in;
+
+pub fn refusals(program: &Program, generation: Generation) -> Vec<Diagnostic> {
+    let mut check = Check { generation, is_foreign: program.generation != generation, found: Vec::new() };
+    for (id, graph) in program.graphs.iter() {
+        graph.data.values().for_each(|data| check.data(data));
+        for (block, state) in program.states(id) {
+            if state.damaged {
+                check.refuse(program[block].origin, "a part of this state could not be read", "mend its errors first");
+            }
+            state.flow.node_weights().for_each(|node| check.node(graph, node));
+        }
+        let assigned = program.regions(id).flat_map(|region| &region.transitions);
+        for transition in assigned.filter(|_| check.is_foreign && generation == Generation::Two).collect::<Vec<_>>() {
+            for (name, _) in transition.assignments.iter().filter(|(name, _)| graph.data.contains_key(name)) {
+                let at = transition.origin.part(Part::Assignment(name.clone()));
+                check.lacks(at, "transitions that assign to data", Some("write it with a tasklet"));
+            }
+        }
+    }
+    check.found
+}
+
+struct Check {
+    generation: Generation,
+    /// The program is of the other generation. One of this generation is written as it is, even if DaCe refuses it.
+    is_foreign: bool,
+    found: Vec<Diagnostic>,
+}
+
+impl Check {
+    fn refuse(&mut self, at: impl Into<Location>, message: impl Into<String>, help: impl Into<String>) {
+        self.found.push(Diagnostic::new(&NOT_WRITABLE, at, message).help(help));
+    }
+
+    fn lacks(&mut self, at: impl Into<Location>, what: &str, remedy: Option<&str>) {
+        let other = if self.generation == Generation::One { 2 } else { 1 };
+        let remedy = remedy.map(|remedy| format!("{remedy}, or ")).unwrap_or_default();
+        let message = format!("DaCe {} has no {what}", release(self.generation));
+        self.refuse(at, message, format!("{remedy}convert with `--dace {other}`"));
+    }
+
+    fn is_for_two(&self) -> bool {
+        self.generation == Generation::Two
+    }
+
+    fn goes_back(&self) -> bool {
+        self.is_foreign && !self.is_for_two()
+    }
+
+    fn data(&mut self, data: &Data) {
+        if self.is_for_two() && data.storage.owner() == Some(Device::Fpga) {
+            self.lacks(data.origin.part(Part::Storage), &format!("storage `{}`", data.storage), None);
+        }
+        if self.goes_back() && matches!(data.dtype.prim(), Some(Prim::BFloat16 | Prim::Float8E4M3 | Prim::Float8E5M2)) {
+            self.lacks(data.origin.part(Part::DType), &format!("dtype `{}`", data.dtype), None);
+        }
+        match &data.kind {
+            DataKind::Structure { members } => members.values().for_each(|member| self.data(member)),
+            DataKind::Containers { element: Some(element) } => self.data(element),
+            _ => {}
+        }
+    }
+
+    fn node(&mut self, graph: &Graph, node: &Node) {
+        match &node.kind {
+            NodeKind::Entry(scope) => self.scope(node, scope),
+            NodeKind::Library(library) => self.library(node, library),
+            NodeKind::Tasklet(_) if self.is_foreign && self.is_for_two() => {
+                let inputs = node.inputs.keys().map(|name| (name, Part::InConnector(name.clone())));
+                let outputs = node.outputs.keys().map(|name| (name, Part::OutConnector(name.clone())));
+                for (name, part) in inputs.chain(outputs) {
+                    let Graph { data, symbols, constants, .. } = graph;
+                    if data.contains_key(name) || symbols.contains_key(name) || constants.contains_key(name) {
+                        let what = format!("connectors that are named as data or a symbol is, like `{name}`");
+                        self.lacks(node.origin.part(part), &what, Some("rename the connector"));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn schedule(&mut self, node: &Node, schedule: &Schedule) {
+        use Schedule::*;
+        let remedy = match schedule {
+            FpgaDevice | FpgaMultiPumped if self.is_for_two() => None,
+            Unrolled if self.is_for_two() => Some("make it `Sequential` with `unroll`"),
+            GpuDefault if self.is_for_two() => Some("choose `GPU_Device`"),
+            GpuChiplet | GpuThreadBlockCluster | GpuWarp if self.goes_back() => None,
+            _ => return,
+        };
+        self.lacks(node.origin.part(Part::Schedule), &format!("schedule `{schedule}`"), remedy);
+    }
+
+    fn scope(&mut self, node: &Node, scope: &Scope) {
+        self.schedule(node, &scope.schedule);
+        match (&scope.kind, &scope.ranges.0[..]) {
+            (ScopeKind::Pipeline { .. }, _) if self.is_for_two() => self.lacks(node.origin, "pipelines", None),
+            (ScopeKind::Consume { .. }, [range])
+                if (range.start.as_int(), range.step.as_int()) == (Some(0), Some(1)) => {}
+            (ScopeKind::Consume { .. }, _) => {
+                let message = "DaCe numbers the processing elements of a consume scope from 0, in steps of 1";
+                self.refuse(node.origin.part(Part::Range), message, "give it one range such as `0:P`");
+            }
+            _ => {}
+        }
+    }
+
+    fn library(&mut self, node: &Node, library: &Library) {
+        self.schedule(node, &library.schedule);
+        if !self.is_foreign {
+            return;
+        }
+        if class_in(&library.class, self.generation).is_none() {
+            self.lacks(node.origin, &format!("library node `{}`", library.class_name()), None);
+        }
+        let transposes = matches!(&library.operation, Operation::MatMul(it) if it.transpose_a || it.transpose_b);
+        if self.goes_back() && transposes {
+            self.lacks(node.origin, "`MatMul` that transposes", Some("use `Gemm` or `Gemv`"));
+        }
+        if self.goes_back() && library.class_name() == "Dot" && node.extras.iter().any(|(key, _)| key == "conjugate") {
+            self.lacks(node.origin, "`Dot` that conjugates", None);
+        }
+    }
+}
