@@ -1,0 +1,231 @@
+//! Pairs the braces and patches the broken pieces.
+//!
+//! Braces that add up are trusted. Indentation only decides where one is missing or surplus.
+
+use sdfg_ir::{Diagnostic, TextRange};
+
+use super::judge::{Context, Judge};
+use super::pieces::{BLOCK_WORDS, Piece};
+use super::repair::Patch;
+use super::{header, message};
+use crate::syntax_error;
+
+/// It takes several parses to word a message. Past so many, the file is hardly meant to be in this language.
+const MOST_EXPLAINED: usize = 100;
+
+struct Block<'a> {
+    head: Piece<'a>,
+    context: Context,
+    /// Its first line lacks the `{`.
+    is_implied: bool,
+    /// Its first line has a message already.
+    is_broken: bool,
+    /// A line within it starts no deeper than its first, so indentation says nothing about its end.
+    is_flat: bool,
+    has_lines: bool,
+    /// Its placeholder has no braces.
+    is_dissolved: bool,
+}
+
+/// What a block that has just ended means to `elif` and `else`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ended {
+    Branch,
+    /// It may have been meant as one.
+    Broken,
+    Other,
+}
+
+struct Assembly<'a, 'j, 't> {
+    judge: &'j mut Judge<'t>,
+    open: Vec<Block<'a>>,
+    /// The `{` of the whole file that no `}` or patch answers yet. Negative if there are more `}`.
+    unanswered: isize,
+    previous: Option<Piece<'a>>,
+    ended: Option<Ended>,
+    patches: Vec<Patch>,
+    errors: Vec<Diagnostic>,
+    reported_line: Option<u32>,
+}
+
+pub fn assemble(pieces: &[Piece], judge: &mut Judge) -> (Vec<Patch>, Vec<Diagnostic>) {
+    let unanswered = pieces.iter().map(|piece| isize::from(piece.opens) - isize::from(piece.closes())).sum();
+    let (open, patches, errors) = Default::default();
+    let mut assembly =
+        Assembly { judge, open, unanswered, previous: None, ended: None, patches, errors, reported_line: None };
+    for (index, &piece) in pieces.iter().enumerate() {
+        if piece.first().starts_line {
+            assembly.start_line(piece);
+        }
+        if piece.closes() {
+            assembly.closing_brace(piece);
+        } else {
+            assembly.statement(piece, pieces.get(index + 1).copied());
+        }
+        assembly.previous = Some(piece);
+    }
+    while !assembly.open.is_empty() {
+        assembly.insert_brace();
+    }
+    (assembly.patches, assembly.errors)
+}
+
+impl<'a> Assembly<'a, '_, '_> {
+    fn context(&self) -> Context {
+        self.open.last().map_or(Context::File, |block| block.context)
+    }
+
+    fn patch(&mut self, range: TextRange, placeholder: &'static str, is_broken: bool) {
+        self.patches.push(Patch { range, placeholder, is_broken });
+    }
+
+    /// One message for a line is enough.
+    fn report(&mut self, piece: Piece, error: impl FnOnce(&mut Self) -> Diagnostic) {
+        if self.reported_line.replace(piece.last().line) != Some(piece.first().line) {
+            let error = error(self);
+            self.errors.push(error);
+        }
+    }
+
+    /// Ends the blocks that the line of `piece` lies outside of.
+    fn start_line(&mut self, piece: Piece) {
+        let indent = piece.first().indent;
+        let is_definition = piece.opens && matches!(piece.first().text, "sdfg" | "structure");
+        while let Some(block) = self.open.last_mut() {
+            let head = block.head.first().indent;
+            let is_outside = indent < head || (indent == head && !piece.closes());
+            // In a file without indentation, the outermost block shows that it has none.
+            block.is_flat |= is_outside && !block.has_lines && block.head.next.is_none() && head == 0;
+            block.has_lines |= !is_outside;
+            let ends = match block.is_implied {
+                true => is_outside || (indent == head && self.unanswered >= 0),
+                false => self.unanswered > 0 && (is_definition || (is_outside && !block.is_flat)),
+            };
+            if !ends {
+                return;
+            }
+            self.insert_brace();
+        }
+    }
+
+    fn end_block(&mut self) -> Option<Block<'a>> {
+        let block = self.open.pop()?;
+        self.ended = Some(match block.head.keyword() {
+            _ if block.is_broken => Ended::Broken,
+            "if" | "elif" => Ended::Branch,
+            _ => Ended::Other,
+        });
+        Some(block)
+    }
+
+    fn insert_brace(&mut self) {
+        let (Some(block), Some(previous)) = (self.end_block(), self.previous) else { return };
+        let end = previous.range().end;
+        if !block.is_dissolved {
+            self.patch(TextRange { start: end, end }, "}", false);
+        }
+        self.unanswered -= isize::from(!block.is_implied);
+        if !block.is_broken && self.reported_line != Some(block.head.last().line) {
+            self.reported_line = Some(block.head.last().line);
+            self.errors.push(syntax_error(block.head.last().range, "this `{` is never closed"));
+        }
+    }
+
+    fn closing_brace(&mut self, piece: Piece) {
+        while self.unanswered >= 0 && self.open.last().is_some_and(|block| block.is_implied) {
+            self.insert_brace();
+        }
+        let brace = piece.first();
+        let is_surplus = self.open.last().is_none_or(|block| {
+            let head = block.head.first();
+            let is_inside = if brace.starts_line { brace.indent > head.indent } else { brace.line != head.line };
+            self.unanswered < 0 && is_inside && !block.is_implied
+        });
+        if is_surplus {
+            self.unanswered += 1;
+            self.ended = Some(Ended::Broken);
+            self.patch(brace.range, ";", false);
+            self.report(piece, |_| syntax_error(brace.range, "this `}` closes nothing"));
+        } else if let Some(block) = self.end_block() {
+            self.unanswered += isize::from(block.is_implied);
+            if block.is_dissolved {
+                self.patch(brace.range, ";", false);
+            }
+        }
+    }
+
+    fn statement(&mut self, piece: Piece<'a>, following: Option<Piece>) {
+        let (context, first) = (self.context(), piece.first());
+        let fits = self.judge.fits(piece, context);
+        let is_implied = !piece.opens && following.is_some_and(|following| self.is_body(piece, following, fits));
+        let is_broken = !fits || is_implied;
+        let ended = self.ended.take();
+        if is_broken {
+            self.report(piece, |this| match this.errors.len() {
+                _ if fits => syntax_error(piece.last().range, "expected `{`, found the end of the line"),
+                ..MOST_EXPLAINED => message::explain(piece, context, this.judge),
+                _ => syntax_error(piece.range(), "this line does not follow the syntax"),
+            });
+            self.replace(piece, context, piece.opens || is_implied);
+        } else {
+            self.attach(piece, ended);
+        }
+        if piece.opens || is_implied {
+            let is_flat = self.open.last().is_some_and(|block| block.is_flat) && piece.next.is_none();
+            let is_dissolved = context == Context::Structure;
+            let is_structure = is_dissolved || (context == Context::File && first.text == "structure");
+            let context = if is_structure { Context::Structure } else { Context::Graph };
+            self.open.push(Block {
+                head: piece,
+                context,
+                is_implied,
+                is_broken,
+                is_flat,
+                has_lines: false,
+                is_dissolved,
+            });
+        }
+    }
+
+    /// Whether `following` is in a block that `piece` opens without a `{`.
+    fn is_body(&self, piece: Piece, following: Piece, fits: bool) -> bool {
+        let (indent, next) = (piece.first().indent, following.first());
+        let lacks_brace = self.unanswered < 0;
+        let is_empty = following.closes() && next.indent == indent && lacks_brace;
+        let leads = piece.first().starts_line || piece.is_branch();
+        let may_open = !fits || (lacks_brace && BLOCK_WORDS.contains(&piece.keyword()));
+        leads && may_open && next.starts_line && (is_empty || (next.indent > indent && !following.closes()))
+    }
+
+    /// Sees to it that a correct piece may follow what stands before it.
+    fn attach(&mut self, piece: Piece, ended: Option<Ended>) {
+        let first = piece.first();
+        let before = TextRange { start: first.range.start, end: first.range.start };
+        let Some(previous) = self.previous.filter(|_| ended.is_some() || piece.is_branch()) else { return };
+        let gap = &self.judge.text[previous.range().end as usize..first.range.start as usize];
+        let is_separated = gap.lines().any(|line| line.trim_start().starts_with(';'));
+        if !piece.is_branch() {
+            if !first.starts_line && !is_separated {
+                self.patch(before, " ;", false);
+                self.report(piece, |_| message::expected("the end of the line after `}`", first));
+            }
+        } else if ended != Some(Ended::Branch) || is_separated {
+            self.patch(before, "; if _ {}", false);
+            if ended != Some(Ended::Broken) {
+                self.report(piece, |_| syntax_error(first.range, format!("this `{}` follows no `if`", first.text)));
+            }
+        }
+    }
+
+    fn replace(&mut self, piece: Piece, context: Context, opens: bool) {
+        let start = piece.range().start;
+        self.patch(TextRange { start, end: start }, ";", false);
+        match (context, opens) {
+            (Context::File, true) => self.patches.extend(header::salvage(piece, self.judge)),
+            (Context::File, false) => self.patch(piece.range(), "type _ = _", true),
+            (Context::Structure, _) => self.patch(piece.range(), "_: _;", true),
+            (Context::Graph, true) => self.patch(piece.range(), "region {", true),
+            (Context::Graph, false) => self.patch(piece.range(), "stop", true),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Asks the grammar about a piece of text on its own.
+
+use rustc_hash::FxHashMap;
+
+use super::pieces::Piece;
+use crate::parser::Parser;
+use crate::slice;
+
+/// What the lines of a block are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Context {
+    File,
+    Structure,
+    Graph,
+}
+
+impl Context {
+    /// Text after which `piece` can stand.
+    pub fn opening(self, piece: Piece) -> &'static str {
+        match self {
+            Self::File => "",
+            Self::Structure => "structure _ {",
+            Self::Graph if piece.is_branch() => "sdfg _() { if _ {}",
+            Self::Graph => "sdfg _() {",
+        }
+    }
+}
+
+/// Whether each of these texts is correct.
+#[derive(Default)]
+pub struct Verdicts(FxHashMap<Box<str>, bool>);
+
+pub struct Judge<'a> {
+    pub text: &'a str,
+    pub parser: Parser,
+    known: &'a Verdicts,
+    pub verdicts: Verdicts,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(text: &'a str, known: &'a Verdicts) -> Self {
+        Self { text, parser: Parser::new(), known, verdicts: Verdicts::default() }
+    }
+
+    pub fn is_correct(&mut self, file: String) -> bool {
+        if let Some(verdict) = self.verdicts.0.get(&*file) {
+            return *verdict;
+        }
+        let verdict = self.known.0.get(&*file).copied().unwrap_or_else(|| self.parser.parse(&file, None).is_some());
+        self.verdicts.0.insert(file.into(), verdict);
+        verdict
+    }
+
+    pub fn fits(&mut self, piece: Piece, context: Context) -> bool {
+        let own = if piece.opens { "}" } else { "" };
+        let around = if context == Context::File { "" } else { "}" };
+        self.is_correct([context.opening(piece), slice(self.text, piece.range()), own, "\n", around].concat())
+    }
+
+    pub fn fits_anywhere(&mut self, piece: Piece) -> bool {
+        [Context::Graph, Context::File, Context::Structure].into_iter().any(|context| self.fits(piece, context))
+    }
+}

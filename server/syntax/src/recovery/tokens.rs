@@ -1,0 +1,172 @@
+//! As much of the tokens as it takes to see where statements end, in text that the grammar refuses.
+
+use sdfg_ir::TextRange;
+
+use crate::span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A name, a keyword or a number.
+    Word,
+    String,
+    /// A string or a quoted name that lacks its closing quote.
+    Unclosed,
+    Mark,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    pub range: TextRange,
+    /// The offset of the line in which it starts, and that line's indentation.
+    pub line: u32,
+    pub indent: u32,
+    pub starts_line: bool,
+    pub ends_line: bool,
+    /// A `(` or `[` for which a closing bracket comes before the next block starts or ends.
+    pub is_closed: bool,
+}
+
+/// Longest first.
+const LONG_MARKS: &[&str] = &[
+    "**=", "//=", "<<=", ">>=", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "->", ":=", "+=", "-=", "*=", "/=",
+    "%=", "&=", "|=", "^=", "&&", "||",
+];
+
+const RAW_QUOTES: &str = "\"\"\"";
+
+/// The words that a value can follow.
+pub const OPERATOR_WORDS: &[&str] = &["and", "elif", "else", "if", "in", "is", "not", "or", "while"];
+
+pub fn tokenize(text: &str) -> Vec<Token<'_>> {
+    let mut tokens: Vec<Token> = Vec::new();
+    let mut at = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
+    let (mut line, mut indent, mut starts_line) = (at as u32, 0, true);
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        match first {
+            ' ' | '\t' | '\x0c' => {
+                indent += if starts_line && first == '\t' { 8 - indent % 8 } else { u32::from(starts_line) };
+                at += 1;
+            }
+            '\r' | '\n' => {
+                at += 1;
+                (line, indent, starts_line) = (at as u32, 0, true);
+            }
+            '#' => at += line_length(rest),
+            _ => {
+                let lost_opening = starts_line && rest.starts_with(RAW_QUOTES) && !awaits_value(&tokens);
+                let (kind, start, end) = if lost_opening {
+                    (Kind::String, take_raw_lines(&mut tokens, indent).unwrap_or(at), at + RAW_QUOTES.len())
+                } else {
+                    let (kind, length) = token(rest, tokens.last().filter(|last| last.range.end as usize == at));
+                    (kind, at, at + length)
+                };
+                // Raw lines belong to the line before them.
+                let starts = starts_line && (!lost_opening || tokens.is_empty());
+                if let Some(last) = tokens.last_mut() {
+                    last.ends_line = starts;
+                }
+                let (text, range) = (&text[start..end], span(start, end));
+                tokens.push(Token {
+                    kind,
+                    text,
+                    range,
+                    line,
+                    indent,
+                    starts_line: starts,
+                    ends_line: true,
+                    is_closed: false,
+                });
+                (at, starts_line) = (end, false);
+            }
+        }
+    }
+    pair_brackets(&mut tokens);
+    tokens
+}
+
+fn awaits_value(tokens: &[Token]) -> bool {
+    tokens.last().is_some_and(|last| matches!(last.text, "(" | "[" | ","))
+}
+
+/// Takes back the lines of code whose opening quotes are missing, and gives their start.
+fn take_raw_lines(tokens: &mut Vec<Token>, indent: u32) -> Option<usize> {
+    let mut start = None;
+    while let Some(first) = tokens.iter().rposition(|token| token.starts_line) {
+        let is_owner = |token: &Token| matches!(token.text, "tasklet" | "code") || token.text.ends_with(RAW_QUOTES);
+        if tokens[first].indent < indent.max(1) || tokens[first..].iter().any(is_owner) {
+            break;
+        }
+        start = Some(tokens[first].range.start as usize);
+        tokens.truncate(first);
+    }
+    start
+}
+
+fn line_length(text: &str) -> usize {
+    memchr::memchr2(b'\r', b'\n', text.as_bytes()).unwrap_or(text.len())
+}
+
+fn word_length(text: &str) -> usize {
+    text.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(text.len())
+}
+
+/// `touching` is the token that ends where `rest` starts.
+fn token(rest: &str, touching: Option<&Token>) -> (Kind, usize) {
+    let follows_value = touching.is_some_and(|last| match last.kind {
+        Kind::Word => !OPERATOR_WORDS.contains(&last.text),
+        _ => matches!(last.text, ")" | "]"),
+    });
+    match rest.as_bytes() {
+        [b'\'', ..] if follows_value => (Kind::Mark, 1),
+        [b'"', b'"', b'"', ..] if rest[3..].trim_start_matches([' ', '\t', '\x0c']).starts_with(['\r', '\n']) => {
+            raw_length(rest).map_or((Kind::Unclosed, 3), |length| (Kind::String, length))
+        }
+        [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => quoted(rest, 3, Kind::String),
+        [b'"' | b'\'', ..] => quoted(rest, 1, Kind::String),
+        [b'`', ..] => quoted(rest, 1, Kind::Word),
+        _ => match word_length(rest) {
+            0 => {
+                let long = LONG_MARKS.iter().find(|mark| rest.starts_with(**mark));
+                (Kind::Mark, long.map_or(rest.ceil_char_boundary(1), |mark| mark.len()))
+            }
+            length => (Kind::Word, length),
+        },
+    }
+}
+
+fn quoted(text: &str, quotes: usize, kind: Kind) -> (Kind, usize) {
+    let (bytes, mut end, mut is_escaped) = (text.as_bytes(), quotes, false);
+    while !matches!(bytes.get(end), None | Some(b'\r' | b'\n')) {
+        if !is_escaped && bytes[end..].starts_with(&bytes[..quotes]) {
+            return (kind, end + quotes);
+        }
+        is_escaped = !is_escaped && bytes[end] == b'\\';
+        end += 1;
+    }
+    (Kind::Unclosed, end)
+}
+
+fn raw_length(text: &str) -> Option<usize> {
+    let starts_line = |at: &usize| text[..*at].trim_end_matches([' ', '\t', '\x0c']).ends_with(['\r', '\n']);
+    Some(text.match_indices(RAW_QUOTES).map(|(at, _)| at).find(starts_line)? + RAW_QUOTES.len())
+}
+
+fn pair_brackets(tokens: &mut [Token]) {
+    let mut open: Vec<usize> = Vec::new();
+    for index in 0..tokens.len() {
+        match tokens[index].text {
+            "{" if tokens[index].ends_line && open.is_empty() => {}
+            "(" | "[" | "{" => open.push(index),
+            ")" | "]" => {
+                if let Some(opening) = open.pop_if(|opening| tokens[*opening].text != "{") {
+                    tokens[opening].is_closed = true;
+                }
+            }
+            "}" => while open.pop().is_some_and(|opening| tokens[opening].text != "{") {},
+            _ => {}
+        }
+    }
+}
