@@ -20,14 +20,14 @@ use sdfg_ir::{Diagnostic, Program};
 
 pub use catalog::{
     OUTER_PREFIX, container_dtype, is_known_property, known_properties, library_class, library_name, library_names,
-    structure_dtype,
+    notes, structure_dtype,
 };
 pub use decode::{DecodeError, decode};
 pub use json::{Json, Kind, Value, minified};
 pub use lines::{LineIndex, Unit};
 pub use rules::*;
 pub use source_map::SourceMap;
-pub use write::{fitting_generation, write};
+pub use write::{fitting_generation, write, write_like};
 
 /// The most JSON that a file may hold, after gunzip.
 pub const MAX_BYTES: usize = 1 << 30;

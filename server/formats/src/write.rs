@@ -19,10 +19,11 @@ mod volume;
 mod wrapper;
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{Code, Diagnostic, Generation, Graph, GraphId, Language, Name, NameMap, Program};
+use sdfg_ir::{Binding, Code, Diagnostic, Generation, Graph, GraphId, Language, Name, NameMap, Program};
 
-use crate::Json;
 use crate::catalog::notes;
+use crate::dace::Version;
+use crate::{Json, Value};
 use element::Attributes;
 use floats::Floats;
 use labels::Labels;
@@ -31,11 +32,26 @@ use labels::Labels;
 ///
 /// Blocks, transitions, nodes and edges are listed in the IR's order. Those that a conversion adds come after them.
 pub fn write(program: &Program, generation: Generation) -> Result<Json, Vec<Diagnostic>> {
+    let binding = if generation == Generation::One { Binding::Window } else { Binding::Whole };
+    write_binding(program, generation, Some(binding))
+}
+
+/// JSON for the DaCe that wrote the file with this root, which may bind nested graphs unlike its generation's release.
+pub fn write_like(program: &Program, file: Value) -> Result<Json, Vec<Diagnostic>> {
+    let Version { generation, binding, .. } = Version::of(file);
+    let mut root = write_binding(program, generation, binding)?;
+    for key in ["dace_version", "source_files"] {
+        root.set(key, file.get(key).map(Json::from));
+    }
+    Ok(root)
+}
+
+fn write_binding(program: &Program, generation: Generation, binding: Option<Binding>) -> Result<Json, Vec<Diagnostic>> {
     let refusals = support::refusals(program, generation);
     if !refusals.is_empty() {
         return Err(refusals);
     }
-    let program = &*adapt::adapted(program, generation)?;
+    let program = &*adapt::adapted(program, generation, binding)?;
     let mut writer = Writer {
         program,
         generation,

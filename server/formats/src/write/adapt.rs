@@ -13,18 +13,25 @@ use crate::catalog::notes;
 use crate::operands::{Call, whole};
 use crate::python::{Dialect, print_expression};
 
-pub fn adapted(original: &Program, generation: Generation) -> Result<Cow<'_, Program>, Vec<Diagnostic>> {
+/// `passed` is how the release binds nested graphs, or `None` if their descriptors decide.
+pub fn adapted(
+    original: &Program,
+    generation: Generation,
+    passed: Option<Binding>,
+) -> Result<Cow<'_, Program>, Vec<Diagnostic>> {
     let mut program = Cow::Borrowed(original);
     let mut refusals = Vec::new();
     for (graph, _) in original.graphs.iter() {
         for (block, state) in original.states(graph) {
-            if generation == Generation::Two {
+            if passed == Some(Binding::Whole) {
                 let direct = state.flow.edge_indices().filter(|edge| joins_code(state, *edge));
                 direct.for_each(|edge| insert_access(state_mut(&mut program, block), edge));
             }
             for node in state.flow.node_indices() {
                 match &state.flow[node].kind {
-                    NodeKind::Nested(_) => refusals.extend(bind(&mut program, (graph, block, node), generation)),
+                    NodeKind::Nested(_) => {
+                        refusals.extend(bind(&mut program, (graph, block, node), generation, passed))
+                    }
                     NodeKind::Library(library)
                         if matches!(library.operation, Operation::Gemm(_)) && original.generation != generation =>
                     {
@@ -92,19 +99,19 @@ fn bind(
     program: &mut Cow<Program>,
     (graph, block, node): (GraphId, BlockId, NodeId),
     generation: Generation,
+    passed: Option<Binding>,
 ) -> Option<Diagnostic> {
     let call = Call::at(program, graph, block, node)?;
     let binding = call.nested.binding;
     let note =
         |extras: &mut sdfg_ir::Extras, key: &str, value: Json| extras.push((key.into(), value.to_string().into()));
-    match generation {
-        Generation::Two if call.operands().any(|operand| call.needs_view(&operand)) => {
+    match passed? {
+        Binding::Whole if call.operands().any(|operand| call.needs_view(&operand)) => {
             return wrapper::wrap(program, graph, block, node).err().map(|refusal| *refusal);
         }
-        Generation::Two if binding == Binding::Whole => return None,
-        Generation::One if binding == Binding::Window => return None,
-        Generation::Two => {}
-        Generation::One => {
+        passed if passed == binding => return None,
+        Binding::Whole => {}
+        Binding::Window => {
             let shifted = call.operands().filter(|operand| !operand.inner.is_scalar() && !operand.starts_at_origin());
             let widened: Vec<_> = shifted.map(|operand| (operand.edge, whole(operand.outer))).collect();
             for (edge, subset) in widened {
