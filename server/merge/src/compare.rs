@@ -5,13 +5,13 @@ use crate::model::{Id, Key, Model, Pairing, Term, key};
 /// The most characters of a value that a message shows.
 const MOST_SHOWN: usize = 600;
 
-pub struct Comparison<'a> {
+pub struct Comparison<'a, 'p> {
     pub left: &'a Model,
     pub right: &'a Model,
-    pub pairing: &'a Pairing,
+    pub pairing: &'p Pairing,
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> Comparison<'a, '_> {
     /// The keys of the properties in which two elements differ.
     pub fn changes(&self, left: Id, right: Id) -> Vec<&'a Key> {
         let (mut lefts, mut rights) =

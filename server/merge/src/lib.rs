@@ -1,17 +1,22 @@
 //! Compares graphs by meaning, and writes an edited graph back into its JSON.
 
+mod align;
+mod changes;
 mod compare;
+mod compose;
 mod exact;
+mod file;
+mod merge;
 mod model;
 mod names;
-mod scopes;
 mod similar;
+mod splice;
+mod trace;
 
-use std::sync::Arc;
+use sdfg_ir::Program;
 
-use sdfg_ir::{Diagnostic, Generation, Program, UNSUPPORTED};
-
-use compare::Comparison;
+use compare::{Comparison, Difference};
+pub use merge::merge;
 use model::Model;
 
 /// `None` if the two are the same graph, else where they first differ.
@@ -25,15 +30,12 @@ pub fn difference(left: &Program, right: &Program) -> Option<String> {
             left.generation, right.generation
         ));
     }
-    let (left, right) = (&Model::of(left), &Model::of(right));
+    between(&Model::of(left), &Model::of(right)).map(|difference| difference.message)
+}
+
+fn between(left: &Model, right: &Model) -> Option<Difference> {
     if exact::pairing(left, right).is_some() {
         return None;
     }
-    let pairing = &similar::pairing(left, right);
-    Some(Comparison { left, right, pairing }.first_difference()?.message)
-}
-
-/// The JSON of `edited`, with the bytes of `base_json` wherever the two agree.
-pub fn merge(_base: Arc<str>, edited: &Program, _generation: Option<Generation>) -> Result<String, Vec<Diagnostic>> {
-    Err(vec![Diagnostic::new(&UNSUPPORTED, edited[edited.root].origin, "graphs cannot be merged yet")])
+    Comparison { left, right, pairing: &similar::pairing(left, right, []) }.first_difference()
 }

@@ -101,7 +101,17 @@ pub struct Model {
 
 impl Model {
     pub fn of(program: &Program) -> Model {
-        build::model(program)
+        build::model(program, false)
+    }
+
+    /// Every name counts as it is spelled, and none is an element.
+    pub fn with_names(program: &Program) -> Model {
+        build::model(program, true)
+    }
+
+    /// The element and those around it, innermost first.
+    pub fn outward(&self, id: Id) -> impl Iterator<Item = Id> {
+        std::iter::successors(Some(id), |id| self.elements[*id].parent)
     }
 
     /// For each element, those that it points to or that point to it, with a hash of how and in which direction.

@@ -45,11 +45,15 @@ enum Task {
     Choose { rank: usize, candidates: [Vec<Id>; 2] },
 }
 
-pub fn pairing(left: &Model, right: &Model) -> Pairing {
+/// It has the `known` pairs, as far as they are of one class and do not overlap.
+pub fn pairing(left: &Model, right: &Model, known: impl IntoIterator<Item = [Id; 2]>) -> Pairing {
     let sides = [Side::of(left), Side::of(right)];
     let (pairing, weighed) = (Pairing::new(left, right), FxHashSet::default());
     let mut matcher = Matcher { sides: &sides, pairing, tasks: BinaryHeap::new(), weighed };
     matcher.join([left.root, right.root]);
+    let is_alike =
+        |[left, right]: &[Id; 2]| sides[0].colour(*left, Level::Class) == sides[1].colour(*right, Level::Class);
+    known.into_iter().filter(is_alike).for_each(|pair| matcher.join(pair));
     matcher.run();
     matcher.follow_moves();
     matcher.pair_unused_names();
@@ -73,7 +77,20 @@ impl Matcher<'_> {
         if self.is_free(0, pair[0]) && self.is_free(1, pair[1]) {
             self.pairing.join(pair[0], pair[1]);
             self.tasks.push(Reverse((0, Task::Survey(pair))));
+            if self.sides[0].model.elements[pair[0]].kind == Kind::Graph {
+                self.join_namesakes(pair, |name| !name.starts_with('_'));
+            }
         }
+    }
+
+    /// Pairs the generated data of two graphs by name. Text keeps such names as `x_0`, and numbers the others anew.
+    fn join_namesakes(&mut self, graphs: [Id; 2], is_telling: fn(&str) -> bool) {
+        let sides = self.sides;
+        let keyed = |side: usize| {
+            let named = sides[side].children[graphs[side]].iter().map(move |&id| (&sides[side].model.elements[id], id));
+            named.filter(move |(it, _)| it.is_anonymous && is_telling(&it.name)).map(|(it, id)| (&it.name, id))
+        };
+        self.groups(keyed).into_iter().for_each(|[left, right]| self.join([left[0], right[0]]));
     }
 
     fn run(&mut self) {
@@ -173,6 +190,8 @@ impl Matcher<'_> {
 
     /// Names are paired through their uses, which leaves those without any.
     fn pair_unused_names(&mut self) {
+        let graphs = self.pairing.pairs().filter(|(left, _)| self.sides[0].model.elements[*left].kind == Kind::Graph);
+        graphs.collect::<Vec<_>>().into_iter().for_each(|(left, right)| self.join_namesakes([left, right], |_| true));
         let (sides, left_of) = (self.sides, self.pairing.left_of.clone());
         let keyed = |side: usize| {
             let left_of = &left_of;

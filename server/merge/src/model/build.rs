@@ -18,10 +18,10 @@ pub struct Builder<'a> {
     pub locals: FxHashMap<Place, Vec<Id>>,
 }
 
-pub fn model(original: &Program) -> Model {
+pub fn model(original: &Program, keeps_names: bool) -> Model {
     let mut program = original.clone();
     sdfg_text::normalize(&mut program);
-    let elements = number_names(&mut program);
+    let elements = number_names(&mut program, keeps_names);
     let mut locals: FxHashMap<Place, Vec<Id>> = FxHashMap::default();
     for (id, element) in elements.iter().enumerate() {
         if let Place::Declared(Owner::Node(block, node) | Owner::Passage(block, node)) = element.place {
@@ -38,10 +38,10 @@ pub fn model(original: &Program) -> Model {
 }
 
 /// Makes an element of each name that text need not keep.
-fn number_names(program: &mut Program) -> Vec<Element> {
+fn number_names(program: &mut Program, keeps_names: bool) -> Vec<Element> {
     let (mut elements, mut ids) = (Vec::new(), FxHashMap::default());
     names::rename(program, &mut |_, mention| {
-        let Some(owner) = mention.owner else {
+        let Some(owner) = mention.owner.filter(|_| !keeps_names) else {
             return mention.name.contains(MARK).then(|| format!("{:?}", mention.name.as_str()).into());
         };
         let id = *ids.entry((owner, mention.name.clone())).or_insert_with(|| {

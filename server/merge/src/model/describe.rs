@@ -24,7 +24,7 @@ impl Model {
 
     /// The element and those around it, outermost first.
     pub fn path(&self, id: Id) -> String {
-        let outward: Vec<_> = std::iter::successors(Some(id), |id| self.elements[*id].parent).collect();
+        let outward: Vec<_> = self.outward(id).collect();
         sdfg_ir::listed(outward.into_iter().rev().map(|id| self.describe(id)))
     }
 }

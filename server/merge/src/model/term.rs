@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use rustc_hash::FxHashSet;
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{Expr, ExprKind, Name, Subset};
 use sdfg_text::{same_subset, same_value};
@@ -94,6 +95,15 @@ impl Term {
     /// The first element that it points to directly.
     pub fn element(&self) -> Option<Id> {
         self.holes.iter().find_map(|hole| if let Hole::Element(id) = hole { Some(*id) } else { None })
+    }
+
+    /// Whether a symbolic expression in it mentions one of the names.
+    pub fn has_symbol(&self, names: &FxHashSet<Name>) -> bool {
+        let mut found = false;
+        for value in self.holes.iter().flat_map(Hole::values) {
+            value.walk(&mut |part| found |= part.as_name().is_some_and(|name| names.contains(name)));
+        }
+        found
     }
 
     /// A hash that is the same for terms that some pairing makes equal.

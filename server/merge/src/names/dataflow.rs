@@ -3,20 +3,22 @@
 use std::mem::take;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_formats::MAX_NESTING;
 use sdfg_ir::{
-    BlockId, Connectors, Language, Memlet, Name, Node, NodeId, NodeKind, Operation, Scope, ScopeKind, State, Subset,
+    BlockId, Connectors, Language, Memlet, Name, Node, NodeId, NodeKind, Operation, Scope, ScopeKind, Scopes, State,
+    Subset,
 };
 use sdfg_text::is_generated_name;
 
 use super::{Owner, Renamer};
-use crate::scopes::{Scopes, Within};
 
 const INPUT: &str = "IN_";
 const OUTPUT: &str = "OUT_";
 
 pub struct Flow {
     block: BlockId,
-    scopes: Scopes,
+    /// `None` where the edges do not agree on them.
+    scopes: Option<Scopes>,
     /// The names that nodes declare, and whether text may replace each.
     declared: FxHashMap<(NodeId, Name), bool>,
     passages: FxHashSet<(NodeId, Name)>,
@@ -26,7 +28,7 @@ pub struct Flow {
     node: Option<NodeId>,
     /// The parameters of that entry which a range cannot see: its own and the later ones.
     hidden: FxHashSet<Name>,
-    within: Within,
+    within: Option<NodeId>,
 }
 
 impl Flow {
@@ -56,8 +58,9 @@ impl Flow {
                 }
             }
         }
-        let (scopes, hidden) = (Scopes::of(state), FxHashSet::default());
-        Self { block, scopes, declared, passages, entries, node: None, hidden, within: Within::Top }
+        let (scopes, hidden) =
+            (Some(Scopes::of(state)).filter(|scopes| are_clear(scopes, state)), FxHashSet::default());
+        Self { block, scopes, declared, passages, entries, node: None, hidden, within: None }
     }
 
     /// `None` if the node does not declare the name.
@@ -67,6 +70,14 @@ impl Flow {
     }
 }
 
+/// In a broken state, scopes depend on the order of nodes and edges.
+fn are_clear(scopes: &Scopes, state: &State) -> bool {
+    let stays_within = |edge| scopes.after(state, state.source(edge)) == scopes.before(state, state.destination(edge));
+    !scopes.is_cyclic()
+        && state.flow.edge_indices().all(stays_within)
+        && state.flow.node_indices().all(|node| scopes.depth(scopes.parent(node)) <= MAX_NESTING)
+}
+
 impl Renamer<'_, '_> {
     /// `None` if no node around declares the name.
     pub(super) fn local_owner(&mut self, name: &Name) -> Option<Option<Owner>> {
@@ -74,17 +85,14 @@ impl Renamer<'_, '_> {
         if let Some(owner) = flow.node.filter(|_| !flow.hidden.contains(name)).and_then(|node| flow.owner(node, name)) {
             return Some(owner);
         }
-        let mut within = flow.entries.get(name).map(|_| flow.within)?;
-        while let Within::Entry(entry) = within {
-            if let Some(owner) = flow.owner(entry, name) {
-                return Some(owner);
+        flow.entries.get(name)?;
+        match &flow.scopes {
+            Some(scopes) => scopes.outward(flow.within).find_map(|entry| flow.owner(entry, name)),
+            None => {
+                self.fix_everywhere(name);
+                None
             }
-            within = flow.scopes.before(entry);
         }
-        if within == Within::Unclear {
-            self.fix_everywhere(name);
-        }
-        None
     }
 
     /// For a mention that may mean any scope's parameter.
@@ -95,21 +103,21 @@ impl Renamer<'_, '_> {
         owners.into_iter().for_each(|owner| _ = self.report(name, owner, true));
     }
 
-    fn look_from(&mut self, node: Option<NodeId>, within: impl FnOnce(&Scopes) -> Within) {
+    fn look_from(&mut self, node: Option<NodeId>, within: impl FnOnce(&Scopes) -> Option<NodeId>) {
         if let Some(flow) = &mut self.flow {
-            (flow.node, flow.within) = (node, within(&flow.scopes));
+            (flow.node, flow.within) = (node, flow.scopes.as_ref().and_then(within));
         }
     }
 
     pub(super) fn state(&mut self, block: BlockId, state: &mut State) {
         self.flow = Some(Flow::of(block, state));
         for id in state.flow.node_indices().collect::<Vec<_>>() {
-            self.look_from(Some(id), |scopes| scopes.before(id));
+            self.look_from(Some(id), |scopes| scopes.before(state, id));
             self.node(id, &mut state.flow[id]);
         }
         for id in state.flow.edge_indices().collect::<Vec<_>>() {
             let (source, destination) = (state.source(id), state.destination(id));
-            self.look_from(None, |scopes| scopes.between(source, destination));
+            self.look_from(None, |scopes| scopes.after(state, source));
             let edge = &mut state.flow[id];
             edge.source_connector.iter_mut().for_each(|name| self.connector(source, OUTPUT, name));
             edge.destination_connector.iter_mut().for_each(|name| self.connector(destination, INPUT, name));
@@ -145,7 +153,7 @@ impl Renamer<'_, '_> {
             NodeKind::Access(access) => self.data(&mut access.data),
             NodeKind::Tasklet(tasklet) => {
                 self.code(&mut tasklet.code);
-                self.look_from(None, |_| Within::Top);
+                self.look_from(None, |_| None);
                 let hooks = [&mut tasklet.global_code, &mut tasklet.init_code, &mut tasklet.exit_code];
                 hooks.into_iter().for_each(|hook| self.code(hook));
             }

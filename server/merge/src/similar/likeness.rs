@@ -22,7 +22,7 @@ pub struct Side<'a> {
     pub model: &'a Model,
     /// The elements that a pair with this one says something about, by their roles.
     pub neighbours: Vec<Vec<(u64, Id)>>,
-    children: Vec<Vec<Id>>,
+    pub children: Vec<Vec<Id>>,
     own_colours: Vec<u64>,
     /// By level.
     colours: [Vec<u64>; 4],

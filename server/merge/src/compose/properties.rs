@@ -1,0 +1,196 @@
+//! Which members of an element's JSON an edit replaces.
+
+use sdfg_formats::{OUTER_PREFIX, Value, notes};
+use sdfg_ir::Expr;
+use sdfg_text::same_value;
+
+use super::revise::{Revision, revised};
+use super::{Composer, Retyped, Versions};
+use crate::changes::Changes;
+use crate::file::File;
+use crate::model::{Element, Id, Kind, Model, Place, Term, key};
+use crate::splice::Piece;
+
+/// They say one thing together: either end of a copy may be its `data`.
+const ENDS: &[&str] = &["data", "subset", "other_subset"];
+
+pub fn is_renumbered(changes: &Changes) -> bool {
+    let regions = |model: &Model| -> Vec<Id> {
+        model.order.iter().copied().filter(|id| model.elements[*id].is_numbered()).collect()
+    };
+    let partners = regions(changes.new).into_iter().map(|id| changes.partner(id));
+    !partners.eq(regions(changes.old).into_iter().map(Some))
+}
+
+impl Element {
+    fn class(&self) -> &str {
+        self.property(key::TYPE).map_or("", |class| &class.text)
+    }
+
+    /// Whether all that the JSON has within it is among its extras.
+    pub(super) fn is_unknown(&self) -> bool {
+        self.class().starts_with('"')
+    }
+
+    fn is_numbered(&self) -> bool {
+        matches!(self.kind, Kind::Graph | Kind::Branch)
+            || self.kind == Kind::Block
+                && (self.class().starts_with("region") || ["LoopRegion", "ConditionalBlock"].contains(&self.class()))
+    }
+}
+
+impl<'a> Composer<'a> {
+    pub(super) fn changed_keys(&self, id: Id, retyped: &Retyped) -> Vec<&'a str> {
+        let mut keys: Vec<_> = self.changes.keys(id).collect();
+        keys.extend(self.forced(id));
+        if !retyped.is_empty() {
+            let properties = self.changes.new.elements[id].properties.iter();
+            keys.extend(properties.filter(|(_, term)| term.has_symbol(retyped)).map(|(key, _)| key.name()));
+        }
+        keys
+    }
+
+    /// `wrapper` is what lies around the memlet or transition of an edge.
+    pub(super) fn take_properties(&self, id: Id, keys: &[&str], retyped: &Retyped, revisions: [&mut Revision<'a>; 3]) {
+        let [attributes, outer, wrapper] = revisions;
+        let kind = self.changes.new.elements[id].kind;
+        for &key in keys {
+            match (kind, key) {
+                (
+                    _,
+                    key::PARENT | key::TURN | key::TYPE | key::NAME | "src" | "dst" | "scope_entry" | "start_block",
+                ) => {}
+                (Kind::Node, "binding") => attributes.take(notes::BINDING),
+                (Kind::Node, "operation") | (Kind::Branch, "condition") => {}
+                (Kind::Edge, "src_connector" | "dst_connector") => wrapper.take(key),
+                (Kind::Block | Kind::Branch, "label") => outer.take(key),
+                (Kind::Node, "params") if attributes.has("pe_index") => attributes.take("pe_index"),
+                (Kind::Node, "range") if attributes.has("pe_index") => attributes.take("num_pes"),
+                _ => match key.strip_prefix(OUTER_PREFIX) {
+                    Some(key) => outer.take(key),
+                    None => attributes.take(key),
+                },
+            }
+        }
+        match kind {
+            Kind::Edge => self.derive_memlet(id, keys, retyped, attributes),
+            Kind::Node => self.derive_node(id, keys, attributes, outer),
+            Kind::Data if keys.contains(&"transient") => attributes.put("optional", None),
+            Kind::Graph | Kind::Block | Kind::Branch => self.derive_region(id, keys, attributes, outer),
+            _ => {}
+        }
+        if !keys.is_empty() && matches!(kind, Kind::Edge | Kind::Transition) {
+            outer.update("label");
+        }
+        ["id", "src", "dst"]
+            .into_iter()
+            .for_each(|key| self.take_position(key, if key == "id" { outer } else { wrapper }));
+    }
+
+    /// Files give positions as numbers or as strings.
+    fn take_position(&self, key: &str, revision: &mut Revision<'a>) {
+        let Versions { old, new } = revision.versions.get(key);
+        if old.is_some() && old.and_then(Value::integer) != new.and_then(Value::integer) && new.is_some() {
+            revision.take(key);
+        }
+    }
+
+    fn derive_memlet(&self, id: Id, keys: &[&str], retyped: &Retyped, attributes: &mut Revision<'a>) {
+        let has = |names: &[&str]| names.iter().any(|name| keys.contains(name));
+        let is_moved = has(&["is_data_src", "src", "dst"]);
+        let has_other_ends = is_moved || has(ENDS);
+        // A widened memlet has its subset in a note, and follows the shape of its data.
+        let Versions { old, new } = attributes.versions.get(notes::SUBSET);
+        if has_other_ends || old.or(new).is_some() {
+            ENDS.iter().chain(&[notes::SUBSET]).for_each(|key| attributes.take(key));
+            ["src_subset", "dst_subset"].into_iter().for_each(|key| attributes.update(key));
+            let Versions { old, new } = attributes.versions.get("data");
+            // Between two nodes of the same data, normalizing may have turned the memlet around.
+            if is_moved || old.map(Value::text) != new.map(Value::text) || self.is_within_one_array(id) {
+                attributes.update("is_data_src");
+            }
+        }
+        let volume = |file: &'a File, element: &Element| -> Option<&'a Expr> {
+            let Place::Edge(block, edge) = element.place else { return None };
+            file.program[block].state()?.flow[edge].memlet.volume.as_ref()
+        };
+        let old = self.changes.partner(id).and_then(|old| volume(self.base, &self.changes.old.elements[old]));
+        let new = volume(self.written, &self.changes.new.elements[id]);
+        let is_other = match (old, new) {
+            (Some(old), Some(new)) => !same_value(old, new) || Term::value(new).has_symbol(retyped),
+            (old, _) => old.is_some() || has_other_ends,
+        };
+        if is_other || has(&["dynamic"]) {
+            attributes.take("volume");
+            attributes.update("num_accesses");
+        }
+    }
+
+    fn is_within_one_array(&self, edge: Id) -> bool {
+        let elements = &self.changes.new.elements;
+        let data = |end| Some(&elements[elements[edge].property(end)?.element()?].property("data")?.text);
+        data("src").is_some() && data("src") == data("dst")
+    }
+
+    fn derive_node(&self, id: Id, keys: &[&str], attributes: &mut Revision<'a>, outer: &mut Revision<'a>) {
+        let element = &self.changes.new.elements[id];
+        let entry = element.property("scope_entry").and_then(|entry| entry.element());
+        // The label beside the attributes is what viewers show: the data, or a map with its range.
+        let shown = ["data", "label", "params", "range", "scope_entry"];
+        if shown.iter().any(|key| keys.contains(key)) || entry.is_some_and(|entry| self.changes.has(entry, &shown)) {
+            outer.update("label");
+        }
+        if keys.contains(&"label") {
+            attributes.update("name");
+        }
+        if keys.iter().any(|key| ["scope_entry", "code"].contains(key)) {
+            outer.take("type");
+        }
+        if keys.contains(&key::PARENT) || element.parent.is_some_and(|state| self.changes.is_rewired(state)) {
+            ["scope_entry", "scope_exit"].into_iter().for_each(|key| self.take_position(key, outer));
+            // Until 2020 a scope could have several exits.
+            if let Some(exits) = outer.versions.get("scope_exits").old.filter(|exits| exits.children().next().is_some())
+            {
+                let exit = outer.versions.get("scope_exit").new.and_then(Value::non_null);
+                outer.put("scope_exits", Some(Piece::list(Some(exits), revised(exits.children().next(), exit, false))));
+            }
+        }
+        // Symbols that nothing uses are no part of the comparison.
+        let mapping = attributes.versions.get("symbol_mapping");
+        if mapping.old.map_or(0, |it| it.children().count()) != mapping.new.map_or(0, |it| it.children().count()) {
+            attributes.take("symbol_mapping");
+        }
+    }
+
+    fn derive_region(&self, id: Id, keys: &[&str], attributes: &mut Revision<'a>, outer: &mut Revision<'a>) {
+        let element = &self.changes.new.elements[id];
+        if element.parent.is_none() {
+            attributes.take(notes::RULES);
+        }
+        // The blocks of a region need different labels, which the writer has seen to.
+        if element.kind == Kind::Block && element.parent.is_some_and(|region| self.changes.has_newcomer(region)) {
+            outer.update("label");
+        }
+        let start = if outer.has("start_state") { "start_state" } else { "start_block" };
+        let is_declared = outer.versions.old.is_some_and(|region| region.get(start).is_some());
+        let written = outer.versions.get("start_block").new.and_then(Value::integer);
+        let is_moved = self.changes.is_rewired(id) && outer.versions.get(start).old.and_then(Value::integer) != written;
+        if keys.contains(&"start_block") || is_declared && is_moved {
+            outer.take_as(start, "start_block");
+        }
+        if self.changes.is_rewired(id) {
+            outer.update("scope_dict");
+        }
+        if self.is_renumbered {
+            ["cfg_list_id", "sdfg_list_id"]
+                .into_iter()
+                .filter(|key| outer.has(key))
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|key| outer.take_as(key, "cfg_list_id"));
+            let flag = ["using_explicit_control_flow", "using_experimental_blocks"];
+            let Some(written) = flag.into_iter().find(|key| attributes.versions.get(key).new.is_some()) else { return };
+            attributes.take_as(flag.into_iter().find(|key| attributes.has(key)).unwrap_or(written), written);
+        }
+    }
+}
