@@ -49,6 +49,10 @@ impl Graph {
         self.declare(declarations, "ArrayView", true)
     }
 
+    pub fn stream(self, declarations: &str) -> Self {
+        self.declare(declarations, "Stream", true)
+    }
+
     fn declare(mut self, declarations: &str, array_type: &str, transient: bool) -> Self {
         for declaration in items(declarations) {
             let (name, dtype) = declaration.split_once(": ").expect("a declaration is `name: type`");
