@@ -1,0 +1,181 @@
+//! From a file's tree to the IR. What is reported is left out, and the rest is still read.
+
+mod assign;
+mod attributes;
+mod call;
+mod control;
+mod dataflow;
+mod declarations;
+mod elementwise;
+mod expressions;
+mod names;
+mod nested;
+mod nodes;
+mod operands;
+mod scope;
+mod types;
+
+use la_arena::Arena;
+use rustc_hash::FxHashSet;
+use sdfg_ir::*;
+use sdfg_syntax::Tree;
+use sdfg_syntax::ast::{self, Definition};
+
+use crate::normalize::is_result;
+use crate::rules::{INVALID_STATEMENT, UNUSED_GRAPH};
+use crate::sites::Sites;
+use crate::steps::LOAD_OPERANDS;
+use crate::symbols;
+use attributes::Attributes;
+use names::Frame;
+
+/// The newest version of the syntax.
+const FORMAT: i128 = 1;
+
+pub struct Reading {
+    /// `None` if the text holds no graph, which the diagnostics then say.
+    pub program: Option<Program>,
+    pub sites: Sites,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn read(tree: &Tree) -> Reading {
+    let (file, diagnostics) = tree.file();
+    let words = tree.text().split(|c: char| !c.is_alphanumeric() && c != '_');
+    let mut reader = Reader {
+        text: tree.text(),
+        definitions: NameMap::default(),
+        types: NameMap::default(),
+        has_broken_definition: file.definitions.iter().any(|it| matches!(it, Definition::Broken(_))),
+        reserved: words.filter(|word| word.starts_with("__")).collect(),
+        frames: Vec::new(),
+        open_calls: Vec::new(),
+        called: FxHashSet::default(),
+        graphs: Arena::new(),
+        blocks: Arena::new(),
+        sites: Sites::default(),
+        diagnostics,
+    };
+    let program = reader.file(&file);
+    Reading { program, sites: reader.sites, diagnostics: reader.diagnostics }
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    definitions: NameMap<&'a ast::Graph>,
+    types: NameMap<Data>,
+    /// A name that is not found may then be its name.
+    has_broken_definition: bool,
+    /// The file's words that a generated name could be mistaken for.
+    reserved: FxHashSet<&'a str>,
+    /// The graphs being read, outermost first.
+    frames: Vec<Frame>,
+    open_calls: Vec<Name>,
+    called: FxHashSet<Name>,
+    graphs: Arena<Graph>,
+    blocks: Arena<Block>,
+    sites: Sites,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Reader<'a> {
+    fn file(&mut self, file: &'a ast::File) -> Option<Program> {
+        if let Some(format) = file.format.as_ref().filter(|format| format.as_int() != Some(FORMAT)) {
+            let message = format!("this release reads format {FORMAT}, but the file has format {format}");
+            self.invalid(format.range(), message).help = Some("update sdfg".into());
+            return None;
+        }
+        let generation = match &file.dace {
+            Some(version) if version.as_int() == Some(1) => Generation::One,
+            Some(version) if version.as_int() != Some(2) => {
+                self.invalid(version.range(), "DaCe's generations are 1 and 2");
+                Generation::Two
+            }
+            _ => Generation::Two,
+        };
+        let mut entry = None;
+        for definition in &file.definitions {
+            match definition {
+                Definition::Graph(graph) => {
+                    if self.definitions.insert(graph.name.name.clone(), graph).is_some() {
+                        self.invalid(graph.name.range, format!("an earlier graph is named `{}` too", graph.name.name));
+                    }
+                    entry = Some(graph);
+                }
+                Definition::Type(declaration) => self.named_type(declaration),
+                Definition::Structure(structure) => self.structure(structure),
+                Definition::Broken(_) => {}
+            }
+        }
+        if entry.is_none() && self.diagnostics.is_empty() {
+            self.invalid(TextRange::default(), "the file holds no graph").help =
+                Some("a graph starts with `sdfg NAME(PARAMETERS) {`".into());
+        }
+        let entry = entry?;
+        let program = self.program(entry, generation);
+        let uncalled = self.definitions.values().rev().copied().collect::<Vec<_>>();
+        for graph in uncalled {
+            if !self.called.contains(&graph.name.name) {
+                self.program(graph, generation);
+                let message = format!("`{}` is not called from the entry, `{}`", graph.name.name, entry.name.name);
+                self.report(&UNUSED_GRAPH, graph.name.range, message);
+            }
+        }
+        Some(program)
+    }
+
+    fn program(&mut self, definition: &'a ast::Graph, generation: Generation) -> Program {
+        let attributes = self.open_definition(definition);
+        let root = self.close_definition(definition, attributes);
+        let (graphs, blocks) = (std::mem::take(&mut self.graphs), std::mem::take(&mut self.blocks));
+        let mut program = Program { graphs, blocks, root, generation };
+        symbols::inherit(&mut program);
+        program
+    }
+
+    /// Declares the parameters.
+    fn open_definition(&mut self, definition: &'a ast::Graph) -> Attributes<'a> {
+        let origin = self.sites.add(definition.range, definition.name.range);
+        let mut attributes = Attributes::of(&definition.attributes);
+        let mut frame = Frame::of(Graph { origin, name: definition.name.name.clone(), ..Graph::default() });
+        frame.load_operands = self.flag(&mut attributes, LOAD_OPERANDS).unwrap_or(false);
+        frame.graph.lost_declarations = !definition.broken.is_empty();
+        self.frames.push(frame);
+        self.open_calls.push(definition.name.name.clone());
+        self.called.insert(definition.name.name.clone());
+        self.declare_all(definition.parameters.iter(), false);
+        let graph = self.graph_mut();
+        graph.argument_names = graph.data.keys().filter(|name| !is_result(name)).cloned().collect();
+        attributes
+    }
+
+    fn close_definition(&mut self, definition: &'a ast::Graph, mut attributes: Attributes<'a>) -> GraphId {
+        if let Some(names) = attributes.take("arg_names") {
+            self.graph_mut().argument_names = self.words(names);
+        }
+        let body = self.open_region(&definition.body, &mut attributes, definition.name.range);
+        let extras = self.extras(attributes);
+        self.open_calls.pop();
+        let graph = self.frames.pop().expect("a definition has its frame").graph;
+        self.graphs.alloc(Graph { body, extras, ..graph })
+    }
+
+    fn report(&mut self, rule: &'static Rule, range: TextRange, message: impl Into<String>) -> &mut Diagnostic {
+        self.diagnostics.push_mut(Diagnostic::new(rule, Location::Text(range), message))
+    }
+
+    fn invalid(&mut self, range: TextRange, message: impl Into<String>) -> &mut Diagnostic {
+        self.report(&INVALID_STATEMENT, range, message)
+    }
+
+    fn source(&self, range: TextRange) -> &'a str {
+        self.text.get(range.start as usize..range.end as usize).unwrap_or_default()
+    }
+}
+
+/// Help for a name that is likely misspelt.
+fn did_you_mean<'n>(name: &str, known: impl IntoIterator<Item = &'n str>) -> Option<String> {
+    let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let (distance, nearest) = known.into_iter().map(|other| (distance(other), other)).min()?;
+    (distance <= 1 + name.len() / 4).then(|| format!("did you mean `{nearest}`?"))
+}

@@ -1,0 +1,37 @@
+//! What reading text reports, beside syntax errors.
+
+use sdfg_ir::{Rule, rule};
+
+rule! {
+    /// A statement of a text file is well formed, but cannot stand here or cannot mean anything: a declaration within a
+    /// map's range, a `goto` without its label, a call of a graph that the file does not have, shapes that do not
+    /// broadcast.
+    INVALID_STATEMENT = "invalid-statement", Error
+}
+
+rule! {
+    /// A type or an attribute in a text file is not known, or has arguments that do not fit it.
+    INVALID_ATTRIBUTE = "invalid-attribute", Error
+}
+
+rule! {
+    /// An attribute in a text file names no property that DaCe has. It is kept, and is likely misspelt.
+    ///
+    /// Write `@property("name", value)` for a property of your own.
+    UNKNOWN_PROPERTY = "unknown-property", Warning
+}
+
+rule! {
+    /// The edges of a state cannot be made from its text: an `edge` names no node, a suffix picks a node of another
+    /// map, or a statement cannot be ordered after those before it.
+    UNCLEAR_DATAFLOW = "unclear-dataflow", Error
+}
+
+rule! {
+    /// A text file has a graph that its entry, the last graph, never calls. It is no part of the program: the rules do
+    /// not check it, and converting the file leaves it out.
+    UNUSED_GRAPH = "unused-graph", Warning
+}
+
+pub static RULES: &[&Rule] =
+    &[&INVALID_STATEMENT, &INVALID_ATTRIBUTE, &UNKNOWN_PROPERTY, &UNCLEAR_DATAFLOW, &UNUSED_GRAPH];
