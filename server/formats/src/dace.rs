@@ -12,6 +12,7 @@ mod data;
 mod dtype;
 mod extras;
 mod fields;
+mod inherit;
 mod library;
 mod node;
 mod state;
@@ -21,10 +22,11 @@ use std::mem::{replace, take};
 use std::sync::Arc;
 
 use la_arena::Arena;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{Block, Diagnostic, Generation, Graph, GraphId, NameMap, Program, Symbol};
 
 use crate::NOT_A_GRAPH;
+use crate::catalog::notes;
 use crate::json::{Kind, Value};
 use assumptions::Assumptions;
 pub use version::Version;
@@ -40,6 +42,7 @@ pub fn read(root: Value, keeps_metadata: bool) -> (Option<Program>, Vec<Diagnost
         generation: version.generation,
         keeps_metadata,
         notes: binding::Notes::default(),
+        heirs: FxHashSet::default(),
         assumptions: Assumptions::default(),
         graphs: Arena::new(),
         blocks: Arena::new(),
@@ -51,9 +54,11 @@ pub fn read(root: Value, keeps_metadata: bool) -> (Option<Program>, Vec<Diagnost
         extra_texts: FxHashMap::default(),
     };
     let (generation, root) = (version.rules, reader.graph(root));
-    let Reader { graphs, blocks, notes, mut diagnostics, .. } = reader;
+    let Reader { graphs, blocks, notes: noted, heirs, mut diagnostics, .. } = reader;
     let mut program = Program { graphs, blocks, root, generation };
-    binding::settle(&mut program, version.binding, &notes, &mut diagnostics);
+    inherit::inherit_symbols(&mut program, &heirs);
+    binding::settle(&mut program, version.binding, &noted, &mut diagnostics);
+    library::drop_derived(&mut program);
     (Some(program), diagnostics)
 }
 
@@ -69,6 +74,8 @@ struct Reader<'a> {
     generation: Generation,
     keeps_metadata: bool,
     notes: binding::Notes,
+    /// The nested graphs that see every symbol around them.
+    heirs: FxHashSet<GraphId>,
     /// Of the graph being read.
     assumptions: Assumptions,
     graphs: Arena<Graph>,
@@ -94,6 +101,7 @@ impl<'a> Reader<'a> {
         let name = self.required_name(&mut fields, "name");
         let [data, symbols, constants] = ["_arrays", "symbols", "constants_prop"]
             .map(|key| self.declaring(|reader| reader.typed(fields.take(key)?, Kind::Object)));
+        let noted = fields.take(notes::ASSUMPTIONS);
         self.graphs[id] = Graph {
             origin: element.origin(),
             name,
@@ -108,7 +116,7 @@ impl<'a> Reader<'a> {
             lost_declarations: replace(&mut self.lost_declarations, outer_loss),
             extras: self.extras(fields),
         };
-        replace(&mut self.assumptions, outer_assumptions).declare(&mut self.graphs[id].symbols);
+        replace(&mut self.assumptions, outer_assumptions).declare(&mut self.graphs[id].symbols, noted);
         self.damaged = outer_damage;
         id
     }

@@ -1,6 +1,7 @@
 //! JSON as a flat tape of spans. No value is copied or decoded until it is asked for.
 
 mod parse;
+mod quoted;
 mod tree;
 
 use std::borrow::Cow;
@@ -9,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 use jiter::Jiter;
 use sdfg_ir::{Origin, TextRange};
 
+pub use quoted::MAX_QUOTING;
 pub use tree::{Json, minified};
 
 const NO_KEY: u32 = 0;
@@ -31,13 +33,16 @@ struct Link {
 pub struct Tape {
     text: Arc<str>,
     entries: Vec<Entry>,
+    /// The origin of its first entry.
+    first: u32,
+    quoted: Vec<quoted::Quoted>,
     /// Only diagnostics and hovers climb, so a clean run never builds these.
     links: OnceLock<Vec<Link>>,
 }
 
 impl Tape {
     pub fn unparsed(text: Arc<str>) -> Self {
-        Self { text, entries: Vec::new(), links: OnceLock::new() }
+        Self { text, entries: Vec::new(), first: 0, quoted: Vec::new(), links: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
@@ -49,15 +54,17 @@ impl Tape {
     }
 
     pub fn find(&self, origin: Origin) -> Option<Value<'_>> {
-        ((origin.0 as usize) < self.entries.len()).then(|| self.value(origin.0))
+        let own = origin.0.checked_sub(self.first).filter(|index| (*index as usize) < self.entries.len());
+        own.map(|index| self.value(index)).or_else(|| self.holder_of(origin)?.1.find(origin))
     }
 
     /// The values around an offset, innermost first. A member's key belongs to its value.
-    pub fn around(&self, offset: u32) -> impl Iterator<Item = Value<'_>> {
+    pub fn around(&self, offset: u32) -> Vec<Value<'_>> {
         let first_byte = |entry: &Entry| if entry.key == NO_KEY { entry.range.start } else { entry.key };
         let last_begun = self.entries.partition_point(|entry| first_byte(entry) <= offset).checked_sub(1);
-        std::iter::successors(last_begun.map(|index| self.value(index as u32)), |value| value.parent())
-            .filter(move |value| offset < value.range().end)
+        let outward = std::iter::successors(last_begun.map(|index| self.value(index as u32)), |value| value.parent());
+        let around = outward.filter(|value| offset < value.range().end);
+        around.flat_map(|value| value.quoted_around(offset).into_iter().chain([value])).collect()
     }
 
     fn link(&self, index: u32) -> Link {
@@ -109,7 +116,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn origin(self) -> Origin {
-        Origin(self.index)
+        Origin(self.tape.first + self.index)
     }
 
     pub fn range(self) -> TextRange {

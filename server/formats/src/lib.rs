@@ -19,8 +19,8 @@ use std::sync::Arc;
 use sdfg_ir::{Diagnostic, Program};
 
 pub use catalog::{
-    OUTER_PREFIX, container_dtype, is_known_property, known_properties, library_class, library_name, library_names,
-    notes, structure_dtype,
+    OUTER_PREFIX, QUOTED_GRAPH, container_dtype, is_known_property, known_properties, library_class, library_name,
+    library_names, name_connectors, notes, structure_dtype,
 };
 pub use decode::{DecodeError, decode};
 pub use json::{Json, Kind, Value, minified};

@@ -26,7 +26,8 @@ impl SourceMap {
         self.tape.text()
     }
 
-    /// The JSON that an element was read from; the file's root has the default origin.
+    /// The JSON that an element was read from; the file's root has the default origin. Within a graph that stands in
+    /// a string, its ranges count in the decoded string.
     pub fn value(&self, origin: Origin) -> Option<Value<'_>> {
         self.tape.find(origin)
     }
@@ -41,21 +42,26 @@ impl SourceMap {
         match at {
             Location::Text(range) => *range,
             Location::Element(origin, part) => self.tape.find(*origin).map_or_else(TextRange::default, |element| {
-                self.find_part(element, part).map_or_else(|| head(element), |value| part_range(value, part))
+                let own = self.find_part(element, part).map_or_else(|| head(element), |value| part_range(value, part));
+                self.tape.outer_range(*origin, own)
             }),
         }
     }
 
-    /// The RFC 6901 pointer of the part, or of its element where the file leaves the part out.
+    /// The RFC 6901 pointer of the part, or of its element where the file leaves the part out. No pointer leads into
+    /// a string, so all of a graph within one has that of the string.
     pub fn pointer(&self, at: &Location) -> Option<String> {
         let Location::Element(origin, part) = at else { return None };
+        if let Some((holder, _)) = self.tape.holder_of(*origin) {
+            return Some(holder.pointer());
+        }
         let element = self.tape.find(*origin)?;
         Some(self.find_part(element, part).unwrap_or(element).pointer())
     }
 
     /// The JSON values around an offset, innermost first. The IR's origins there are among them.
     pub fn origins_at(&self, offset: u32) -> Vec<Origin> {
-        self.tape.around(offset).map(Value::origin).collect()
+        self.tape.around(offset).into_iter().map(Value::origin).collect()
     }
 
     fn find_part<'a>(&'a self, element: Value<'a>, part: &Part) -> Option<Value<'a>> {

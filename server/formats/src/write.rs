@@ -1,13 +1,14 @@
 //! From the IR to DaCe's JSON.
 //!
-//! `support` refuses what a release cannot hold, `adapt` rebuilds what it holds in another way, and the rest spells
-//! each element. What a graph may leave open, such as labels and volumes, is made up on the way.
+//! `support` refuses what a release cannot hold, `flatten` and `adapt` rebuild what it holds in another way, and the
+//! rest spells each element. What a graph may leave open, such as labels and volumes, is made up on the way.
 
 mod adapt;
 mod code;
 mod control;
 mod data;
 mod element;
+mod flatten;
 mod floats;
 mod labels;
 mod library;
@@ -18,7 +19,10 @@ mod symbolic;
 mod volume;
 mod wrapper;
 
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{Binding, Code, Diagnostic, Generation, Graph, GraphId, Language, Name, NameMap, Program};
 
 use crate::catalog::notes;
@@ -31,9 +35,11 @@ use labels::Labels;
 /// JSON for DaCe 1.0.2 or 2.0.0b2.
 ///
 /// Blocks, transitions, nodes and edges are listed in the IR's order. Those that a conversion adds come after them.
+/// A program of 2.0 becomes plain state machines for 1.0.2.
 pub fn write(program: &Program, generation: Generation) -> Result<Json, Vec<Diagnostic>> {
     let binding = if generation == Generation::One { Binding::Window } else { Binding::Whole };
-    write_binding(program, generation, Some(binding))
+    let program = if program.generation > generation { flatten::flattened(program)? } else { Cow::Borrowed(program) };
+    write_binding(&program, generation, Some(binding))
 }
 
 /// JSON for the DaCe that wrote the file with this root, which may bind nested graphs unlike its generation's release.
@@ -58,6 +64,8 @@ fn write_binding(program: &Program, generation: Generation, binding: Option<Bind
         graph: &program[program.root],
         graph_names: Labels::new(program.graphs.values().map(|graph| &graph.name)),
         regions: 0,
+        quoting: 0,
+        mentioned: RefCell::default(),
         guids: FxHashMap::default(),
         refusals: Vec::new(),
     };
@@ -90,6 +98,10 @@ struct Writer<'p> {
     graph_names: Labels<'p>,
     /// How many regions have an id.
     regions: usize,
+    /// How many strings lie around the graph being written.
+    quoting: usize,
+    /// The symbols of that graph whose assumptions have been written.
+    mentioned: RefCell<FxHashSet<Name>>,
     /// How often each content has been given a GUID.
     guids: FxHashMap<u128, u64>,
     refusals: Vec<Diagnostic>,
@@ -99,6 +111,7 @@ impl<'p> Writer<'p> {
     fn graph(&mut self, id: GraphId) -> Json {
         let graph = &self.program[id];
         let outer = std::mem::replace(&mut self.graph, graph);
+        let outer_mentions = self.mentioned.take();
         let name = self.graph_names.or_made_up(&graph.name, "nested");
         let mut attributes = Attributes::new([("name", Json::from(&name))]);
         attributes.filled("arg_names", graph.argument_names.iter().collect());
@@ -113,10 +126,12 @@ impl<'p> Writer<'p> {
             Generation::One => "using_experimental_blocks",
             Generation::Two => "using_explicit_control_flow",
         };
-        let is_structured = |(_, block): (_, &sdfg_ir::Block)| block.state().is_none();
-        attributes.flag(key, id == self.program.root && self.program.blocks.iter().any(is_structured));
+        let mut outermost = self.program.graphs.values().flat_map(|graph| &graph.body.blocks);
+        attributes.flag(key, id == self.program.root && outermost.any(|&block| self.program[block].state().is_none()));
         let mut json = self.identified("SDFG", attributes, &graph.extras);
         self.region(&mut json, &graph.body);
+        let mentioned = self.mentioned.replace(outer_mentions);
+        note_assumptions(&mut json, graph, &mentioned);
         json.set("label", "");
         json.set("id", Json::Null);
         self.graph = outer;
@@ -136,6 +151,17 @@ impl<'p> Writer<'p> {
             json.set("frame", code::code_block("", &Language::Cpp));
         }
         json
+    }
+}
+
+/// 2.0 has assumptions only where a symbolic expression names the symbol, and 1.0.2 has none.
+fn note_assumptions(json: &mut Json, graph: &Graph, mentioned: &FxHashSet<Name>) {
+    let unsaid = graph.symbols.iter().filter(|(name, it)| !it.assumptions.is_empty() && !mentioned.contains(*name));
+    let noted = Json::object(unsaid.map(|(name, symbol)| {
+        (name.clone(), Json::object(symbol.assumptions.iter().map(|(it, holds)| (it.clone(), (*holds).into()))))
+    }));
+    if let Some(attributes) = json.get_mut("attributes").filter(|_| !noted.members().is_empty()) {
+        attributes.set(notes::ASSUMPTIONS, noted);
     }
 }
 

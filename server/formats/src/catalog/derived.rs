@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use sdfg_ir::{BinaryOp, DType, Data, DataKind, Expr, ExprKind, NameMap, StructType};
+use sdfg_ir::{
+    BinaryOp, DType, Data, DataKind, Expr, ExprKind, Graph, NameMap, NodeId, NodeKind, Operation, State, StructType,
+};
 
 use crate::MAX_TERMS;
 
@@ -30,6 +32,13 @@ pub fn container_dtype(element: &Data) -> DType {
         DataKind::Structure { .. } => element.dtype.clone(),
         _ => DType::Pointer(Arc::new(element.dtype.clone())),
     }
+}
+
+/// The type of a Transpose's input, without which DaCe cannot expand it. `None` for any other node.
+pub(crate) fn transposed_dtype<'g>(graph: &'g Graph, state: &State, node: NodeId) -> Option<&'g DType> {
+    let is_transpose = matches!(&state.flow[node].kind, NodeKind::Library(it) if it.operation == Operation::Transpose);
+    let inputs = is_transpose.then(|| state.in_edges(node))?;
+    inputs.into_iter().find_map(|edge| Some(&graph.find_data(state.flow[edge].memlet.data.as_ref()?)?.dtype))
 }
 
 /// The size of the whole shape, then the strides of a packed row-major layout.

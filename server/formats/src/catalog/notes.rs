@@ -1,4 +1,4 @@
-//! What the writer notes in a file of one generation about a program of the other, so that it reads back the same.
+//! What the writer notes about a program where a release has no place for it, so that it reads back the same.
 //!
 //! DaCe ignores attributes that start with `_meta`, and does not save them again.
 
@@ -12,6 +12,9 @@ pub const BINDING: &str = "_meta_binding";
 
 /// Of a memlet that was widened to its whole array: the four bounds of each of its ranges before.
 pub const SUBSET: &str = "_meta_subset";
+
+/// Of a graph: the assumptions on those symbols whose mentions do not say them.
+pub const ASSUMPTIONS: &str = "_meta_assumptions";
 
 pub fn binding_name(binding: Binding) -> &'static str {
     match binding {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 pub const OUTER_PREFIX: &str = "_outer_";
 
 /// Among a nested graph's extras: the graph stands inside a string, as DaCe wrote it until 2019.
-pub(crate) const QUOTED_GRAPH: &str = "graph_in_string";
+pub const QUOTED_GRAPH: &str = "graph_in_string";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Worth {
@@ -70,7 +70,6 @@ const GENERAL: Table = &[
             "_pgrids",
             "_rdistrarrays",
             "_subarrays",
-            "arguments",
             "callback_mapping",
             "environments",
             "invariant_conditions",
@@ -113,6 +112,8 @@ const LIBRARY: Table = &[
 
 const METADATA: Table = &[
     (&["guid", "hash", "debuginfo", "layout", "orig_sdfg", "transformation_hist", "logical_groups"], EMPTY),
+    // Of the call that a region was made from.
+    (&["arguments"], EMPTY),
     (&["is_collapsed"], NO),
     (&["executions"], ZERO),
     (&["dynamic_executions"], YES),
@@ -160,7 +161,7 @@ const INHERITED: &[&str] =
     &["guid", "debuginfo", "debuginfo2", "is_collapsed", "layout", "instrument", "location", "environments"];
 
 /// `is_among` tells whether the value is one of some minified texts.
-pub(crate) fn worth(owner: Owner, key: &str, is_among: impl FnOnce(&[&str]) -> bool) -> Worth {
+pub(crate) fn worth(owner: Owner, key: &str, is_among: impl Fn(&[&str]) -> bool) -> Worth {
     let applies = |property: &&Property| match owner {
         Owner::Element => !property.is_of_library,
         Owner::DaceLibrary => true,
@@ -170,6 +171,8 @@ pub(crate) fn worth(owner: Owner, key: &str, is_among: impl FnOnce(&[&str]) -> b
         Some(property) if is_among(property.defaults) => Worth::Nothing,
         Some(property) => property.worth,
         None if key.starts_with("_meta") => Worth::Nothing,
+        // DaCe writes what is not set as null.
+        None if owner == Owner::Element && is_among(NULL) => Worth::Metadata,
         None => Worth::Meaning,
     }
 }

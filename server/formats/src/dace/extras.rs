@@ -4,8 +4,7 @@ use sdfg_ir::{Expr, Extras, Generation, Name};
 
 use super::Reader;
 use super::fields::Fields;
-use crate::OUTER_PREFIX;
-use crate::catalog::{Owner, Worth, respell_symbols, worth};
+use crate::catalog::{OUTER_PREFIX, Owner, QUOTED_GRAPH, Worth, respell_symbols, worth};
 use crate::json::{Kind, Value, minified};
 use crate::python::{Dialect, print_expression};
 
@@ -50,7 +49,7 @@ impl<'a> Reader<'a> {
             let is_read = PLACING.contains(&&*key) || is_understood && STRUCTURE.contains(&&*key);
             (!is_read || keeps_type && key == "type").then(|| (format!("{OUTER_PREFIX}{key}").into(), value))
         });
-        let mut extras = Extras::new();
+        let mut extras = Extras::from_iter(fields.quotes_graph.then(|| (QUOTED_GRAPH.into(), "true".into())));
         for (key, value) in fields.into_members().chain(beside) {
             if self.keeps(owner, &key, value) {
                 let text = self.extra_texts.entry(value.raw()).or_insert_with(|| minified(value.raw()).into());

@@ -20,6 +20,8 @@ pub struct Fields<'a> {
     pub is_understood: bool,
     /// Its type is a subclass that the IR does not tell from its base.
     pub keeps_type: bool,
+    /// Its nested graph stands inside a string.
+    pub quotes_graph: bool,
     /// Of a library node.
     pub class: Option<Name>,
 }
@@ -123,7 +125,9 @@ impl<'a> Reader<'a> {
         let attributes = written.and_then(|attributes| self.typed(attributes, Kind::Object));
         let mut members: Vec<_> = (attributes.into_iter().flat_map(Value::children))
             .map(|value| (value.key().unwrap_or_default(), value))
-            .filter(|(key, _)| !key.starts_with("_meta") || [notes::BINDING, notes::SUBSET].contains(&&**key))
+            .filter(|(key, _)| {
+                !key.starts_with("_meta") || [notes::BINDING, notes::SUBSET, notes::ASSUMPTIONS].contains(&&**key)
+            })
             .collect();
         // Sorted, so that the order of keys leaves no trace in the IR, and so that equal keys meet.
         members.sort_by(|left, right| left.0.cmp(&right.0));
@@ -141,6 +145,7 @@ impl<'a> Reader<'a> {
             owner: Owner::Element,
             is_understood: true,
             keeps_type: false,
+            quotes_graph: false,
             class: None,
             reported: element.kind() != Kind::Object || written.is_some() != attributes.is_some(),
         }

@@ -1,10 +1,10 @@
 //! Library nodes.
 
-use sdfg_ir::{Expr, ExprKind, Library, Name, NodeKind, Operation, Product};
+use sdfg_ir::{BlockKind, Expr, ExprKind, Library, Name, NodeKind, Operation, Product, Program};
 
 use super::Reader;
 use super::fields::Fields;
-use crate::catalog::Owner;
+use crate::catalog::{Owner, transposed_dtype};
 use crate::json::Value;
 
 /// Other packages have classes of the same names. Among these, classes move between releases.
@@ -68,6 +68,19 @@ impl<'a> Reader<'a> {
 
     fn axes(&mut self, list: Option<Value<'a>>) -> Vec<i64> {
         self.items(list).filter_map(|axis| self.integer(axis)).collect()
+    }
+}
+
+/// Takes from each Transpose the `dtype` that is that of its input, which the writer puts back.
+pub fn drop_derived(program: &mut Program) {
+    for (_, graph) in program.graphs.iter() {
+        for block in program.blocks_within(&graph.body) {
+            let BlockKind::State(state) = &mut program.blocks[block].kind else { continue };
+            let derived = |node| Some((node, transposed_dtype(graph, state, node)?.prim()?));
+            for (node, prim) in state.flow.node_indices().filter_map(derived).collect::<Vec<_>>() {
+                state.flow[node].extras.retain(|(key, json)| key != "dtype" || json.trim_matches('"') != prim.name());
+            }
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use super::Reader;
 use super::code::broken;
 use super::fields::Fields;
 use crate::catalog::notes;
-use crate::json::{Kind, Value};
+use crate::json::{Kind, MAX_QUOTING, Value};
 use crate::{LIMIT_EXCEEDED, MAX_NESTING};
 
 impl<'a> Reader<'a> {
@@ -127,9 +127,10 @@ impl<'a> Reader<'a> {
 
     fn nested(&mut self, fields: &mut Fields<'a>) -> Option<Nested> {
         let elsewhere = match (fields.peek("sdfg"), fields.peek("ext_sdfg_path")) {
-            (None, Some(path)) => Some((path, "a nested graph in another file is not read")),
-            (Some(text), _) if text.kind() == Kind::String && text.text().starts_with('{') => {
-                Some((fields.element, "a nested graph inside a string, as DaCe wrote it until 2019, is not read"))
+            (None, Some(path)) => Some((path, "a nested graph in another file is not read".into())),
+            (Some(text), _) if text.holds_graph() && text.unquoted().is_none() => {
+                let why = format!("it is not valid JSON, or lies in more than {MAX_QUOTING} levels of strings");
+                Some((fields.element, format!("the nested graph in this node's string is not read: {why}")))
             }
             _ => None,
         };
@@ -137,7 +138,9 @@ impl<'a> Reader<'a> {
             self.not_understood(at, message);
             return None;
         }
-        let inner = self.require(fields, "sdfg").and_then(|inner| self.typed(inner, Kind::Object))?;
+        let written = self.require(fields, "sdfg")?;
+        fields.quotes_graph = written.unquoted().is_some();
+        let inner = self.typed(written.unquoted().unwrap_or(written), Kind::Object)?;
         if self.nesting == MAX_NESTING {
             let message = format!("graphs nest deeper than the limit of {MAX_NESTING} levels");
             self.diagnostics.push(Diagnostic::new(&LIMIT_EXCEEDED, fields.element.origin(), message));
@@ -151,6 +154,9 @@ impl<'a> Reader<'a> {
         self.nesting += 1;
         let graph = self.graph(inner);
         self.nesting -= 1;
+        if fields.peek("symbol_mapping").is_none() && inner.get("undefined_symbols").is_some() {
+            self.heirs.insert(graph);
+        }
         let (mapping, is_lost) = self.watching(|reader| reader.typed(fields.take("symbol_mapping")?, Kind::Object));
         self.graphs[graph].lost_declarations |= is_lost;
         Some(Nested {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use sdfg_ir::{Diagnostic, Location, TextRange};
 
-use super::{Entry, NO_KEY, Tape};
+use super::{Entry, MAX_QUOTING, NO_KEY, Tape};
 use crate::{DecodeError, JSON_SYNTAX, LIMIT_EXCEEDED, MAX_BYTES, MAX_NESTING, NOT_A_GRAPH};
 
 /// A nested graph takes six levels, and each loop or branch around it two or three more.
@@ -16,13 +16,20 @@ const OPAQUE: [&str; 4] = ["orig_sdfg", "transformation_hist", "src_subset", "ds
 
 impl Tape {
     pub fn parse(text: Arc<str>) -> Result<Tape, Box<Diagnostic>> {
+        Self::parse_at(text, 0, MAX_QUOTING)
+    }
+
+    /// Its origins count from `first`. It reads graphs within that many `levels` of strings.
+    pub(super) fn parse_at(text: Arc<str>, first: u32, levels: usize) -> Result<Tape, Box<Diagnostic>> {
         if text.len() > MAX_BYTES {
             return Err(DecodeError::TooLarge.diagnostic().into());
         }
         let jiter = Jiter::new(text.as_bytes()).with_allow_inf_nan();
-        let mut builder = Builder { text: &text, jiter, tape: Tape::unparsed(text.clone()), open: Vec::new() };
+        let tape = Tape { first, ..Tape::unparsed(text.clone()) };
+        let mut builder = Builder { text: &text, jiter, tape, open: Vec::new(), holders: Vec::new() };
         builder.run().map_err(|error| explain(&text, &error))?;
         builder.tape.entries.shrink_to_fit();
+        builder.tape.unquote(builder.holders, levels);
         Ok(builder.tape)
     }
 }
@@ -33,6 +40,8 @@ struct Builder<'a> {
     tape: Tape,
     /// The lists and objects that have begun and not ended.
     open: Vec<u32>,
+    /// The strings that hold a graph.
+    holders: Vec<u32>,
 }
 
 /// A value that is about to be read, with the offset of its key.
@@ -87,10 +96,12 @@ impl Builder<'_> {
         if has_children && OPAQUE.contains(&&*key(index)) && self.open.last().is_some_and(|&up| key(up) == "attributes")
         {
             self.tape.entries.truncate(index as usize + 1);
+            self.holders.truncate(self.holders.partition_point(|holder| *holder < index));
         }
         let next = self.tape.entries.len() as u32;
         let entry = &mut self.tape.entries[index as usize];
         (entry.range.end, entry.next) = (self.jiter.current_index() as u32, next);
+        self.holders.extend(self.tape.value(index).holds_graph().then_some(index));
     }
 }
 

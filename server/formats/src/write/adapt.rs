@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use sdfg_ir::{
-    Access, Binding, Block, BlockId, BlockKind, Diagnostic, Edge, EdgeId, Generation, GraphId, Memlet, Name, Node,
-    NodeId, NodeKind, Operation, Origin, Program, Region, State, Transition,
+    Access, Binding, Block, BlockId, BlockKind, Diagnostic, Edge, EdgeId, Expr, Generation, GraphId, Memlet, Name,
+    NameMap, Node, NodeId, NodeKind, Origin, Program, Region, State, Transition,
 };
 
 use super::wrapper;
 use crate::Json;
-use crate::catalog::notes;
-use crate::operands::{Call, whole};
+use crate::catalog::{misnamed, name_connectors, notes};
+use crate::operands::{Call, Operand, whole};
 use crate::python::{Dialect, print_expression};
 
 /// `passed` is how the release binds nested graphs, or `None` if their descriptors decide.
@@ -30,13 +30,13 @@ pub fn adapted(
             for node in state.flow.node_indices() {
                 match &state.flow[node].kind {
                     NodeKind::Nested(_) => {
+                        if passed == Some(Binding::Whole) {
+                            map_sizes(&mut program, (graph, block, node));
+                        }
                         refusals.extend(bind(&mut program, (graph, block, node), generation, passed))
                     }
-                    NodeKind::Library(library)
-                        if matches!(library.operation, Operation::Gemm(_)) && original.generation != generation =>
-                    {
-                        let names = if generation == Generation::Two { ["_cin", "_c"] } else { ["_c", "_cin"] };
-                        rename_input(state_mut(&mut program, block), node, names)
+                    NodeKind::Library(_) if !misnamed(state, node, generation).is_empty() => {
+                        name_connectors(state_mut(&mut program, block), node, generation)
                     }
                     _ => {}
                 }
@@ -81,16 +81,29 @@ fn insert_access(state: &mut State, id: EdgeId) {
     state.flow.add_edge(between, destination, onward);
 }
 
-fn rename_input(state: &mut State, node: NodeId, [old, new]: [&str; 2]) {
-    if let Some(dtype) = state.flow[node].inputs.shift_remove(old) {
-        state.flow[node].inputs.insert(new.into(), dtype);
+/// 2.0 wants a mapped symbol for each name in a connector's descriptor, even for a constant.
+fn map_sizes(program: &mut Cow<Program>, (graph, block, node): (GraphId, BlockId, NodeId)) {
+    let Some(call) = Call::at(program, graph, block, node) else { return };
+    let mut unmapped = NameMap::default();
+    let mut add = |expr: &Expr| {
+        let Some(name) = expr.as_name().filter(|name| !call.nested.symbol_mapping.contains_key(*name)) else { return };
+        let constant = call.inner.constants.get(name).and_then(|constant| constant.values.first().cloned());
+        let outer = call.outer.symbols.contains_key(name) || call.outer.constants.contains_key(name);
+        unmapped.extend(outer.then(|| expr.clone()).or(constant).map(|value| (name.clone(), value)));
+    };
+    for Operand { inner, .. } in call.operands() {
+        inner.shape.iter().chain(&inner.strides).chain([&inner.total_size]).for_each(|size| size.walk(&mut add));
     }
-    for edge in state.in_edges(node) {
-        state.flow[edge]
-            .destination_connector
-            .iter_mut()
-            .filter(|name| *name == old)
-            .for_each(|name| *name = new.into());
+    let (inner, undeclared) = (call.nested.graph, wrapper::index_symbol(&call.state.flow[node]));
+    let symbol =
+        |name: &Name| call.inner.symbols.get(name).or(call.outer.symbols.get(name)).unwrap_or(&undeclared).clone();
+    for (name, symbol, value) in
+        unmapped.into_iter().map(|(name, value)| (name.clone(), symbol(&name), value)).collect::<Vec<_>>()
+    {
+        program.to_mut().graphs[inner].symbols.insert(name.clone(), symbol);
+        if let NodeKind::Nested(nested) = &mut state_mut(program, block).flow[node].kind {
+            nested.symbol_mapping.insert(name, value);
+        }
     }
 }
 

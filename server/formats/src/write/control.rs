@@ -57,8 +57,6 @@ impl<'p> Writer<'p> {
                 "LoopRegion"
             }
             BlockKind::Conditional(_) => "ConditionalBlock",
-            // The class only tells 2.0's analyses to keep out.
-            BlockKind::Region(name, _) if name == "UnstructuredControlFlow" && self.goes_back() => "ControlFlowRegion",
             BlockKind::Region(name, _) | BlockKind::Unknown(name) => name,
             BlockKind::Break => "BreakBlock",
             BlockKind::Continue => "ContinueBlock",

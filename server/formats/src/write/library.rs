@@ -6,6 +6,7 @@ use super::Writer;
 use super::element::Attributes;
 use super::floats::Floats;
 use crate::Json;
+use crate::catalog::transposed_dtype;
 
 impl Writer<'_> {
     pub(super) fn library(&mut self, library: &Library, state: &State, node: NodeId, attributes: &mut Attributes) {
@@ -28,7 +29,13 @@ impl Writer<'_> {
                 self.factors([alpha, beta], Self::scalar, attributes);
             }
             Operation::Cholesky { lower } => attributes.optional("lower", (!lower).then_some(false)),
-            Operation::Dot | Operation::Transpose | Operation::Solve | Operation::Other => {}
+            Operation::Transpose => {
+                let dtype = transposed_dtype(self.graph, state, node).filter(|dtype| dtype.prim().is_some());
+                attributes.optional("dtype", dtype.map(|dtype| self.dtype(dtype)))
+            }
+            // DaCe's own default is 1.0, a double, which C++ cannot multiply with a complex float.
+            Operation::Other if library.class.starts_with("dace.libraries.fft.") => attributes.add("factor", "1"),
+            Operation::Dot | Operation::Solve | Operation::Other => {}
         }
     }
 

@@ -12,6 +12,7 @@ use super::labels::Labels;
 use super::{Writer, table};
 use crate::Json;
 use crate::catalog::{QUOTED_GRAPH, class_in};
+use crate::json::MAX_QUOTING;
 
 pub fn label(node: &Node, made_up: &mut Labels) -> Name {
     match &node.kind {
@@ -67,7 +68,10 @@ impl<'p> Writer<'p> {
                 format!("{}Exit", scope.map_or("Map", |(_, scope)| family(scope)))
             }
             NodeKind::Nested(nested) => {
+                let is_quoted = node.extras.iter().any(|(key, _)| key == QUOTED_GRAPH);
+                self.quoting += usize::from(is_quoted);
                 self.nested(nested, &mut attributes);
+                self.quoting -= usize::from(is_quoted);
                 "NestedSDFG".into()
             }
             NodeKind::Library(library) => {
@@ -86,6 +90,7 @@ impl<'p> Writer<'p> {
         self.identify(&mut json);
         if let Some(attributes) = json.get_mut("attributes")
             && attributes.remove(QUOTED_GRAPH).is_some_and(|flag| flag.to_string() == "true")
+            && self.quoting < MAX_QUOTING
             && let Some(graph) = attributes.get_mut("sdfg")
         {
             *graph = graph.to_string().into();

@@ -1,8 +1,8 @@
 //! What a release cannot hold in any form.
 
 use sdfg_ir::{
-    Data, DataKind, Device, Diagnostic, Generation, Graph, Library, Location, Node, NodeKind, Operation, Part, Prim,
-    Program, Schedule, Scope, ScopeKind,
+    Data, DataKind, Device, Diagnostic, EdgeId, ExprKind, Generation, Graph, Library, Location, Node, NodeId, NodeKind,
+    Operation, Part, Prim, Program, Schedule, Scope, ScopeKind, State,
 };
 
 use super::release;
@@ -18,6 +18,7 @@ pub fn refusals(program: &Program, generation: Generation) -> Vec<Diagnostic> {
                 check.refuse(program[block].origin, "a part of this state could not be read", "mend its errors first");
             }
             state.flow.node_weights().for_each(|node| check.node(graph, node));
+            state.flow.edge_indices().for_each(|edge| check.edge(state, edge));
         }
         let assigned = program.regions(id).flat_map(|region| &region.transitions);
         for transition in assigned.filter(|_| check.is_foreign && generation == Generation::Two).collect::<Vec<_>>() {
@@ -64,6 +65,11 @@ impl Check {
         if self.goes_back() && matches!(data.dtype.prim(), Some(Prim::BFloat16 | Prim::Float8E4M3 | Prim::Float8E5M2)) {
             self.lacks(data.origin.part(Part::DType), &format!("dtype `{}`", data.dtype), None);
         }
+        let mut is_undefined = false;
+        data.shape.iter().for_each(|extent| extent.walk(&mut |it| is_undefined |= *it.kind() == ExprKind::Undefined));
+        if self.goes_back() && is_undefined {
+            self.lacks(data.origin.part(Part::Shape), "size `?`", Some("name a symbol for it"));
+        }
         match &data.kind {
             DataKind::Structure { members } => members.values().for_each(|member| self.data(member)),
             DataKind::Containers { element: Some(element) } => self.data(element),
@@ -87,6 +93,16 @@ impl Check {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn edge(&mut self, state: &State, id: EdgeId) {
+        let edge = &state.flow[id];
+        let is_tasklet = |node: NodeId| matches!(state.flow[node].kind, NodeKind::Tasklet(_));
+        let passes_value = edge.source_connector.is_some() && edge.destination_connector.is_some();
+        let is_direct = passes_value && [state.source(id), state.destination(id)].into_iter().all(is_tasklet);
+        if self.is_foreign && self.is_for_two() && is_direct && edge.memlet.data.is_none() {
+            self.lacks(edge.origin, "values that pass between tasklets without data", Some("give the memlet a scalar"));
         }
     }
 

@@ -137,6 +137,7 @@ impl Writer<'_> {
             }
             None => (traits.dtype, &traits.assumptions),
         };
+        self.mentioned.borrow_mut().extend((!assumptions.is_empty()).then(|| name.clone()));
         let dtype = dtype.filter(|dtype| *dtype != Prim::Int32).map(|dtype| format!(", dtype=dace.{dtype}"));
         let assumed = assumptions.iter().map(|(it, holds)| format!(", {it}={}", if *holds { "True" } else { "False" }));
         match dtype.into_iter().chain(assumed).collect::<String>() {

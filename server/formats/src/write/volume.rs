@@ -65,13 +65,7 @@ impl Counter<'_> {
         let data = memlet.data.as_ref().and_then(|name| self.graph.find_data(name));
         let is_stream = data.is_some_and(|data| matches!(data.kind, DataKind::Stream { .. }));
         let within = self.scope_within(edge);
-        let moved = match within {
-            Some((entry, inner)) => self.repeated(entry, inner),
-            None if is_stream && memlet.dynamic => None,
-            // A stream's subset picks queues, so the other end of a copy says how much goes through them.
-            None if is_stream => memlet.other_subset.as_ref().and_then(|subset| subset.element_count()),
-            None => None,
-        };
+        let moved = within.and_then(|(entry, inner)| self.repeated(entry, inner));
         let covered = || match &memlet.subset {
             _ if memlet.dynamic && (is_stream || within.is_some()) => Some(UNBOUNDED.into()),
             Some(subset) => subset.element_count(),

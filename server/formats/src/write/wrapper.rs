@@ -189,7 +189,7 @@ impl<'a> Wrapper<'a> {
 }
 
 /// For a name without a declaration, such as a map's parameter.
-fn index_symbol(node: &Node) -> Symbol {
+pub fn index_symbol(node: &Node) -> Symbol {
     Symbol { origin: node.origin, dtype: DType::Prim(Prim::Int64), assumptions: Vec::new() }
 }
 
