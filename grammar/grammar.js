@@ -86,7 +86,10 @@ export default grammar({
     none: _ => [],
   },
 
-  inline: $ => [$._name, $._separator, $._any_name],
+  // A hidden node takes as much memory as a visible one.
+  inline: $ => [
+    $._name, $._any_name, $._separator, $._line, $._statement, $._primary, $._index, $._indices, $._text, $._memlet,
+  ],
 
   rules: {
     source_file: $ => lines($, $._definition),

@@ -51,14 +51,17 @@ static bool accept(TSLexer *lexer, enum Token token) {
 // From the opening quotes to those that start a line, without either.
 static bool scan_raw_text(TSLexer *lexer) {
     advance_over_blanks(lexer);
-    while (is_line_end(lexer->lookahead)) {
+    if (!is_line_end(lexer->lookahead)) return false;
+    while (!lexer->eof(lexer)) {
         advance(lexer);
         advance_over_blanks(lexer);
         lexer->mark_end(lexer);
         if (advance_over(lexer, "\"\"\"")) return accept(lexer, RAW_TEXT);
         advance_to_line_end(lexer);
     }
-    return false;
+    // To refuse it here would be to read the rest of the file again for each `"""` that follows.
+    lexer->mark_end(lexer);
+    return accept(lexer, RAW_TEXT);
 }
 
 static bool branch_follows(TSLexer *lexer) {
@@ -105,6 +108,10 @@ bool tree_sitter_sdfg_external_scanner_scan(void *payload, TSLexer *lexer, const
         advance(lexer);
         *depth -= *depth > 0;
         return accept(lexer, first == ')' ? CLOSE_PARENTHESIS : CLOSE_BRACKET);
+    case '#':
+        // The generated lexer would end it at a NUL.
+        advance_to_line_end(lexer);
+        return accept(lexer, COMMENT);
     case '@':
         advance(lexer);
         return after_space && starts_name(lexer->lookahead) && accept(lexer, ATTRIBUTE_SIGN);

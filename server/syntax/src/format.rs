@@ -3,10 +3,13 @@
 use sdfg_ir::Diagnostic;
 
 use crate::Tree;
-use crate::lower::RawLines;
+use crate::lower::{self, RawLines};
 use crate::nodes::Node;
 
 const INDENT: &str = "  ";
+
+/// Brackets indent a statement's lines no further, or the output could grow with the square of the input.
+const MOST_CONTINUED_LEVELS: usize = 16;
 
 /// Before a comment that follows code. A comment that has more keeps its column.
 const COMMENT_GAP: usize = 2;
@@ -14,11 +17,11 @@ const COMMENT_GAP: usize = 2;
 /// Text that has errors gives those.
 pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
     let tree = Tree::parse(text.into());
-    let errors = tree.file().1;
+    let nodes = tree.nodes();
+    let errors = lower::file(&nodes, &tree.repair).1;
     if !errors.is_empty() {
         return Err(errors);
     }
-    let nodes = tree.nodes();
     let mut formatter = Formatter { text, out: String::with_capacity(text.len()), ..Formatter::default() };
     nodes.tokens().for_each(|token| formatter.token(token));
     Ok(if formatter.out.is_empty() { formatter.out } else { formatter.out + "\n" })
@@ -93,7 +96,9 @@ impl<'a> Formatter<'a> {
     }
 
     fn continuation_level(&self) -> usize {
-        1 + self.open.last().filter(|open| !open.is_block).map_or(self.statement_level, |bracket| bracket.level)
+        let level =
+            self.open.last().filter(|open| !open.is_block).map_or(self.statement_level, |bracket| bracket.level);
+        (level + 1).min(self.statement_level + MOST_CONTINUED_LEVELS)
     }
 
     fn start_line(&mut self, level: usize) {

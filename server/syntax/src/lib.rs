@@ -13,6 +13,7 @@ mod recovery;
 
 use std::sync::Arc;
 
+use sdfg_formats::{LIMIT_EXCEEDED, MAX_BYTES};
 use sdfg_ir::{Diagnostic, Location, Rule, TextRange, rule};
 
 pub use format::format;
@@ -63,6 +64,13 @@ impl Tree {
 
     fn parse_after(earlier: Option<&Tree>, text: Arc<str>) -> Tree {
         let mut parser = Parser::new();
+        if text.len() > MAX_BYTES {
+            let message = format!("the text is past the limit of {} GiB", MAX_BYTES >> 30);
+            let mut repair = Repair::needless("".into());
+            repair.errors.push(Diagnostic::new(&LIMIT_EXCEEDED, Location::Text(span(0, 0)), message));
+            let syntax = parser.parse("", None).expect("an empty text is correct");
+            return Tree { text, repair: repair.into(), syntax, verdicts: Arc::default() };
+        }
         let verdicts = earlier.map(|tree| tree.verdicts.clone()).unwrap_or_default();
         let earlier = earlier.map(|tree| (&*tree.repair.source, &tree.syntax));
         if let Some(syntax) = parser.parse(&text, earlier) {

@@ -1,7 +1,7 @@
 //! The values of numbers, strings and quoted names. They are those that JSON's expressions have.
 
 use sdfg_formats::python::{self, Dialect};
-use sdfg_ir::{ExprKind, Generation, Name};
+use sdfg_ir::{Diagnostic, ExprKind, Generation, Name};
 
 use super::Lowering;
 use crate::ast::Code;
@@ -56,6 +56,18 @@ fn first_escape(text: &str) -> &str {
     &text[..length]
 }
 
+fn escaped_text(escape: &str, is_in_name: bool) -> Option<Name> {
+    match escape {
+        "\\n" => Some("\n".into()),
+        "\\\"" | "\\\\" => Some(escape[1..].into()),
+        "\\`" if is_in_name => Some("`".into()),
+        _ => match literal(&format!("\"{escape}\"")) {
+            Ok(ExprKind::Str(meant)) => Some(meant),
+            _ => None,
+        },
+    }
+}
+
 impl Lowering<'_> {
     pub(super) fn number(&mut self, node: Node) -> ExprKind {
         let plain = node.text().parse().map(|value| ExprKind::Int(value, None));
@@ -93,7 +105,9 @@ impl Lowering<'_> {
         let start = range.start as usize;
         if let Some((offset, line)) = raw.outdented {
             let message = "this line does not start with the indentation of the closing `\"\"\"`";
-            self.errors.push(syntax_error(span(start + offset, start + offset + line.len()), message));
+            let error = syntax_error(span(start + offset, start + offset + line.len()), message);
+            let help = "indent it, or close the code before it with a line of `\"\"\"`";
+            self.errors.push(Diagnostic { help: Some(help.into()), ..error });
         }
         let mut code = Code { range, text: String::new(), pieces: Vec::new() };
         for (offset, line) in raw.lines {
@@ -120,10 +134,9 @@ impl Lowering<'_> {
             }
             let escape = first_escape(escaped);
             rest = &escaped[escape.len()..];
-            match literal(&format!("\"{escape}\"")) {
-                _ if escape == "\\`" && node.kind() != "string" => code.text.push('`'),
-                Ok(ExprKind::Str(meant)) => code.text.push_str(&meant),
-                _ => {
+            match escaped_text(escape, node.kind() != "string") {
+                Some(meant) => code.text.push_str(&meant),
+                None => {
                     let range = span(end - escaped.len(), end - rest.len());
                     self.errors.push(syntax_error(range, format!("`{escape}` stands for no character")));
                     code.text.push_str(escape);

@@ -49,25 +49,34 @@ struct Assembly<'a, 'j, 't> {
 }
 
 pub fn assemble(pieces: &[Piece], judge: &mut Judge) -> (Vec<Patch>, Vec<Diagnostic>) {
-    let unanswered = pieces.iter().map(|piece| isize::from(piece.opens) - isize::from(piece.closes())).sum();
+    let unanswered = opened(pieces);
     let (open, patches, errors) = Default::default();
     let mut assembly =
         Assembly { judge, open, unanswered, previous: None, ended: None, patches, errors, reported_line: None };
-    for (index, &piece) in pieces.iter().enumerate() {
+    let mut rest = pieces;
+    while let Some(&piece) = rest.first() {
         if piece.first().starts_line {
             assembly.start_line(piece);
         }
+        let mut taken = 1;
         if piece.closes() {
             assembly.closing_brace(piece);
+        } else if assembly.is_outside_graph(piece, rest.get(1).copied()) {
+            taken = assembly.skip_to_definition(rest);
         } else {
-            assembly.statement(piece, pieces.get(index + 1).copied());
+            assembly.statement(piece, rest.get(1).copied());
         }
-        assembly.previous = Some(piece);
+        assembly.previous = Some(rest[taken - 1]);
+        rest = &rest[taken..];
     }
     while !assembly.open.is_empty() {
         assembly.insert_brace();
     }
     (assembly.patches, assembly.errors)
+}
+
+fn opened(pieces: &[Piece]) -> isize {
+    pieces.iter().map(|piece| isize::from(piece.opens) - isize::from(piece.closes())).sum()
 }
 
 impl<'a> Assembly<'a, '_, '_> {
@@ -103,6 +112,10 @@ impl<'a> Assembly<'a, '_, '_> {
             };
             if !ends {
                 return;
+            }
+            if indent == head && matches!(piece.first().text, ")" | "]") && !block.is_implied {
+                block.is_broken = true;
+                self.report(piece, |_| message::expected("`}`", piece.first()));
             }
             self.insert_brace();
         }
@@ -154,27 +167,64 @@ impl<'a> Assembly<'a, '_, '_> {
         }
     }
 
+    fn explain(&mut self, piece: Piece, context: Context) -> Diagnostic {
+        match self.errors.len() {
+            ..MOST_EXPLAINED => message::explain(piece, context, self.judge),
+            _ => syntax_error(piece.range(), "this line does not follow the syntax"),
+        }
+    }
+
+    /// Whether `piece` stands between definitions, and is not the first line of one.
+    fn is_outside_graph(&mut self, piece: Piece, following: Option<Piece>) -> bool {
+        let may_open = piece.opens || following.is_some_and(|following| self.is_body(piece, following, false));
+        self.open.is_empty()
+            && !self.judge.fits(piece, Context::File)
+            && (!may_open || (!piece.is_definition() && self.judge.fits(piece, Context::Graph)))
+    }
+
+    /// Statements mean nothing without their graph, so they are broken as one. Gives their number.
+    fn skip_to_definition(&mut self, pieces: &[Piece]) -> usize {
+        let starts_definition = |piece: &Piece| piece.first().starts_line && piece.is_definition();
+        let skipped = &pieces[..1 + pieces[1..].iter().take_while(|piece| !starts_definition(piece)).count()];
+        self.report(pieces[0], |this| this.explain(pieces[0], Context::File));
+        let range = TextRange { start: pieces[0].range().start, end: skipped[skipped.len() - 1].range().end };
+        self.patch(TextRange { end: range.start, ..range }, ";", false);
+        self.patch(range, "type _ = _", true);
+        self.unanswered -= opened(skipped);
+        self.ended = None;
+        skipped.len()
+    }
+
     fn statement(&mut self, piece: Piece<'a>, following: Option<Piece>) {
         let (context, first) = (self.context(), piece.first());
         let fits = self.judge.fits(piece, context);
         let is_implied = !piece.opens && following.is_some_and(|following| self.is_body(piece, following, fits));
         let is_broken = !fits || is_implied;
+        let is_structure = context == Context::File
+            && match first.text {
+                "structure" => true,
+                "sdfg" => false,
+                _ => {
+                    !fits
+                        && piece.opens
+                        && piece.tokens.iter().all(|token| !matches!(token.text, "(" | ")" | "}"))
+                        && following.is_some_and(|line| self.judge.fits(line, Context::Structure))
+                }
+            };
         let ended = self.ended.take();
         if is_broken {
-            self.report(piece, |this| match this.errors.len() {
-                _ if fits => syntax_error(piece.last().range, "expected `{`, found the end of the line"),
-                ..MOST_EXPLAINED => message::explain(piece, context, this.judge),
-                _ => syntax_error(piece.range(), "this line does not follow the syntax"),
+            self.report(piece, |this| match fits {
+                true => syntax_error(piece.last().range, "expected `{`, found the end of the line"),
+                false => this.explain(piece, context),
             });
-            self.replace(piece, context, piece.opens || is_implied);
+            self.replace(piece, context, piece.opens || is_implied, is_structure);
         } else {
             self.attach(piece, ended);
         }
         if piece.opens || is_implied {
             let is_flat = self.open.last().is_some_and(|block| block.is_flat) && piece.next.is_none();
             let is_dissolved = context == Context::Structure;
-            let is_structure = is_dissolved || (context == Context::File && first.text == "structure");
-            let context = if is_structure { Context::Structure } else { Context::Graph };
+            let context = if is_dissolved || is_structure { Context::Structure } else { Context::Graph };
             self.open.push(Block {
                 head: piece,
                 context,
@@ -192,7 +242,7 @@ impl<'a> Assembly<'a, '_, '_> {
         let (indent, next) = (piece.first().indent, following.first());
         let lacks_brace = self.unanswered < 0;
         let is_empty = following.closes() && next.indent == indent && lacks_brace;
-        let leads = piece.first().starts_line || piece.is_branch();
+        let leads = piece.first().starts_line || self.previous.is_some_and(Piece::closes);
         let may_open = !fits || (lacks_brace && BLOCK_WORDS.contains(&piece.keyword()));
         leads && may_open && next.starts_line && (is_empty || (next.indent > indent && !following.closes()))
     }
@@ -217,12 +267,11 @@ impl<'a> Assembly<'a, '_, '_> {
         }
     }
 
-    fn replace(&mut self, piece: Piece, context: Context, opens: bool) {
+    fn replace(&mut self, piece: Piece, context: Context, opens: bool, is_structure: bool) {
         let start = piece.range().start;
         self.patch(TextRange { start, end: start }, ";", false);
         match (context, opens) {
-            (Context::File, true) => self.patches.extend(header::salvage(piece, self.judge)),
-            (Context::File, false) => self.patch(piece.range(), "type _ = _", true),
+            (Context::File, _) => self.patches.extend(header::salvage(piece, is_structure, self.judge)),
             (Context::Structure, _) => self.patch(piece.range(), "_: _;", true),
             (Context::Graph, true) => self.patch(piece.range(), "region {", true),
             (Context::Graph, false) => self.patch(piece.range(), "stop", true),

@@ -8,8 +8,7 @@ use super::repair::Patch;
 use super::tokens::Token;
 use crate::slice;
 
-pub fn salvage(piece: Piece, judge: &mut Judge) -> Vec<Patch> {
-    let is_structure = piece.first().text == "structure";
+pub fn salvage(piece: Piece, is_structure: bool, judge: &mut Judge) -> Vec<Patch> {
     let name = piece.tokens.get(1).filter(|name| judge.is_correct(format!("type {} = _", name.text)));
     let mut patches = Vec::new();
     let mut rest = piece.range();

@@ -18,7 +18,8 @@ impl Context {
     /// Text after which `piece` can stand.
     pub fn opening(self, piece: Piece) -> &'static str {
         match self {
-            Self::File => "",
+            // A byte order mark is correct only at the very start.
+            Self::File => "\n",
             Self::Structure => "structure _ {",
             Self::Graph if piece.is_branch() => "sdfg _() { if _ {}",
             Self::Graph => "sdfg _() {",
@@ -52,9 +53,12 @@ impl<'a> Judge<'a> {
     }
 
     pub fn fits(&mut self, piece: Piece, context: Context) -> bool {
-        let own = if piece.opens { "}" } else { "" };
+        self.fits_before(piece, if piece.opens { "}" } else { "" }, context)
+    }
+
+    pub fn fits_before(&mut self, piece: Piece, end: &str, context: Context) -> bool {
         let around = if context == Context::File { "" } else { "}" };
-        self.is_correct([context.opening(piece), slice(self.text, piece.range()), own, "\n", around].concat())
+        self.is_correct([context.opening(piece), slice(self.text, piece.range()), end, "\n", around].concat())
     }
 
     pub fn fits_anywhere(&mut self, piece: Piece) -> bool {

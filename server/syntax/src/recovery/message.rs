@@ -1,30 +1,34 @@
 //! Says what a broken piece lacks, by trying what the grammar would take where it stops.
 
-use sdfg_ir::Diagnostic;
+use sdfg_ir::{Diagnostic, TextRange};
 
 use super::judge::{Context, Judge};
-use super::pieces::Piece;
+use super::pieces::{BLOCK_WORDS, Piece};
 use super::tokens::{Kind, Token};
 use crate::parser::Parser;
 use crate::{slice, syntax_error};
 
+const BRACES: &str = "a body stands in braces";
 const LINE_END: &str = "the end of the line";
 
 /// Tokens to try, the likeliest to be missing first. Of the first group that has any that fit, all those are named.
 const GROUPS: &[&[(&str, &str)]] = &[
     &[("~", "an expression")],
     &[("0", "a number")],
-    &[("else", "`else`")],
     &[("]", "`]`"), (")", "`)`")],
-    &[("_", "a name"), ("\"\"", "a string"), ("{", "`{`"), ("in", "`in`"), (";", "`;`")],
+    &[("_", "a name"), ("\"\"", "a string"), ("{", "`{`")],
+    &[("else", "`else`"), ("in", "`in`"), (";", "`;`")],
     &[("=", "`=`")],
-    &[("<-", "`<-`"), ("->", "`->`")],
+    &[("->", "`->`")],
     &[(":", "`:`")],
     &[("}", "`}`")],
     &[("(", "`(`")],
 ];
 
 pub fn explain(piece: Piece, context: Context, judge: &mut Judge) -> Diagnostic {
+    if ends_in_pythons_colon(piece, context, judge) {
+        return Diagnostic { help: Some(BRACES.into()), ..expected("`{`", piece.last()) };
+    }
     let (opening, start) = (context.opening(piece), piece.range().start as usize);
     let text = [opening, slice(judge.text, piece.range()), "\n"].concat();
     // Only a comma lets the parser pass the line's end.
@@ -36,14 +40,14 @@ pub fn explain(piece: Piece, context: Context, judge: &mut Judge) -> Diagnostic 
     let at_line_end =
         |next: &&Token| next.starts_line && !is_in_brackets(before) && before.last().is_some_and(|it| it.text != ",");
     let found = after.first().or(piece.next).filter(|next| !at_line_end(next));
+    if let Some(unclosed) = before.iter().chain(found).find(|token| token.kind == Kind::Unclosed) {
+        return never_closed(unclosed);
+    }
     let error = match (before.last(), found) {
-        (_, Some(found)) if found.kind == Kind::Unclosed => {
-            let what = if found.text.starts_with('`') { "name" } else { "string" };
-            syntax_error(found.range, format!("this {what} is never closed"))
-        }
         (None, _) => expected(first_words(context), piece.first()),
         (Some(last), _) => {
-            let mut probe = Probe { parser: &mut judge.parser, text: &text[..stop] };
+            let correct = [opening, &abridged(before, judge.text, offset)].concat();
+            let mut probe = Probe { parser: &mut judge.parser, text: &correct };
             match (probe.expectation(before, found.is_some()), found) {
                 (what, Some(found)) => expected(&what, found),
                 (what, None) if what.starts_with('a') => {
@@ -53,7 +57,31 @@ pub fn explain(piece: Piece, context: Context, judge: &mut Judge) -> Diagnostic 
             }
         }
     };
-    Diagnostic { help: help(piece, before, found).map(Into::into), ..error }
+    Diagnostic { help: help(piece, context, before, found).map(Into::into), ..error }
+}
+
+fn ends_in_pythons_colon(piece: Piece, context: Context, judge: &mut Judge) -> bool {
+    let [earlier @ .., colon] = piece.tokens else { return false };
+    // In `i in 0:`, it is the end of the range that is missing.
+    let is_in_range = earlier.iter().rfind(|token| matches!(token.text, "in" | ":")).is_some_and(|it| it.text == "in");
+    colon.text == ":"
+        && !is_in_range
+        && !earlier.is_empty()
+        && judge.fits_before(Piece { tokens: earlier, ..piece }, " {}", context)
+}
+
+fn never_closed(token: &Token) -> Diagnostic {
+    let (what, help) = match token.text {
+        quoted if quoted.starts_with('`') => ("name", None),
+        raw if raw.starts_with("\"\"\"") => (
+            "string",
+            Some("the lines of code stand between a `\"\"\"` that ends its line and one that starts its line".into()),
+        ),
+        _ => ("string", None),
+    };
+    let first_line = token.text.lines().next().unwrap_or_default();
+    let range = TextRange { end: token.range.start + first_line.len() as u32, ..token.range };
+    Diagnostic { help, ..syntax_error(range, format!("this {what} is never closed")) }
 }
 
 pub fn expected(what: &str, found: &Token) -> Diagnostic {
@@ -84,6 +112,26 @@ fn is_in_brackets(before: &[Token]) -> bool {
     count(["(", "["]) > count([")", "]"])
 }
 
+/// The text of `tokens` and on to `end`, without the middle of their longest list. That changes nothing about what
+/// may follow, and spares each probe a graph's thousand parameters.
+fn abridged(tokens: &[Token], text: &str, end: usize) -> String {
+    let (mut first_commas, mut middle) = (Vec::new(), end..end);
+    for token in tokens {
+        match (token.text, first_commas.last_mut()) {
+            ("(" | "[", _) => first_commas.push(None),
+            (")" | "]", _) => drop(first_commas.pop()),
+            // Its commas are not the list's.
+            ("lambda", _) => break,
+            (",", Some(first)) => {
+                let list = *first.get_or_insert(token.range.end as usize)..token.range.end as usize;
+                middle = if list.len() > middle.len() { list } else { middle };
+            }
+            _ => {}
+        }
+    }
+    [&text[tokens[0].range.start as usize..middle.start], &text[middle.end..end]].concat()
+}
+
 struct Probe<'a> {
     parser: &'a mut Parser,
     /// As far as it is correct.
@@ -106,6 +154,11 @@ impl Probe<'_> {
                 group.iter().filter(|(token, _)| self.takes(token)).map(|(_, name)| *name).collect();
             match names[..] {
                 [] => continue,
+                ["a name"] if before.last().is_some_and(|last| last.text == ".") => {}
+                ["a name", ..] if self.takes("while _ {") => names = vec!["a statement"],
+                // The code of a `for` is for graphs from JSON.
+                ["a name", "a string", ..] if self.takes("_ = 0") => drop(names.remove(1)),
+                ["`->`"] if self.takes("<-") => names.insert(0, "`<-`"),
                 ["a name", ..] if self.takes("_[0](0) @_") && !self.takes("_ ->") => names = vec!["a type"],
                 ["`]`" | "`)`"] if self.takes("_") => names.insert(0, "a name"),
                 ["`]`" | "`)`"] if has_more => names.insert(0, "`,`"),
@@ -118,7 +171,7 @@ impl Probe<'_> {
 }
 
 /// For habits from other languages.
-fn help(piece: Piece, before: &[Token], found: Option<&Token>) -> Option<&'static str> {
+fn help(piece: Piece, context: Context, before: &[Token], found: Option<&Token>) -> Option<&'static str> {
     let has = |text| piece.tokens.iter().any(|token| token.text == text);
     let has_dots = piece.tokens.windows(2).any(|pair| pair[0].text == "." && pair[1].text == ".");
     let is_loop = matches!(piece.keyword(), "for" | "map");
@@ -129,8 +182,9 @@ fn help(piece: Piece, before: &[Token], found: Option<&Token>) -> Option<&'stati
         }
         _ if has_dots => "write a range as `start:stop`",
         _ if after_brace => "a `{` stands at the end of the line that opens its block",
-        _ if piece.last().text == ":" && matches!(piece.keyword(), "if" | "elif" | "else" | "while") => {
-            "a body stands in braces"
+        (_, Some(":")) if BLOCK_WORDS.contains(&piece.keyword()) && !piece.opens && !is_in_brackets(before) => BRACES,
+        (None, _) if context == Context::File && BLOCK_WORDS.contains(&piece.keyword()) => {
+            "statements stand in a graph: `sdfg name(A: float64[N]) { ... }`"
         }
         (Some("else"), Some("if")) => "write `elif`",
         (_, Some("&&" | "||" | "!")) => "write `and`, `or` and `not`",

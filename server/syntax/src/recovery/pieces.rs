@@ -2,7 +2,7 @@
 
 use sdfg_ir::TextRange;
 
-use super::judge::Judge;
+use super::judge::{Context, Judge};
 use super::tokens::{Kind, OPERATOR_WORDS, Token};
 
 pub const BLOCK_WORDS: &[&str] = &[
@@ -54,6 +54,10 @@ impl<'a> Piece<'a> {
 
     pub fn is_branch(self) -> bool {
         matches!(self.first().text, "elif" | "else")
+    }
+
+    pub fn is_definition(self) -> bool {
+        matches!(self.first().text, "dace" | "format" | "sdfg" | "structure" | "type")
     }
 
     pub fn keyword(self) -> &'a str {
@@ -128,8 +132,15 @@ fn belongs_to_broken(place: LineBreak, judge: &mut Judge) -> bool {
         "}" | ";" => false,
         "{" | ")" | "]" => true,
         _ => {
-            let is_deeper = place.after[0].indent > place.before[0].indent;
-            is_deeper && !place.follows(":") && !judge.fits_anywhere(scan(place.after, false, |_| false))
+            let (first, is_listed) = (&place.before[0], place.follows(","));
+            if place.after[0].indent + u32::from(is_listed) <= first.indent || place.follows(":") {
+                return false;
+            }
+            // Looking past a line of a list would read the list once for each of its lines.
+            let next =
+                scan(place.after, false, |further| further.goes_on() && (!is_listed || further.bracket.is_some()));
+            let context = if first.text == "structure" { Context::Structure } else { Context::Graph };
+            !judge.fits(next, context) && !judge.fits(next, Context::File)
         }
     }
 }
@@ -161,6 +172,11 @@ fn scan<'a>(tokens: &'a [Token<'a>], is_broken: bool, mut goes_on: impl FnMut(Li
             "}" if braces > 0 => braces -= 1,
             ";" if semicolons > 0 => semicolons -= 1,
             ";" if brackets > 0 => {}
+            "}" if outermost.is_some_and(|bracket| bracket.is_closed) => {}
+            "}" if is_broken
+                && tokens[0].starts_line
+                && !token.ends_line
+                && !matches!(after[1].text, "elif" | "else" | "}" | ";") => {}
             "}" | ";" => return piece_of(tokens, index, false),
             _ => {}
         }

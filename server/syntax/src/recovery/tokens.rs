@@ -34,13 +34,15 @@ const LONG_MARKS: &[&str] = &[
     "%=", "&=", "|=", "^=", "&&", "||",
 ];
 
+const BLANKS: [char; 3] = [' ', '\t', '\x0c'];
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
 const RAW_QUOTES: &str = "\"\"\"";
 
 /// The words that a value can follow.
 pub const OPERATOR_WORDS: &[&str] = &["and", "elif", "else", "if", "in", "is", "not", "or", "while"];
 
 pub fn tokenize(text: &str) -> Vec<Token<'_>> {
-    let mut tokens: Vec<Token> = Vec::new();
+    let (mut tokens, raw_ends): (Vec<Token>, _) = (Vec::new(), raw_ends(text));
     let mut at = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
     let (mut line, mut indent, mut starts_line) = (at as u32, 0, true);
     while let Some(first) = text[at..].chars().next() {
@@ -59,6 +61,14 @@ pub fn tokenize(text: &str) -> Vec<Token<'_>> {
                 let lost_opening = starts_line && rest.starts_with(RAW_QUOTES) && !awaits_value(&tokens);
                 let (kind, start, end) = if lost_opening {
                     (Kind::String, take_raw_lines(&mut tokens, indent).unwrap_or(at), at + RAW_QUOTES.len())
+                } else if opens_raw(rest) {
+                    match raw_ends.get(raw_ends.partition_point(|(end, _)| *end <= at)) {
+                        Some(&(end, true)) => (Kind::String, at, end + RAW_QUOTES.len()),
+                        _ => {
+                            let blanks = text[line as usize..].find(|it| !BLANKS.contains(&it)).unwrap_or(0);
+                            (Kind::Unclosed, at, at + deeper_lines(rest, blanks))
+                        }
+                    }
                 } else {
                     let (kind, length) = token(rest, tokens.last().filter(|last| last.range.end as usize == at));
                     (kind, at, at + length)
@@ -121,9 +131,6 @@ fn token(rest: &str, touching: Option<&Token>) -> (Kind, usize) {
     });
     match rest.as_bytes() {
         [b'\'', ..] if follows_value => (Kind::Mark, 1),
-        [b'"', b'"', b'"', ..] if rest[3..].trim_start_matches([' ', '\t', '\x0c']).starts_with(['\r', '\n']) => {
-            raw_length(rest).map_or((Kind::Unclosed, 3), |length| (Kind::String, length))
-        }
         [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => quoted(rest, 3, Kind::String),
         [b'"' | b'\'', ..] => quoted(rest, 1, Kind::String),
         [b'`', ..] => quoted(rest, 1, Kind::Word),
@@ -149,22 +156,62 @@ fn quoted(text: &str, quotes: usize, kind: Kind) -> (Kind, usize) {
     (Kind::Unclosed, end)
 }
 
-fn raw_length(text: &str) -> Option<usize> {
-    let starts_line = |at: &usize| text[..*at].trim_end_matches([' ', '\t', '\x0c']).ends_with(['\r', '\n']);
-    Some(text.match_indices(RAW_QUOTES).map(|(at, _)| at).find(starts_line)? + RAW_QUOTES.len())
+fn opens_raw(text: &str) -> bool {
+    text.strip_prefix(RAW_QUOTES).is_some_and(|rest| rest.trim_start_matches(BLANKS).starts_with(LINE_ENDS))
 }
 
+/// The quotes that end raw code: those that close it (`true`), and those that open the code of a later statement.
+fn raw_ends(text: &str) -> Vec<(usize, bool)> {
+    let end = |(at, _)| {
+        let before = text[..at].trim_end_matches(BLANKS);
+        if before.ends_with(LINE_ENDS) {
+            return Some((at, true));
+        }
+        let line = opens_raw(&text[at..]).then(|| before.rsplit(LINE_ENDS).next()).flatten()?;
+        line.split([' ', '\t', '(']).any(|word| word == "tasklet").then_some((at, false))
+    };
+    text.match_indices(RAW_QUOTES).filter_map(end).collect()
+}
+
+/// The length of the first line, with those after it that have more than `indent` blanks.
+fn deeper_lines(text: &str, indent: usize) -> usize {
+    let (mut length, mut start) = (0, 0);
+    for line in text.split(LINE_ENDS) {
+        match line.trim_start_matches(BLANKS).len() {
+            0 => {}
+            rest if start == 0 || line.len() - rest > indent => length = start + line.len(),
+            _ => break,
+        }
+        start += line.len() + 1;
+    }
+    length
+}
+
+/// A stray brace in the middle of a line does not keep the brackets around it apart.
 fn pair_brackets(tokens: &mut [Token]) {
     let mut open: Vec<usize> = Vec::new();
     for index in 0..tokens.len() {
-        match tokens[index].text {
-            "{" if tokens[index].ends_line && open.is_empty() => {}
+        let Token { text, starts_line, ends_line, .. } = tokens[index];
+        let is_in_bracket = open.last().is_some_and(|opening| tokens[*opening].text != "{");
+        match text {
+            "{" if ends_line && open.is_empty() => {}
             "(" | "[" | "{" => open.push(index),
             ")" | "]" => {
+                let partner = if text == ")" { "(" } else { "[" };
+                if let [.., around, brace] = open[..]
+                    && tokens[around].text != "{"
+                    && tokens[brace].text == "{"
+                {
+                    open.pop();
+                    if tokens[around].text != partner {
+                        continue;
+                    }
+                }
                 if let Some(opening) = open.pop_if(|opening| tokens[*opening].text != "{") {
                     tokens[opening].is_closed = true;
                 }
             }
+            "}" if is_in_bracket && !starts_line && !ends_line => {}
             "}" => while open.pop().is_some_and(|opening| tokens[opening].text != "{") {},
             _ => {}
         }

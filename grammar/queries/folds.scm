@@ -1,0 +1,1 @@
+[(block) (members) (parameters) (operands) (mapping) (list) (raw_string)] @fold
