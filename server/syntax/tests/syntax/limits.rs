@@ -1,0 +1,65 @@
+use sdfg_formats::{LIMIT_EXCEEDED, MAX_BYTES, MAX_NESTING, MAX_TERMS, STACK_BYTES};
+use sdfg_syntax::{Tree, format};
+
+use crate::support::{correct, in_graph, parse, statements};
+
+fn with_stack(test: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(test).unwrap().join().unwrap();
+}
+
+/// The statement after it is still lowered.
+fn assert_refused(body: &str, limit: usize) {
+    let (file, errors) = parse(&in_graph(&format!("{body}\nreturn")));
+    assert_eq!(errors.iter().map(|error| error.rule).collect::<Vec<_>>(), [&LIMIT_EXCEEDED]);
+    assert!(errors[0].message.contains(&limit.to_string()), "{}", errors[0].message);
+    assert_eq!(statements(&file).last().unwrap().kind, sdfg_syntax::ast::StatementKind::Return);
+}
+
+#[test]
+fn nesting() {
+    with_stack(|| {
+        let nest = |head: &str, levels| head.repeat(levels) + &"}\n".repeat(levels);
+        for head in ["map i in 0:N {\n", "nested {\n"] {
+            assert!(format(&in_graph(&nest(head, MAX_NESTING))).is_ok());
+            assert_refused(&nest(head, MAX_NESTING + 1), MAX_NESTING);
+        }
+        assert_refused(&nest("if a {\n", 20_000), MAX_NESTING);
+        let graphs = "state {\nmap i in 0:N {\nnested {\n".repeat(MAX_NESTING) + "state {}\n";
+        correct(&in_graph(&(graphs + &"}\n".repeat(3 * MAX_NESTING))));
+    });
+}
+
+#[test]
+fn terms() {
+    with_stack(|| {
+        for (before, after) in [("a + ", ""), ("a ** ", ""), ("(a * ", ")"), ("a if b else ", ""), ("max(a, ", ")")] {
+            let terms = |count: usize| format!("y = {}a{}", before.repeat(count - 1), after.repeat(count - 1));
+            assert!(format(&in_graph(&terms(MAX_TERMS))).is_ok(), "{before}");
+            assert_refused(&terms(MAX_TERMS + 1), MAX_TERMS);
+        }
+        for (before, after) in [("-", ""), ("[", "]"), ("", ".b"), ("A[", "]")] {
+            let count = 3 * MAX_TERMS;
+            assert_refused(&format!("y = {}a{}", before.repeat(count), after.repeat(count)), MAX_TERMS);
+        }
+    });
+}
+
+#[test]
+fn a_constant_has_any_length() {
+    correct(&in_graph(&format!("const c: int32[N] = [{}]", "1 - 2, ".repeat(2 * MAX_TERMS))));
+}
+
+#[test]
+fn formatted_text_is_proportional_to_the_input() {
+    with_stack(|| {
+        let text = in_graph(&format!("y = {}a{}", "(\n".repeat(MAX_TERMS), "\n)".repeat(MAX_TERMS)));
+        assert!(format(&text).unwrap().len() < 20 * text.len());
+    });
+}
+
+#[test]
+#[ignore = "takes 2 GiB of memory"]
+fn size() {
+    let (_, errors) = Tree::parse("x".repeat(MAX_BYTES + 1).into()).file();
+    assert_eq!(errors.iter().map(|error| &error.message).collect::<Vec<_>>(), ["the text is past the limit of 1 GiB"]);
+}

@@ -1,0 +1,7 @@
+mod format;
+mod limits;
+mod lowering;
+mod messages;
+mod properties;
+mod recovery;
+mod support;
