@@ -14,7 +14,7 @@ const MOST_CONTINUED_LEVELS: usize = 16;
 /// Before a comment that follows code. A comment that has more keeps its column.
 const COMMENT_GAP: usize = 2;
 
-/// Text that has errors gives those.
+/// Text that has errors gives those. At the limits this needs [`sdfg_formats::STACK_BYTES`] of stack.
 pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
     let tree = Tree::parse(text.into());
     let nodes = tree.nodes();
@@ -123,7 +123,8 @@ fn mark(token: Node<'_>) -> &str {
 }
 
 fn last_line_width(text: &str) -> usize {
-    text.chars().rev().take_while(|character| !matches!(character, '\r' | '\n')).count()
+    let line = text.rsplit(['\r', '\n']).next().unwrap_or_default();
+    line.trim_start_matches('\u{feff}').chars().count()
 }
 
 fn is_spaced(previous: Node, token: Node) -> bool {

@@ -9,6 +9,7 @@ mod judge;
 mod message;
 mod pieces;
 mod repair;
+mod spelling;
 mod tokens;
 
 use judge::Judge;

@@ -69,9 +69,7 @@ pub fn assemble(pieces: &[Piece], judge: &mut Judge) -> (Vec<Patch>, Vec<Diagnos
         assembly.previous = Some(rest[taken - 1]);
         rest = &rest[taken..];
     }
-    while !assembly.open.is_empty() {
-        assembly.insert_brace();
-    }
+    assembly.end_file();
     (assembly.patches, assembly.errors)
 }
 
@@ -117,6 +115,16 @@ impl<'a> Assembly<'a, '_, '_> {
                 block.is_broken = true;
                 self.report(piece, |_| message::expected("`}`", piece.first()));
             }
+            self.insert_brace();
+        }
+    }
+
+    /// A file that stops short is one mistake, however many blocks it leaves open.
+    fn end_file(&mut self) {
+        let earlier = self.errors.len();
+        let is_reported = self.previous.is_some_and(|last| self.reported_line == Some(last.last().line));
+        while let Some(block) = self.open.last_mut() {
+            block.is_broken |= is_reported || self.errors.len() > earlier;
             self.insert_brace();
         }
     }

@@ -15,15 +15,20 @@ pub enum Context {
 }
 
 impl Context {
-    /// Text after which `piece` can stand.
-    pub fn opening(self, piece: Piece) -> &'static str {
+    /// Text after which a piece can stand.
+    pub fn opening(self, is_branch: bool) -> &'static str {
         match self {
             // A byte order mark is correct only at the very start.
             Self::File => "\n",
             Self::Structure => "structure _ {",
-            Self::Graph if piece.is_branch() => "sdfg _() { if _ {}",
+            Self::Graph if is_branch => "sdfg _() { if _ {}",
             Self::Graph => "sdfg _() {",
         }
+    }
+
+    /// A whole file that holds `line`.
+    pub fn around(self, line: &str, is_branch: bool) -> String {
+        [self.opening(is_branch), line, if self == Self::File { "\n" } else { "\n}" }].concat()
     }
 }
 
@@ -57,8 +62,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn fits_before(&mut self, piece: Piece, end: &str, context: Context) -> bool {
-        let around = if context == Context::File { "" } else { "}" };
-        self.is_correct([context.opening(piece), slice(self.text, piece.range()), end, "\n", around].concat())
+        self.is_correct(context.around(&[slice(self.text, piece.range()), end].concat(), piece.is_branch()))
     }
 
     pub fn fits_anywhere(&mut self, piece: Piece) -> bool {

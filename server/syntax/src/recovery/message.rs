@@ -4,11 +4,13 @@ use sdfg_ir::{Diagnostic, TextRange};
 
 use super::judge::{Context, Judge};
 use super::pieces::{BLOCK_WORDS, Piece};
+use super::spelling;
 use super::tokens::{Kind, Token};
 use crate::parser::Parser;
 use crate::{slice, syntax_error};
 
 const BRACES: &str = "a body stands in braces";
+const COMMENTS: &str = "a comment starts with `#`";
 const LINE_END: &str = "the end of the line";
 
 /// Tokens to try, the likeliest to be missing first. Of the first group that has any that fit, all those are named.
@@ -29,7 +31,7 @@ pub fn explain(piece: Piece, context: Context, judge: &mut Judge) -> Diagnostic 
     if ends_in_pythons_colon(piece, context, judge) {
         return Diagnostic { help: Some(BRACES.into()), ..expected("`{`", piece.last()) };
     }
-    let (opening, start) = (context.opening(piece), piece.range().start as usize);
+    let (opening, start) = (context.opening(piece.is_branch()), piece.range().start as usize);
     let text = [opening, slice(judge.text, piece.range()), "\n"].concat();
     // Only a comma lets the parser pass the line's end.
     let stop = text.floor_char_boundary(judge.parser.first_error(&text).unwrap_or(text.len()).min(text.len() - 1));
@@ -43,21 +45,36 @@ pub fn explain(piece: Piece, context: Context, judge: &mut Judge) -> Diagnostic 
     if let Some(unclosed) = before.iter().chain(found).find(|token| token.kind == Kind::Unclosed) {
         return never_closed(unclosed);
     }
-    let error = match (before.last(), found) {
-        (None, _) => expected(first_words(context), piece.first()),
-        (Some(last), _) => {
+    let has_code_below = found.is_some_and(|found| found.kind == Kind::Unopened);
+    let found = found.filter(|_| !has_code_below);
+    let mut error = match before.last() {
+        None if piece.first().kind == Kind::Unopened => syntax_error(piece.first().range, "this code is never opened"),
+        None => expected(first_words(context), piece.first()),
+        Some(last) => {
             let correct = [opening, &abridged(before, judge.text, offset)].concat();
             let mut probe = Probe { parser: &mut judge.parser, text: &correct };
-            match (probe.expectation(before, found.is_some()), found) {
-                (what, Some(found)) => expected(&what, found),
-                (what, None) if what.starts_with('a') => {
+            if let Some(error) = probe.half_typed_attribute(last, after) {
+                return error;
+            }
+            let what = probe.expectation(before, found.is_some());
+            match found {
+                Some(found) => expected(&what, found),
+                None if has_code_below && !is_in_brackets(before) && (probe.takes("\"\"") || probe.takes("\n")) => {
+                    syntax_error(last.range, "expected the `\"\"\"` that opens the code below")
+                }
+                None if what.starts_with('a') => {
                     syntax_error(last.range, format!("expected {what} after {}", describe(last)))
                 }
-                (what, None) => syntax_error(last.range, format!("expected {what}, found {LINE_END}")),
+                None => syntax_error(last.range, format!("expected {what}, found {LINE_END}")),
             }
         }
     };
-    Diagnostic { help: help(piece, context, before, found).map(Into::into), ..error }
+    error.help = help(piece, context, before, found).map(Into::into).or_else(|| {
+        let mut suspects = before.last().into_iter().chain(after.first());
+        let keyword = suspects.find_map(|word| spelling::meant_keyword(piece, word, context, judge))?;
+        Some(format!("did you mean `{keyword}`?").into())
+    });
+    error
 }
 
 fn ends_in_pythons_colon(piece: Piece, context: Context, judge: &mut Judge) -> bool {
@@ -98,7 +115,7 @@ fn first_words(context: Context) -> &'static str {
 
 fn describe(token: &Token) -> String {
     match token.text.chars().next() {
-        _ if token.kind == Kind::String => "a string".into(),
+        _ if matches!(token.kind, Kind::String | Kind::Unopened) => "a string".into(),
         Some('`') => "a quoted name".into(),
         Some(odd) if token.kind == Kind::Mark && !odd.is_ascii_graphic() => {
             format!("the character U+{:04X}", u32::from(odd))
@@ -142,6 +159,20 @@ impl Probe<'_> {
     fn takes(&mut self, token: &str) -> bool {
         let text = format!("{} {token}", self.text);
         self.parser.first_error(&text).is_none_or(|stop| stop >= text.len())
+    }
+
+    /// An `@` that nothing follows yet. The grammar takes that for a product, or not at all.
+    fn half_typed_attribute(&mut self, last: &Token, after: &[Token]) -> Option<Diagnostic> {
+        let is_bare = |rest: &[Token]| rest.first().is_none_or(|next| matches!(next.text, ")" | "," | "{"));
+        match (after, self.text.strip_suffix(" @")) {
+            ([sign, rest @ ..], _) if sign.text == "@" && is_bare(rest) && self.takes("@_") => {
+                Some(syntax_error(sign.range, "expected an attribute after `@`"))
+            }
+            (_, Some(text)) if is_bare(after) && Probe { parser: self.parser, text }.takes("@_") => {
+                Some(syntax_error(last.range, "expected an attribute or an expression after `@`"))
+            }
+            _ => None,
+        }
     }
 
     fn expectation(&mut self, before: &[Token], has_more: bool) -> String {
@@ -188,7 +219,8 @@ fn help(piece: Piece, context: Context, before: &[Token], found: Option<&Token>)
         }
         (Some("else"), Some("if")) => "write `elif`",
         (_, Some("&&" | "||" | "!")) => "write `and`, `or` and `not`",
-        (None, Some("//" | "/")) => "a comment starts with `#`",
+        (None, Some("//" | "/")) => COMMENTS,
+        (None, _) if piece.first().kind == Kind::String => COMMENTS,
         (_, Some("@")) | (Some("@"), _) => "an attribute has a space before its `@` and none after it",
         (_, Some("=")) if matches!(piece.keyword(), "if" | "elif" | "while") => "`==` compares",
         _ => return None,

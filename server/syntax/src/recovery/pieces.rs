@@ -190,7 +190,7 @@ fn awaits_value(before: &[Token]) -> bool {
         [only] if only.text == "else" => false,
         [.., sign, name] if matches!(sign.text, "." | "'") && name.kind == Kind::Word => false,
         // The condition of a `for`, as against its body.
-        [earlier @ .., last] if last.text == ";" => earlier.iter().all(|token| token.text != ";"),
+        [earlier @ .., last] if last.text == ";" => earlier.iter().rev().all(|token| token.text != ";"),
         [.., last] if last.kind == Kind::Mark => !matches!(last.text, ")" | "]" | "}" | "?" | "."),
         [.., last] => OPERATOR_WORDS.contains(&last.text),
     }

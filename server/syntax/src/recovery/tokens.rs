@@ -11,6 +11,8 @@ pub enum Kind {
     String,
     /// A string or a quoted name that lacks its closing quote.
     Unclosed,
+    /// Raw code that lacks its opening quotes. It counts as part of the line before it.
+    Unopened,
     Mark,
 }
 
@@ -45,6 +47,8 @@ pub fn tokenize(text: &str) -> Vec<Token<'_>> {
     let (mut tokens, raw_ends): (Vec<Token>, _) = (Vec::new(), raw_ends(text));
     let mut at = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
     let (mut line, mut indent, mut starts_line) = (at as u32, 0, true);
+    // The indentation of one block, as the first indented line has it.
+    let mut step = 0;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         match first {
@@ -58,9 +62,13 @@ pub fn tokenize(text: &str) -> Vec<Token<'_>> {
             }
             '#' => at += line_length(rest),
             _ => {
-                let lost_opening = starts_line && rest.starts_with(RAW_QUOTES) && !awaits_value(&tokens);
-                let (kind, start, end) = if lost_opening {
-                    (Kind::String, take_raw_lines(&mut tokens, indent).unwrap_or(at), at + RAW_QUOTES.len())
+                if step == 0 {
+                    step = indent;
+                }
+                let (kind, start, end) = if starts_line && let Some(kept) = before_unopened(&tokens, rest, indent, step)
+                {
+                    let start = tokens.drain(kept..).next().map_or(at, |first| first.range.start as usize);
+                    (Kind::Unopened, start, at + RAW_QUOTES.len())
                 } else if opens_raw(rest) {
                     match raw_ends.get(raw_ends.partition_point(|(end, _)| *end <= at)) {
                         Some(&(end, true)) => (Kind::String, at, end + RAW_QUOTES.len()),
@@ -73,8 +81,7 @@ pub fn tokenize(text: &str) -> Vec<Token<'_>> {
                     let (kind, length) = token(rest, tokens.last().filter(|last| last.range.end as usize == at));
                     (kind, at, at + length)
                 };
-                // Raw lines belong to the line before them.
-                let starts = starts_line && (!lost_opening || tokens.is_empty());
+                let starts = starts_line && kind != Kind::Unopened;
                 if let Some(last) = tokens.last_mut() {
                     last.ends_line = starts;
                 }
@@ -97,22 +104,21 @@ pub fn tokenize(text: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-fn awaits_value(tokens: &[Token]) -> bool {
-    tokens.last().is_some_and(|last| matches!(last.text, "(" | "[" | ","))
-}
-
-/// Takes back the lines of code whose opening quotes are missing, and gives their start.
-fn take_raw_lines(tokens: &mut Vec<Token>, indent: u32) -> Option<usize> {
-    let mut start = None;
-    while let Some(first) = tokens.iter().rposition(|token| token.starts_line) {
-        let is_owner = |token: &Token| matches!(token.text, "tasklet" | "code") || token.text.ends_with(RAW_QUOTES);
-        if tokens[first].indent < indent.max(1) || tokens[first..].iter().any(is_owner) {
-            break;
-        }
-        start = Some(tokens[first].range.start as usize);
-        tokens.truncate(first);
+/// If the line that `rest` starts closes raw code whose opening quotes are missing: how many tokens precede that code.
+fn before_unopened(tokens: &[Token], rest: &str, indent: u32, step: u32) -> Option<usize> {
+    let is_closing = rest.starts_with(RAW_QUOTES) && quoted(rest, RAW_QUOTES.len(), Kind::String).0 == Kind::Unclosed;
+    if !is_closing || matches!(tokens.last()?.text, "(" | "[" | ",") {
+        return None;
     }
-    start
+    let may_be_code = |token: &Token| {
+        let has_quotes = token.text.starts_with(RAW_QUOTES) || token.text.ends_with(RAW_QUOTES);
+        token.indent >= indent.max(1) && !has_quotes && !matches!(token.text, "tasklet" | "code")
+    };
+    let owner = tokens.iter().rposition(|token| !may_be_code(token))?;
+    let kept = (owner + 1..tokens.len()).find(|index| tokens[*index].starts_line).unwrap_or(tokens.len());
+    let last = &tokens[kept - 1];
+    let are_statements = matches!(last.text, "{" | "}") && indent <= last.indent + step;
+    (!are_statements).then_some(kept)
 }
 
 fn line_length(text: &str) -> usize {

@@ -88,6 +88,7 @@ fn comments_stay_and_blank_lines_shrink_to_one() {
         "#a\nsdfg f() {  # b\n\n  x = 1         # c\n  y = 22        # d\n  # e\n}\n",
     );
     formats(" \n", "");
+    formats("\u{feff}format 1     # a", "format 1     # a\n");
 }
 
 #[test]

@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use sdfg_formats::{LIMIT_EXCEEDED, MAX_BYTES, MAX_NESTING, MAX_TERMS, STACK_BYTES};
 use sdfg_syntax::{Tree, format};
 
@@ -40,6 +42,45 @@ fn terms() {
         for (before, after) in [("-", ""), ("[", "]"), ("", ".b"), ("A[", "]")] {
             let count = 3 * MAX_TERMS;
             assert_refused(&format!("y = {}a{}", before.repeat(count), after.repeat(count)), MAX_TERMS);
+        }
+    });
+}
+
+#[test]
+fn parsing_alone_needs_no_large_stack() {
+    let depth = 3 * MAX_TERMS;
+    let text = in_graph(&format!("y = {}a{}", "(".repeat(depth), ")".repeat(depth)));
+    let tree = Tree::parse(text.as_str().into()).reparse(text.replace('a', "b").into());
+    let copy = tree.clone();
+    with_stack(move || assert_eq!(copy.file().1[0].rule, &LIMIT_EXCEEDED));
+    drop(tree);
+}
+
+/// The best of several runs, which other tests disturb.
+fn time_to_format(text: &str) -> Duration {
+    let time = |_| {
+        let start = Instant::now();
+        drop(format(text));
+        start.elapsed()
+    };
+    (0..3).map(time).min().unwrap()
+}
+
+#[test]
+fn time_is_proportional_to_the_input() {
+    with_stack(|| {
+        for line in [
+            "  y[i] = x[i] + 1\n",
+            "  y = 1; ",
+            "  # note\n",
+            "  y = (x +\n",
+            "  state {\n",
+            "\"\"\"\n",
+            "  a\n  \"\"\" b\n",
+        ] {
+            let [short, long] = [1_000, 16_000].map(|lines| time_to_format(&in_graph(&line.repeat(lines))));
+            // A quadratic step would make it 256 times.
+            assert!(long < 90 * short + Duration::from_millis(200), "{short:?} and {long:?} for {line:?}");
         }
     });
 }

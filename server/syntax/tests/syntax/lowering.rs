@@ -91,6 +91,22 @@ fn a_byte_order_mark_and_other_line_ends_make_no_difference() {
 }
 
 #[test]
+fn tabs_are_spaces_outside_strings() {
+    for example in examples().iter().filter(|example| !example.contains('"')) {
+        assert_eq!(meaning(&correct(&example.replace(' ', "\t"))), meaning(&correct(example)));
+    }
+}
+
+#[test]
+fn stray_raw_quotes_cost_no_other_line() {
+    for stray in ["\"\"\"", "\"\"\"A note.\"\"\"", "\"\"\"\n  A note.\n  \"\"\""] {
+        let (file, errors) = parse(&in_graph(&format!("  x = 1\n  y = 1\n  {stray}\n  z = 1")));
+        let assignments = statements(&file).into_iter().filter(|it| matches!(it.kind, StatementKind::Assign { .. }));
+        assert_eq!((errors.len(), assignments.count()), (1, 3), "{stray}");
+    }
+}
+
+#[test]
 fn a_broken_first_line_keeps_its_words_and_its_body() {
     let text = "\u{feff}sdfg f(A: T, B: , größe: T) {\n  map i in 0:N + {\n    y = 1\n  }\n}";
     let (file, errors) = parse(text);

@@ -40,6 +40,39 @@ fn a_half_typed_line_says_what_comes_next() {
 }
 
 #[test]
+fn a_half_typed_attribute() {
+    in_body("transient t: float64 @", "@: expected an attribute after `@`");
+    in_body("state @ {}", "@: expected an attribute after `@`");
+    in_body("map i in 0:N @", "@: expected an attribute or an expression after `@`");
+    in_body(
+        "transient t: float64 @ Register",
+        "@: expected the end of the line, found `@`; an attribute has a space before its `@` and none after it",
+    );
+}
+
+#[test]
+fn code_below_a_half_typed_line_is_not_blamed() {
+    let code = "\n  if a:\n    b = 1\n  \"\"\"";
+    let opening = "): expected the `\"\"\"` that opens the code below";
+    in_body(&format!("tasklet (a) -> (b){code}"), opening);
+    in_body(&format!("tasklet (a) -> (b)\n  \"\"\"{code}"), opening);
+    in_body(&format!("tasklet (a = x[{code}"), "[: expected an expression after `[`");
+}
+
+#[test]
+fn a_misspelled_keyword_is_named() {
+    in_body("transeint t: float64", "t: expected `=`, found `t`; did you mean `transient`?");
+    in_body("Map i in 0:N {}", "i: expected `=`, found `i`; did you mean `map`?");
+    in_body("if a {} elsif b {}", "b: expected `=`, found `b`; did you mean `elif`?");
+    in_body("call g(x) wiht (N = 1)", "wiht: expected the end of the line, found `wiht`; did you mean `with`?");
+    in_body("mat i", "i: expected `=`, found `i`");
+    assert_eq!(
+        errors("sfdg f() {}"),
+        ["sfdg: expected `sdfg`, `structure` or `type`, found `sfdg`; did you mean `sdfg`?"]
+    );
+}
+
+#[test]
 fn what_is_never_closed_is_marked_where_it_opens() {
     in_body("state {\n  y = 1", "{: this `{` is never closed");
     in_body("tasklet \"b = a", "\"b = a: this string is never closed");

@@ -5,7 +5,7 @@ use std::ops::Range;
 use sdfg_syntax::Tree;
 use sdfg_syntax::ast::{File, StatementKind};
 
-use crate::support::{bytes, correct, examples, statements, tokens};
+use crate::support::{bytes, correct, examples, parse, statements, tokens};
 
 type Edit = (Range<usize>, &'static str);
 
@@ -75,6 +75,16 @@ fn try_everywhere(mistakes: impl Fn(&str) -> Vec<Edit>) {
 #[test]
 fn a_truncated_line() {
     try_everywhere(|line| tokens(line).into_iter().map(|token| (token.start..line.len(), "")).collect());
+}
+
+#[test]
+fn a_truncated_file() {
+    for text in examples() {
+        for token in tokens(&text) {
+            let errors = parse(&text[..token.end]).1;
+            assert!(errors.len() <= 1, "{errors:?} in\n{}", &text[..token.end]);
+        }
+    }
 }
 
 #[test]
