@@ -3,7 +3,7 @@
 use sdfg_ir::*;
 
 use crate::layout::{size, temporary, whole};
-use crate::symbolic::is;
+use crate::symbolic::{is, same_subset, same_values};
 
 /// The attribute of a graph whose steps copy array elements before they read them.
 pub const LOAD_OPERANDS: &str = "load_operands";
@@ -15,6 +15,15 @@ pub enum Axis {
     Range(Range),
     /// NumPy's `None`.
     New,
+}
+
+/// Whether an operator that reads data takes a step of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Split {
+    Never,
+    /// The step has none yet.
+    Later,
+    Now,
 }
 
 /// What data without a subscript stands for: its one element, or all of them.
@@ -56,6 +65,10 @@ pub fn subset(axes: &[Axis]) -> Subset {
         Axis::New => None,
     };
     Subset(axes.iter().filter_map(range).collect())
+}
+
+pub fn same_axes(left: &[Axis], right: &[Axis]) -> bool {
+    same_subset(&subset(left), &subset(right)) && same_values(&sizes(left), &sizes(right))
 }
 
 /// The shape that these broadcast to, if they do.

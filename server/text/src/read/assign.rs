@@ -35,15 +35,6 @@ pub enum Step {
 
 pub type Operands = NameMap<Mention>;
 
-/// Whether an operator that reads data takes a step of its own.
-#[derive(Clone, Copy, PartialEq)]
-enum Split {
-    Never,
-    /// The step has none yet.
-    Later,
-    Now,
-}
-
 fn braced(expr: &Expr) -> Option<&Expr> {
     if let Some((ast::STEPS, [inner])) = plain_call(expr) { Some(inner) } else { None }
 }
@@ -142,7 +133,7 @@ impl<'a> Reader<'a> {
             return Some(mention);
         }
         let step = self.step(value, false, operands, items);
-        Some(self.into_temporary(step, dtype.map(DType::from), value.range(), items))
+        Some(self.through_temporary(step, dtype.map(DType::from), value.range(), items))
     }
 
     pub(super) fn is_mention(&self, expr: &Expr) -> bool {
@@ -220,7 +211,7 @@ impl<'a> Reader<'a> {
         let is_data = self.is_mention(value) || braced(value).is_some();
         match self.step(value, in_steps || is_data, Operands::default(), items) {
             Step::Copy(mention) => mention,
-            step => self.into_temporary(step, None, value.range(), items),
+            step => self.through_temporary(step, None, value.range(), items),
         }
     }
 
@@ -237,7 +228,7 @@ impl<'a> Reader<'a> {
         let is_operation = split != Split::Never && popped.is_none() && is_operator(expr) && self.reads_data(expr);
         let mention = if let Some(inner) = braced(expr) {
             let step = self.step(inner, true, Operands::default(), items);
-            self.into_temporary(step, None, range, items)
+            self.through_temporary(step, None, range, items)
         } else if is_product || is_operation && split == Split::Now {
             self.stored(expr, split != Split::Never, items)
         } else if popped.is_some() || self.is_mention(expr) {
@@ -266,7 +257,7 @@ impl<'a> Reader<'a> {
         let is_element = self.graph().find_data(&mention.place.data).is_some_and(|data| is_loaded(data, &mention.axes));
         if in_steps && is_element && !mention.is_indirect && self.frame().load_operands {
             let range = mention.range;
-            return self.into_temporary(Step::Copy(mention), None, range, items);
+            return self.through_temporary(Step::Copy(mention), None, range, items);
         }
         mention
     }
@@ -284,7 +275,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn into_temporary(
+    pub(super) fn through_temporary(
         &mut self,
         step: Step,
         dtype: Option<DType>,

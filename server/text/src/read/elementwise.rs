@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
             {
                 return self.product_step(*factors, target, write, items);
             }
-            product => self.into_temporary(product, None, write.head, items),
+            product => self.through_temporary(product, None, write.head, items),
         };
         self.assign_data(step, Operands::default(), target, write, items);
     }
@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
                     Some("give the value a name with `let` first".into());
                 return self.frame().damaged = true;
             }
-            let copy = self.into_temporary(Step::Code(value, operands), None, write.head, items);
+            let copy = self.through_temporary(Step::Code(value, operands), None, write.head, items);
             return self.assign_data(copy, Operands::default(), target, write, items);
         }
         let origin = self.sites.add(write.whole, write.head);

@@ -1,0 +1,4 @@
+use sdfg_ir::Program;
+pub fn arrange(program: &mut Program) {
+    crate::normalize(program)
+}
