@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use sdfg_codegen::{Options, Target};
-use sdfg_ir::Name;
+use sdfg_ir::{Generation, Name};
 use sdfg_toolchain::Blas;
 
 const EXIT_STATUS: &str = "\
 Exit status:
   0  fine, perhaps with warnings
-  1  the graph has errors, or its build or run failed
+  1  the graph has errors, its build or run failed, or there is a difference
   2  wrong usage, or a path that cannot be read";
 
 const ENVIRONMENT: &str = "\
@@ -30,7 +30,7 @@ pub struct Arguments {
 pub enum Command {
     /// Report the errors and warnings of graphs
     Check {
-        /// Graph files, or folders to search for .sdfg and .sdfgz files
+        /// Graph files, or folders to search for .sdfg, .sdfgz and .sdfgt files
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
         /// How to print the findings
@@ -45,6 +45,31 @@ pub enum Command {
     /// Compile a graph and call it
     #[command(after_help = ENVIRONMENT)]
     Run(Run),
+    /// Convert a graph between JSON and text
+    Convert(Convert),
+    /// Format graphs that are written in text
+    Fmt {
+        /// Text files, or folders to search for .sdfgt files
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Change nothing, and fail if a file is not formatted
+        #[arg(long)]
+        check: bool,
+    },
+    /// Show how two graphs differ in meaning
+    Diff {
+        /// The earlier graph, in JSON or text
+        #[arg(value_name = "A")]
+        old: PathBuf,
+        /// The later one
+        #[arg(value_name = "B")]
+        new: PathBuf,
+    },
+    /// Print a SHA-256 digest of a graph's meaning
+    Hash {
+        /// A graph, in JSON or text
+        graph: PathBuf,
+    },
     /// Describe the rule behind a code, such as the one in `error[CODE]`
     Explain {
         /// The rule's code
@@ -62,6 +87,25 @@ pub enum Command {
 pub enum Format {
     Human,
     Json,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// A graph, in JSON or text
+    #[arg(value_name = "IN")]
+    pub input: PathBuf,
+    /// The file to write: .sdfgt is text, .sdfg JSON, .sdfgz compressed JSON; `-` prints text
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The DaCe to write JSON for [default: that of IN or ORIGINAL; for text 2, unless the graph needs 1]
+    #[arg(long, value_name = "RELEASE", value_parser = generations())]
+    pub dace: Option<Generation>,
+    /// Keep GUIDs, layout, history, debug info, volumes, and generated names and labels
+    #[arg(long)]
+    pub keep_metadata: bool,
+    /// The JSON that IN was made from; all that IN left unchanged stays as it is there
+    #[arg(long, value_name = "ORIGINAL")]
+    pub base: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -100,7 +144,7 @@ pub struct Run {
 #[derive(Args)]
 #[command(next_help_heading = "Compilation")]
 pub struct Compilation {
-    /// A graph that DaCe saved, as JSON or compressed
+    /// A graph: text, or JSON that may be compressed
     #[arg(help_heading = None)]
     pub graph: PathBuf,
     /// What to generate code for; auto follows the graph's schedules and storage
@@ -129,6 +173,10 @@ impl Compilation {
 
 fn targets() -> impl TypedValueParser<Value = Target> {
     PossibleValuesParser::new(Target::ALL.map(Target::name)).try_map(|name| Target::from_name(&name).ok_or("unknown"))
+}
+
+fn generations() -> impl TypedValueParser<Value = Generation> {
+    PossibleValuesParser::new(["1", "2"]).map(|release| if release == "1" { Generation::One } else { Generation::Two })
 }
 
 fn blas_choices() -> impl TypedValueParser<Value = Blas> {

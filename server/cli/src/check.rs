@@ -1,18 +1,15 @@
 //! `sdfg check`.
 
-use std::ffi::OsStr;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use sdfg_ir::Severity;
-use walkdir::{DirEntry, WalkDir};
 
 use crate::arguments::Format;
 use crate::document::Document;
+use crate::folders::{COMPRESSED, JSON, TEXT, graph_files};
 use crate::terminal::{self, Failure, Outcome, counted};
 use crate::{human, json};
-
-const GRAPH_EXTENSIONS: [&str; 2] = ["sdfg", "sdfgz"];
 
 /// A path that cannot be read does not keep the others from being checked.
 pub fn check(paths: &[PathBuf], format: Format) -> Outcome {
@@ -21,7 +18,7 @@ pub fn check(paths: &[PathBuf], format: Format) -> Outcome {
     if format == Format::Json {
         terminal::print("[")?;
     }
-    for path in paths.iter().flat_map(|path| graph_files(path)) {
+    for path in paths.iter().flat_map(|path| graph_files(path, &[JSON, COMPRESSED, TEXT])) {
         let document = match path.and_then(|path| Document::open(&path, &[])) {
             Ok(document) => document,
             Err(failure) => {
@@ -45,21 +42,6 @@ pub fn check(paths: &[PathBuf], format: Format) -> Outcome {
         Format::Json => format!("{}]\n", if severities.is_empty() { "" } else { "\n" }),
     })?;
     worst.max(severities.contains(&Severity::Error).then_some(Failure::Failed)).map_or(Ok(()), Err)
-}
-
-/// A file itself, whatever its name, or the graphs below a folder. Hidden ones, as in `.dacecache`, are left out.
-fn graph_files(path: &Path) -> Vec<Outcome<PathBuf>> {
-    if !path.is_dir() {
-        return vec![Ok(path.to_owned())];
-    }
-    let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let is_graph = |path: &Path| {
-        let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
-        GRAPH_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !path.is_dir()
-    };
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible);
-    let paths = entries.map(|entry| entry.map(DirEntry::into_path).map_err(|cause| Failure::Usage.because(cause)));
-    paths.filter(|path| path.as_deref().map_or(true, is_graph)).collect()
 }
 
 fn tally(severities: &[Severity]) -> String {

@@ -12,7 +12,6 @@ use serde_json::json;
 
 use crate::arguments::{Compilation, Format, Generate, Run};
 use crate::document::Document;
-use crate::human;
 use crate::terminal::{self, Failure, Outcome, counted, inert};
 
 pub fn generate(arguments: &Generate) -> Outcome {
@@ -75,17 +74,12 @@ struct Unit {
 impl Unit {
     fn new(compilation: &Compilation, constants: &[(Name, i64)]) -> Outcome<Unit> {
         let document = Document::open(&compilation.graph, constants)?;
-        show(&document, document.diagnostics());
+        document.show(document.diagnostics());
         if document.diagnostics().iter().any(Diagnostic::is_error) {
             return Err(Failure::Failed);
         }
-        match document.snapshot.generate(&compilation.options()) {
-            Ok(generated) => Ok(Unit { document, generated }),
-            Err(errors) => {
-                show(&document, &errors);
-                Err(Failure::Failed)
-            }
-        }
+        let generated = document.or_show(document.snapshot.generate(&compilation.options()))?;
+        Ok(Unit { document, generated })
     }
 
     fn builder(&self, compilation: &Compilation) -> Outcome<Builder<'_>> {
@@ -99,18 +93,11 @@ impl Unit {
     fn reported<T>(&self, result: Result<T, Error>) -> Outcome<T> {
         result.map_err(|error| match error {
             Error::Located(diagnostic) => {
-                show(&self.document, &[*diagnostic]);
+                self.document.show(&[*diagnostic]);
                 Failure::Failed
             }
             Error::Unreadable(..) | Error::Usage(_) => Failure::Usage.because(error),
             Error::Failed(_) => Failure::Failed.because(error),
         })
     }
-}
-
-fn show(document: &Document, diagnostics: &[Diagnostic]) {
-    let renderer = terminal::renderer(&io::stderr());
-    diagnostics
-        .iter()
-        .for_each(|diagnostic| terminal::print_aside(&human::diagnostic(document, diagnostic, &renderer)));
 }

@@ -2,8 +2,12 @@
 
 mod arguments;
 mod check;
+mod compare;
 mod compile;
+mod convert;
 mod document;
+mod folders;
+mod format;
 mod human;
 mod json;
 mod terminal;
@@ -30,6 +34,10 @@ fn execute(command: Command) -> ExitCode {
         Command::Gen(arguments) => compile::generate(&arguments),
         Command::Build(arguments) => compile::build(&arguments),
         Command::Run(arguments) => compile::run(&arguments),
+        Command::Convert(arguments) => convert::convert(&arguments),
+        Command::Fmt { paths, check } => format::format(&paths, check),
+        Command::Diff { old, new } => compare::diff(&old, &new),
+        Command::Hash { graph } => compare::hash(&graph),
         Command::Explain { code } => explain(&code),
         Command::Lsp { .. } => return sdfg_lsp::serve(),
     };

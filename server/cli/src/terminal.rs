@@ -53,8 +53,12 @@ pub fn tell(level: Level, message: impl Display) {
 }
 
 /// Colours only a terminal, and follows `NO_COLOR` and `CLICOLOR_FORCE`.
+pub fn has_colour(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
+}
+
 pub fn renderer(stream: &impl RawStream) -> Renderer {
-    if AutoStream::choice(stream) == ColorChoice::Never { Renderer::plain() } else { Renderer::styled() }
+    if has_colour(stream) { Renderer::styled() } else { Renderer::plain() }
 }
 
 /// Whether a terminal would obey the character rather than show it.

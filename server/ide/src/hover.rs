@@ -7,10 +7,10 @@ mod memlet;
 mod node;
 
 use sdfg_analysis::{Facts, Resolved};
-use sdfg_ir::{BlockId, Graph, GraphId, NodeId, Origin, Program, State};
+use sdfg_ir::{Block, BlockId, BlockKind, Graph, GraphId, NodeId, Origin, Program, State};
 
 use crate::element::Element;
-use crate::markdown::{Card, Phrase, code};
+use crate::markdown::{Card, Phrase, code, words};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
@@ -54,9 +54,31 @@ impl<'a> Context<'a> {
         Some((self.program[caller.state].state()?, caller.node))
     }
 
-    fn label(self, block: BlockId) -> Phrase {
-        code(&self.program[block].label)
+    /// A block within a sentence.
+    fn mention(self, block: BlockId) -> Phrase {
+        let Block { label, kind, .. } = &self.program[block];
+        match kind {
+            _ if !label.is_empty() => code(label),
+            BlockKind::State(_) => words("a state"),
+            BlockKind::Loop(_) => words("a loop"),
+            BlockKind::Conditional(_) => words("a conditional"),
+            BlockKind::Region(..) => words("a region"),
+            BlockKind::Break => code("break"),
+            BlockKind::Continue => code("continue"),
+            BlockKind::Return => code("return"),
+            BlockKind::Unknown(class) => code(class),
+        }
     }
+}
+
+/// Nothing if it is empty: text leaves most labels out.
+fn label(label: &str) -> Phrase {
+    if label.is_empty() { Phrase::default() } else { code(label) }
+}
+
+/// "tasklet `add`", or "the tasklet".
+fn named(kind: &'static str, label: &str) -> Phrase {
+    if label.is_empty() { words("the ").words(kind) } else { words(kind).words(" ").code(label) }
 }
 
 fn resolved(Resolved { value, reason }: Resolved<impl std::fmt::Display>) -> Phrase {

@@ -96,7 +96,7 @@ impl Card {
     pub fn fact(&mut self, name: &'static str, value: impl Into<Phrase>) {
         let Phrase(value) = value.into();
         if !value.is_empty() {
-            self.facts += &format!("- {name}: {value}\n");
+            self.facts += &format!("- {name}: {}\n", value.trim_end());
         }
     }
 

@@ -1,33 +1,47 @@
 //! All that is known about one version of a text.
 
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use sdfg_analysis::Facts;
 use sdfg_codegen::{Generated, Options};
-use sdfg_formats::{LineIndex, Reading, SourceMap};
+use sdfg_formats::{DecodeError, EXPRESSION_SYNTAX, LineIndex};
 use sdfg_ir::{Diagnostic, Name, Program};
 
 use crate::element::Elements;
 use crate::hover::{Context, Hover};
+use crate::source::{Reading, Source};
 use crate::symbols::{self, UnknownSymbol};
 
 /// Making, using and dropping one needs a stack of [`sdfg_formats::STACK_BYTES`].
 pub struct Snapshot {
-    source: SourceMap,
+    source: Source,
     graph: Option<(Program, Facts)>,
     diagnostics: Vec<Diagnostic>,
+    unread: Vec<Diagnostic>,
     lines: OnceLock<LineIndex>,
     elements: OnceLock<Elements>,
 }
 
 impl Snapshot {
+    /// Of JSON or of the text syntax.
     pub fn new(text: Arc<str>) -> Snapshot {
-        Self::checked(sdfg_formats::read(text))
+        Self::checked(Reading::of(text, None))
+    }
+
+    /// Of a later version of this text. Only what changed is parsed again.
+    pub fn edited(&self, text: Arc<str>) -> Snapshot {
+        Self::checked(Reading::of(text, Some(&self.source)))
+    }
+
+    /// Of a file whose bytes are no text.
+    pub fn undecodable(error: &DecodeError) -> Snapshot {
+        Self::checked(Reading { diagnostics: vec![error.diagnostic()], ..Reading::of("".into(), None) })
     }
 
     /// Makes each of these symbols a constant of the root graph before checking it.
     pub fn with_symbols(text: Arc<str>, values: &[(Name, i64)]) -> Result<Snapshot, UnknownSymbol> {
-        let mut reading = sdfg_formats::read(text);
+        let mut reading = Reading::of(text, None);
         // The symbol may be what the reader could not read, and its errors say more.
         if let Some(program) =
             reading.program.as_mut().filter(|_| !reading.diagnostics.iter().any(Diagnostic::is_error))
@@ -38,13 +52,14 @@ impl Snapshot {
     }
 
     fn checked(Reading { program, source, mut diagnostics }: Reading) -> Snapshot {
+        let unread = in_order(diagnostics.iter().filter(|found| drops_a_part(found)).cloned().collect(), &source);
         let graph = program.map(|program| {
             let facts = Facts::of(&program);
             diagnostics.extend(sdfg_rules::check(&program, &facts));
             (program, facts)
         });
-        let diagnostics = by_place(diagnostics, &source);
-        Snapshot { source, graph, diagnostics, lines: OnceLock::new(), elements: OnceLock::new() }
+        let diagnostics = in_order(diagnostics, &source);
+        Snapshot { source, graph, diagnostics, unread, lines: OnceLock::new(), elements: OnceLock::new() }
     }
 
     /// Sorted by place.
@@ -52,7 +67,12 @@ impl Snapshot {
         &self.diagnostics
     }
 
-    pub fn source(&self) -> &SourceMap {
+    /// The errors at parts of the text that the graph lacks, and that all which is made from it lacks too.
+    pub fn unread(&self) -> &[Diagnostic] {
+        &self.unread
+    }
+
+    pub fn source(&self) -> &Source {
         &self.source
     }
 
@@ -69,7 +89,7 @@ impl Snapshot {
     pub fn generate(&self, options: &Options) -> Result<Generated, Vec<Diagnostic>> {
         let errors: Vec<_> = self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).cloned().collect();
         let (program, facts) = self.graph().filter(|_| errors.is_empty()).ok_or(errors)?;
-        sdfg_codegen::generate(program, facts, options).map_err(|errors| by_place(errors, &self.source))
+        sdfg_codegen::generate(program, facts, options).map_err(|errors| in_order(errors, &self.source))
     }
 
     /// Describes the innermost element around a byte of the text.
@@ -83,7 +103,15 @@ impl Snapshot {
     }
 }
 
-fn by_place(mut diagnostics: Vec<Diagnostic>, source: &SourceMap) -> Vec<Diagnostic> {
-    diagnostics.sort_by_cached_key(|diagnostic| (source.range(&diagnostic.location), diagnostic.rule.code));
+/// Whether a reader's finding means that it left something out. It keeps the text of an expression that it cannot parse.
+pub(crate) fn drops_a_part(found: &Diagnostic) -> bool {
+    found.is_error() && found.rule != &EXPRESSION_SYNTAX
+}
+
+/// Sorted by place, and each once: the edges that text infers from one operand share its place and its mistakes.
+pub(crate) fn in_order(mut diagnostics: Vec<Diagnostic>, source: &Source) -> Vec<Diagnostic> {
+    let mut seen = HashSet::new();
+    diagnostics.retain(|found| seen.insert((source.range(&found.location), found.rule.code, found.message.clone())));
+    diagnostics.sort_by_cached_key(|found| (source.range(&found.location), found.rule.code));
     diagnostics
 }

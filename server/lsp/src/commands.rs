@@ -1,57 +1,50 @@
 //! `workspace/executeCommand`: on the unsaved buffer if the document is open, else on its file.
 
-use std::fmt::Write;
-use std::path::{Path, PathBuf};
+mod failure;
+mod generate;
+mod text;
+
 use std::sync::{Arc, Mutex};
 
-use lsp_types::{Diagnostic, NumberOrString, Url};
-use sdfg_codegen::{Options, Target};
+use lsp_types::Url;
 use sdfg_ide::Snapshot;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use serde_json::Value;
+use tower_lsp::jsonrpc::{Error, Result};
 
-use crate::buffer::Buffer;
-use crate::document::Document;
-use crate::files::{file_name, local_path};
+pub use self::text::Originals;
+use crate::document::{Document, Revision};
 use crate::workspace::Workspace;
-use crate::{diagnostics, work};
+use crate::{diagnostics, files, work};
 
 const CHECK: &str = "sdfg.check";
 const GENERATE: &str = "sdfg.generate";
-pub const ALL: [&str; 2] = [CHECK, GENERATE];
+const TEXT: &str = "sdfg.text";
+const SAVE: &str = "sdfg.save";
+pub const ALL: [&str; 4] = [CHECK, GENERATE, TEXT, SAVE];
 
-/// The protocol's `RequestFailed`.
-const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
-/// Editors show an error's message in a small notice; its `data` holds all the errors.
-const MOST_ERRORS_IN_MESSAGE: usize = 5;
-
-/// Held while an output folder is written, so that two generations never mix their files.
+/// Held while files are written, so that two commands never mix theirs.
 static WRITING: Mutex<()> = Mutex::new(());
 
 #[derive(Deserialize)]
-struct Check {
+struct Subject {
     uri: Url,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Generate {
-    uri: Url,
-    target: Option<String>,
-    output_dir: Option<String>,
 }
 
 pub async fn execute(workspace: &Workspace, command: &str, arguments: Vec<Value>) -> Result<Option<Value>> {
     match command {
         CHECK => check(workspace, argument(arguments, CHECK, "{uri}")?).await.map(|()| None),
-        GENERATE => generate(workspace, argument(arguments, GENERATE, "{uri, target?, outputDir?}")?).await.map(Some),
-        _ => Err(Error::invalid_params(format!("unknown command `{command}`; there are {}", ALL.join(" and ")))),
+        GENERATE => {
+            generate::generate(workspace, argument(arguments, GENERATE, "{uri, target?, outputDir?}")?).await.map(Some)
+        }
+        TEXT => text::text(workspace, argument(arguments, TEXT, "{uri}")?).await.map(Some),
+        SAVE => text::save(workspace, argument(arguments, SAVE, "{uri, text}")?).await.map(|()| None),
+        _ => Err(Error::invalid_params(format!("unknown command `{command}`; the commands are {}", ALL.join(", ")))),
     }
 }
 
-/// Waits until no output folder is half written, and lets none be begun.
+/// Waits until nothing is half written, and lets nothing be begun.
 pub fn finish_writing() {
     std::mem::forget(WRITING.lock());
 }
@@ -64,104 +57,29 @@ fn argument<T: DeserializeOwned>(arguments: Vec<Value>, command: &str, form: &st
     serde_json::from_value(object).map_err(|error| Error::invalid_params(format!("{usage}: {error}")))
 }
 
-async fn check(workspace: &Workspace, Check { uri }: Check) -> Result<()> {
+async fn check(workspace: &Workspace, Subject { uri }: Subject) -> Result<()> {
     if let Some(revision) = workspace.with(&uri, Document::revision) {
         let checked = revision.clone();
-        let found = work::run(move |_| Ok(checked.diagnostics(&checked.analyze()))).await?;
+        let found = work::run(move |_| Ok(checked.diagnostics(&checked.analyze(None)))).await?;
         workspace.publish_open(&revision, found).await;
     } else {
         let (file, encoding) = (uri.clone(), workspace.encoding());
         let found = work::run(move |_| {
-            Ok(match analyze_file(&file)? {
-                Ok(snapshot) => {
-                    let source = snapshot.source();
-                    diagnostics::convert(snapshot.diagnostics(), source, &Buffer::new(source.text(), encoding), &file)
-                }
-                Err(undecodable) => vec![undecodable],
-            })
+            let snapshot = analyze(&file, None)?;
+            Ok(diagnostics::without_buffer(snapshot.diagnostics(), snapshot.source(), encoding, &file))
         });
         workspace.publish_closed(uri, found.await?).await;
     }
     Ok(())
 }
 
-async fn generate(workspace: &Workspace, Generate { uri, target, output_dir }: Generate) -> Result<Value> {
-    let options = Options { target: target_named(target)?, source_name: file_name(&uri), ..Options::default() };
-    let folder = output_dir.map(|folder| output_folder(&uri, &folder)).transpose()?;
-    let (revision, encoding) = (workspace.with(&uri, Document::revision), workspace.encoding());
-    work::run(move |cancellation| {
-        let snapshot = match revision {
-            Some(revision) => revision.analyze(),
-            None => Arc::new(analyze_file(&uri)?.map_err(|undecodable| refusal(&uri, vec![undecodable]))?),
-        };
-        cancellation.check()?;
-        let generated = snapshot.generate(&options).map_err(|errors| {
-            let source = snapshot.source();
-            refusal(&uri, diagnostics::convert(&errors, source, &Buffer::new(source.text(), encoding), &uri))
-        })?;
-        let folder = folder.map_or_else(|| beside(&uri, Path::new(&format!("{}.generated", generated.name))), Ok)?;
-        let _turn = WRITING.lock();
-        cancellation.check()?;
-        let files = sdfg_toolchain::write_folder(&generated, &folder).map_err(|error| failed(error.to_string()))?;
-        Ok(json!({"files": files.iter().flat_map(Url::from_file_path).collect::<Vec<_>>()}))
-    })
-    .await
-}
-
 /// The request fails if the file cannot be read; bytes that are no text are a finding about the file.
-fn analyze_file(uri: &Url) -> Result<std::result::Result<Snapshot, Diagnostic>> {
-    let path =
-        local_path(uri).ok_or_else(|| Error::invalid_params(format!("{uri} is neither open nor a local file")))?;
-    let bytes = std::fs::read(&path).map_err(|error| failed(format!("cannot read {}: {error}", path.display())))?;
-    let text = sdfg_formats::decode(&bytes).map_err(|error| diagnostics::at_start(&error.diagnostic()));
-    Ok(text.map(|text| Snapshot::new(text.into())))
-}
-
-fn target_named(name: Option<String>) -> Result<Target> {
-    let Some(name) = name else { return Ok(Target::default()) };
-    Target::from_name(&name).ok_or_else(|| {
-        let known = Target::ALL.map(Target::name).join(", ");
-        Error::invalid_params(format!("unknown target `{name}`; the targets are {known}"))
-    })
-}
-
-/// `folder` is a file URI, an absolute path, or a path from the graph's folder.
-fn output_folder(graph: &Url, folder: &str) -> Result<PathBuf> {
-    if Path::new(folder).is_absolute() {
-        return Ok(folder.into());
+fn analyze(uri: &Url, open: Option<&Revision>) -> Result<Arc<Snapshot>> {
+    if let Some(revision) = open {
+        return Ok(revision.analyze(None));
     }
-    let unusable = || Error::invalid_params(format!("`outputDir` must name a local folder, not `{folder}`"));
-    match Url::parse(folder) {
-        Ok(uri) => local_path(&uri).ok_or_else(unusable),
-        Err(_) if folder.is_empty() => Err(unusable()),
-        Err(_) => beside(graph, Path::new(folder)),
-    }
-}
-
-fn beside(graph: &Url, relative: &Path) -> Result<PathBuf> {
-    let path = local_path(graph).and_then(|graph| Some(graph.parent()?.join(relative)));
-    path.ok_or_else(|| {
-        Error::invalid_params(format!("{graph} is in no folder: save it, or give an absolute `outputDir`"))
-    })
-}
-
-fn failed(message: String) -> Error {
-    Error { code: REQUEST_FAILED, message: message.into(), data: None }
-}
-
-fn refusal(uri: &Url, errors: Vec<Diagnostic>) -> Error {
-    let name = file_name(uri);
-    let count = if errors.len() == 1 { "1 error".into() } else { format!("{} errors", errors.len()) };
-    let mut message = format!("nothing was generated, because of {count} in {name}:");
-    for error in errors.iter().take(MOST_ERRORS_IN_MESSAGE) {
-        let (start, first_line) = (error.range.start, error.message.lines().next().unwrap_or_default());
-        let _ = write!(message, "\n{name}:{}:{}: {first_line}", start.line + 1, start.character + 1);
-        if let Some(NumberOrString::String(code)) = &error.code {
-            let _ = write!(message, " [{code}]");
-        }
-    }
-    if errors.len() > MOST_ERRORS_IN_MESSAGE {
-        let _ = write!(message, "\nand {} more", errors.len() - MOST_ERRORS_IN_MESSAGE);
-    }
-    Error { data: Some(json!({"diagnostics": errors})), ..failed(message) }
+    let path = files::local_path(uri)
+        .ok_or_else(|| Error::invalid_params(format!("{uri} is neither open nor a local file")))?;
+    let file = sdfg_toolchain::GraphFile::read(&path).map_err(failure::failed)?;
+    Ok(Arc::new(file.text.map_or_else(|error| Snapshot::undecodable(&error), Snapshot::new)))
 }

@@ -1,15 +1,15 @@
 //! Diagnostics in the protocol's form.
 
 use lsp_types::*;
-use sdfg_formats::SourceMap;
+use sdfg_ide::Source;
 use sdfg_ir::Severity;
 
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, Encoding};
 
 const SOURCE: &str = "sdfg";
 
 /// `buffer` holds the text of `source`.
-pub fn convert(found: &[sdfg_ir::Diagnostic], source: &SourceMap, buffer: &Buffer, uri: &Url) -> Vec<Diagnostic> {
+pub fn convert(found: &[sdfg_ir::Diagnostic], source: &Source, buffer: &Buffer, uri: &Url) -> Vec<Diagnostic> {
     let range = |location| buffer.range(source.range(location));
     let located = found.iter().map(|diagnostic| {
         let related = diagnostic.related.iter().map(|(location, message)| DiagnosticRelatedInformation {
@@ -19,14 +19,23 @@ pub fn convert(found: &[sdfg_ir::Diagnostic], source: &SourceMap, buffer: &Buffe
         Diagnostic {
             range: range(&diagnostic.location),
             related_information: (!diagnostic.related.is_empty()).then(|| related.collect()),
-            ..at_start(diagnostic)
+            ..unplaced(diagnostic)
         }
     });
     located.collect()
 }
 
-/// For a file that has no text to point into.
-pub fn at_start(diagnostic: &sdfg_ir::Diagnostic) -> Diagnostic {
+/// For a text that is not open.
+pub fn without_buffer(
+    found: &[sdfg_ir::Diagnostic],
+    source: &Source,
+    encoding: Encoding,
+    uri: &Url,
+) -> Vec<Diagnostic> {
+    convert(found, source, &Buffer::new(source.text(), encoding), uri)
+}
+
+fn unplaced(diagnostic: &sdfg_ir::Diagnostic) -> Diagnostic {
     let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
     let severity = match diagnostic.severity {
         Severity::Error => DiagnosticSeverity::ERROR,

@@ -36,10 +36,16 @@ impl Revision {
         tokio::time::timeout(patience, snapshot.wait_for(Option::is_some)).await.ok()?.ok()?.clone()
     }
 
-    /// Its snapshot, made on this thread if there is none yet.
-    pub fn analyze(&self) -> Arc<Snapshot> {
+    /// Its snapshot, made on this thread if there is none yet. That is faster with one of an earlier revision.
+    pub fn analyze(&self, earlier: Option<&Snapshot>) -> Arc<Snapshot> {
         let known = self.snapshot.borrow().clone();
-        known.unwrap_or_else(|| Arc::new(Snapshot::new(self.buffer.text())))
+        known.unwrap_or_else(|| {
+            let text = self.buffer.text();
+            Arc::new(match earlier {
+                Some(earlier) => earlier.edited(text),
+                None => Snapshot::new(text),
+            })
+        })
     }
 
     pub fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
@@ -88,7 +94,8 @@ async fn follow(
         let revision = revisions.borrow_and_update().clone();
         let (analyzed, readable) = (revision.clone(), readable.clone());
         let found = work::run(move |_| {
-            let snapshot = analyzed.analyze();
+            let earlier = readable.borrow().clone();
+            let snapshot = analyzed.analyze(earlier.as_deref());
             analyzed.snapshot.send_replace(Some(snapshot.clone()));
             // Freeing the earlier graph takes time too, and belongs on this thread.
             drop(snapshot.graph().map(|_| readable.send_replace(Some(snapshot.clone()))));

@@ -8,6 +8,7 @@ mod commands;
 mod diagnostics;
 mod document;
 mod files;
+mod formatting;
 mod hover;
 mod server;
 mod transport;

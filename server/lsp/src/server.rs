@@ -9,7 +9,7 @@ use tower_lsp::{Client, LanguageServer};
 
 use crate::buffer::Encoding;
 use crate::workspace::Workspace;
-use crate::{commands, hover};
+use crate::{commands, formatting, hover};
 
 pub struct Server {
     workspace: Arc<Workspace>,
@@ -36,6 +36,7 @@ impl LanguageServer for Server {
             position_encoding: Some(encoding.kind()),
             text_document_sync: Some(sync.into()),
             hover_provider: Some(true.into()),
+            document_formatting_provider: Some(OneOf::Left(true)),
             execute_command_provider: Some(ExecuteCommandOptions { commands, ..Default::default() }),
             ..Default::default()
         };
@@ -63,6 +64,10 @@ impl LanguageServer for Server {
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
         hover::answer(&self.workspace, &text_document.uri, position).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        formatting::answer(&self.workspace, &params.text_document.uri).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use lsp_types::{Diagnostic, TextDocumentItem, Url};
+use lsp_types::{Diagnostic, MessageType, TextDocumentItem, Url};
 use tower_lsp::Client;
 
 use crate::buffer::{Buffer, Encoding};
+use crate::commands::Originals;
 use crate::document::{Document, Revision};
 use crate::files::normalized;
 
@@ -16,6 +17,7 @@ pub struct Workspace {
     documents: Mutex<HashMap<Url, Document>>,
     /// Held from deciding that diagnostics are current until they are sent, so that older ones never overtake newer.
     publishing: tokio::sync::Mutex<()>,
+    pub originals: Originals,
 }
 
 impl Workspace {
@@ -25,6 +27,7 @@ impl Workspace {
             encoding: OnceLock::new(),
             documents: Mutex::default(),
             publishing: Default::default(),
+            originals: Originals::default(),
         })
     }
 
@@ -55,6 +58,10 @@ impl Workspace {
     pub async fn close(&self, uri: Url) {
         self.documents().remove(&normalized(&uri));
         self.publish_closed(uri, Vec::new()).await;
+    }
+
+    pub async fn warn(&self, message: &str) {
+        self.client.show_message(MessageType::WARNING, message).await;
     }
 
     /// Drops the diagnostics if the document has since changed or closed.

@@ -98,6 +98,18 @@ impl Staged {
         Ok(Staged { temporary: file.into_temp_path(), path: path.to_owned() })
     }
 
+    /// For a user's own file: keeps its permissions, and lets no crash leave it empty.
+    pub(crate) fn succeeding(path: &Path, contents: &[u8]) -> Result<Staged, Error> {
+        let staged = Staged::new(path, contents)?;
+        let settle = || {
+            let file = fs::OpenOptions::new().write(true).open(&staged.temporary)?;
+            fs::metadata(path).map_or(Ok(()), |earlier| file.set_permissions(earlier.permissions()))?;
+            file.sync_all()
+        };
+        settle().map_err(Error::cannot("write", path))?;
+        Ok(staged)
+    }
+
     pub(crate) fn commit(self) -> Result<(), Error> {
         self.temporary.persist(&self.path).map_err(|failure| Error::cannot("replace", &self.path)(failure.error))
     }

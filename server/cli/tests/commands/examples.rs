@@ -1,16 +1,17 @@
-//! Each example computes what its program in `examples/make.py` says, optimized or not.
+//! Each example computes what its comment or its program in `examples/make.py` says, optimized or not.
 
 use std::collections::BTreeMap;
 use std::iter::zip;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use crate::documents::{blocks_of, in_repository};
 use crate::npz::{self, Entry};
 use crate::sandbox::{Sandbox, finish};
 
 type Arrays = BTreeMap<String, Vec<f64>>;
 
 fn example(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(name)
+    in_repository("examples").join(name)
 }
 
 fn values(Entry { dtype, bytes, .. }: Entry) -> Vec<f64> {
@@ -48,14 +49,23 @@ fn sum(count: usize, term: impl Fn(usize) -> f64) -> f64 {
 
 #[test]
 fn heat() {
-    let mut plate = run("heat.sdfg", "-D M=5 -D N=7 -D STEPS=0")["plate"].clone();
+    assert_spreads_heat("heat.sdfg");
+}
+
+#[test]
+fn stencil() {
+    assert_spreads_heat("stencil.sdfgt");
+}
+
+fn assert_spreads_heat(name: &str) {
+    let mut plate = run(name, "-D M=5 -D N=7 -D STEPS=0")["plate"].clone();
     for _ in 0..3 {
         let old = plate.clone();
         for at in (1..4).flat_map(|row| (1..6).map(move |column| 7 * row + column)) {
             plate[at] = 0.25 * (old[at - 7] + old[at + 7] + old[at - 1] + old[at + 1]);
         }
     }
-    assert_computes("heat.sdfg", "-D M=5 -D N=7 -D STEPS=3", |arrays| (arrays["plate"].clone(), plate.clone()));
+    assert_computes(name, "-D M=5 -D N=7 -D STEPS=3", |arrays| (arrays["plate"].clone(), plate.clone()));
 }
 
 #[test]
@@ -80,7 +90,16 @@ fn least_squares() {
 
 #[test]
 fn histogram() {
-    assert_computes("histogram.sdfg", "-D N=100000", |arrays| {
+    assert_counts_in_16_bins("histogram.sdfg", "-D N=100000");
+}
+
+#[test]
+fn histogram_in_text() {
+    assert_counts_in_16_bins("histogram.sdfgt", "-D N=100000 -D BINS=16");
+}
+
+fn assert_counts_in_16_bins(name: &str, symbols: &str) {
+    assert_computes(name, symbols, |arrays| {
         let mut counts = vec![0.0; 16];
         arrays["samples"].iter().for_each(|sample| counts[(sample * 16.0) as usize] += 1.0);
         (arrays["counts"].clone(), counts)
@@ -97,6 +116,58 @@ fn moving_average() {
         });
         (arrays["smooth"].clone(), expected.collect())
     });
+}
+
+#[test]
+fn matmul() {
+    assert_computes("matmul.sdfgt", "-D M=3 -D K=4 -D N=5", |arrays| {
+        let [a, b, c, d] = ["A", "B", "C", "D"].map(|name| &arrays[name][..]);
+        let product: Vec<_> = (0..15).map(|at| sum(4, |k| a[at / 5 * 4 + k] * b[5 * k + at % 5])).collect();
+        ([c, d].concat(), product.repeat(2))
+    });
+}
+
+#[test]
+fn gpu_transpose_on_the_host() {
+    assert_computes("devices/gpu_transpose.sdfgt", "--target cpu -D M=2 -D N=3", |arrays| {
+        (arrays["B"].clone(), (0..96 * 64).map(|at| arrays["A"][at % 64 * 96 + at / 64]).collect())
+    });
+}
+
+/// The array `y` after a run of the text with these inputs.
+fn assert_gives_y(text: &str, inputs: &[(&str, Entry)], expected: &[f64]) {
+    let sandbox = Sandbox::new();
+    sandbox.write("g.sdfgt", text);
+    npz::save(&sandbox.path("in.npz"), inputs);
+    for level in ["-O0", "-O2"] {
+        sandbox.sdfg(&format!("run g.sdfgt {level} --inputs in.npz --outputs out.npz")).expect(0, &["Ran "]);
+        assert_eq!(values(npz::load(&sandbox.path("out.npz"))["y"].clone()), expected, "{level}");
+    }
+}
+
+#[test]
+fn spmv() {
+    let indices = |list: &[i32]| npz::raw("<i4", &[list.len()], list.iter().flat_map(|index| index.to_le_bytes()));
+    let inputs = [
+        ("row", indices(&[0, 2, 2, 5])),
+        ("col", indices(&[0, 3, 1, 2, 3])),
+        ("val", npz::doubles(&[5], 1..=5)),
+        ("x", npz::doubles(&[4], [1, 10, 100, 1000])),
+        ("y", npz::doubles(&[3], [7; 3])),
+    ];
+    assert_gives_y(&std::fs::read_to_string(example("spmv.sdfgt")).unwrap(), &inputs, &[2001.0, 0.0, 5430.0]);
+}
+
+#[test]
+fn the_first_example_of_the_language() {
+    // A x is [9, 18, 0, 45], and two steps make its inner elements [9, 21], then [13, 25].
+    let inputs = [
+        ("A", npz::doubles(&[4, 2], [7, 1, 0, 9, -2, 1, 5, 20])),
+        ("x", npz::doubles(&[2], [1, 2])),
+        ("y", npz::doubles(&[4], [7; 4])),
+        ("T", npz::integer(2)),
+    ];
+    assert_gives_y(&blocks_of("docs/language.md")[0], &inputs, &[9.0, 13.0, 25.0, 45.0]);
 }
 
 #[test]

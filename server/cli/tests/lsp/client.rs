@@ -75,7 +75,7 @@ impl Client {
         self.server.stdin.as_mut().unwrap().write_all(frame.as_bytes()).unwrap();
     }
 
-    fn receive(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
+    pub fn receive(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
         if let Some(index) = self.unread.iter().position(&wanted) {
             return self.unread.remove(index);
         }

@@ -12,10 +12,10 @@ use serde_json::{Value, json};
 use crate::client::{Client, file_uri, find};
 use crate::{cpu_graph, faulty_gpu_graph};
 
-const INVALID_PARAMS: i64 = -32602;
-const REQUEST_FAILED: i64 = -32803;
+pub const INVALID_PARAMS: i64 = -32602;
+pub const REQUEST_FAILED: i64 = -32803;
 
-fn gzip(text: &str) -> Vec<u8> {
+pub fn gzip(text: &str) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(text.as_bytes()).unwrap();
     encoder.finish().unwrap()
@@ -31,7 +31,7 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, String> {
 }
 
 #[track_caller]
-fn assert_fails(answer: Result<Value, Value>, code: i64, cause: &str) -> Value {
+pub fn assert_fails(answer: Result<Value, Value>, code: i64, cause: &str) -> Value {
     let error = answer.unwrap_err();
     assert!(error["code"] == code && error["message"].as_str().unwrap().contains(cause), "{error:#}");
     error

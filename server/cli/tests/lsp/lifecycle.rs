@@ -10,7 +10,8 @@ fn it_announces_what_it_can_do() {
         "positionEncoding": "utf-16",
         "textDocumentSync": {"openClose": true, "change": 2},
         "hoverProvider": true,
-        "executeCommandProvider": {"commands": ["sdfg.check", "sdfg.generate"]},
+        "documentFormattingProvider": true,
+        "executeCommandProvider": {"commands": ["sdfg.check", "sdfg.generate", "sdfg.text", "sdfg.save"]},
     });
     assert_eq!(Client::start().capabilities, expected);
 }

@@ -5,6 +5,7 @@ mod commands;
 mod editing;
 mod lifecycle;
 mod session;
+mod text;
 
 use sdfg_tests::{Graph, State};
 

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use sdfg_analysis::Signature;
 use sdfg_ir::*;
 
-use super::{Context, data};
+use super::{Context, data, label};
 use crate::markdown::{Card, Phrase, code, words};
 
 pub fn graph(cx: Context) -> Card {
     let graph = cx.graph();
     let is_root = cx.id == cx.program.root;
-    let mut card = Card::new(if is_root { "Graph" } else { "Nested graph" }, code(&graph.name));
+    let mut card = Card::new(if is_root { "Graph" } else { "Nested graph" }, label(&graph.name));
     let declare = |name: &Name, dtype: &DType| match graph.data.get(name) {
         Some(data) => code(data::declaration(name, data)),
         None => code(format!("{name}: {dtype}")),
@@ -29,7 +29,7 @@ pub fn graph(cx: Context) -> Card {
 }
 
 pub fn block(cx: Context, block: &Block) -> Card {
-    let titled = |kind| Card::new(kind, code(&block.label));
+    let titled = |kind| Card::new(kind, label(&block.label));
     let mut card;
     match &block.kind {
         BlockKind::State(state) => {
@@ -46,11 +46,11 @@ pub fn block(cx: Context, block: &Block) -> Card {
         }
         BlockKind::Conditional(branches) => {
             card = titled("Conditional");
-            let guarded = branches.iter().enumerate().map(|(index, branch)| guard(branch, index));
-            card.facts(
-                "Branch",
-                guarded.zip(branches).map(|(guard, branch)| guard.words(" runs ").code(&branch.label)),
-            );
+            let line = |(index, branch): (usize, &Branch)| match branch.label.is_empty() {
+                true => guard(branch, index),
+                false => guard(branch, index).words(" runs ").code(&branch.label),
+            };
+            card.facts("Branch", branches.iter().enumerate().map(line));
         }
         BlockKind::Region(_, region) => {
             card = titled("Region");
@@ -58,7 +58,7 @@ pub fn block(cx: Context, block: &Block) -> Card {
         }
         BlockKind::Break => card = Card::new("Break", words("leaves the innermost loop")),
         BlockKind::Continue => card = Card::new("Continue", words("goes on to the innermost loop's next pass")),
-        BlockKind::Return => card = Card::new("Return", words("ends the graph ").code(&cx.graph().name)),
+        BlockKind::Return => card = Card::new("Return", words("ends the graph ").then(label(&cx.graph().name))),
         BlockKind::Unknown(class) => card = Card::new("Block of an unknown type", code(class)),
     }
     card
@@ -67,13 +67,16 @@ pub fn block(cx: Context, block: &Block) -> Card {
 pub fn branch(conditional: &Block, index: usize) -> Option<Card> {
     let BlockKind::Conditional(branches) = &conditional.kind else { return None };
     let branch = branches.get(index)?;
-    let mut card = Card::new("Branch", code(&branch.label).words(" of ").code(&conditional.label));
+    let name = label(&branch.label);
+    let subject = if conditional.label.is_empty() { name } else { name.words(" of ").code(&conditional.label) };
+    let mut card = Card::new("Branch", subject);
     card.fact("Guard", guard(branch, index));
     Some(card)
 }
 
 pub fn transition(cx: Context, transition: &Transition) -> Card {
-    let ends = words("from ").then(cx.label(transition.source)).words(" to ").then(cx.label(transition.destination));
+    let ends =
+        words("from ").then(cx.mention(transition.source)).words(" to ").then(cx.mention(transition.destination));
     let mut card = Card::new("Transition", ends);
     card.fact("Taken", transition.condition.as_ref().map_or(words("always"), |condition| words("if ").code(condition)));
     card.facts("Assigns", transition.assignments.iter().map(|(name, value)| code(format!("{name} = {value}"))));
@@ -100,7 +103,7 @@ fn statements(written: &Code) -> Phrase {
 fn contents(card: &mut Card, cx: Context, region: &Region) {
     let blocks = cx.program.blocks_within(region);
     card.fact("States", count(blocks.iter().filter(|&&block| cx.program[block].state().is_some()).count()));
-    card.facts("Starts at", region.start.map(|start| cx.label(start)));
+    card.facts("Starts at", region.start.map(|start| label(&cx.program[start].label)));
 }
 
 fn dataflow(card: &mut Card, state: &State) {

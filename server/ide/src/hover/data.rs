@@ -4,7 +4,7 @@ use sdfg_ir::poly::Poly;
 use sdfg_ir::*;
 
 use super::amounts::{self, Amount, tidy, tidy_list};
-use super::{Context, memlet, node, resolved};
+use super::{Context, label, memlet, node, resolved};
 use crate::markdown::{Card, Phrase, code, words};
 use crate::symbols::{Assigner, assigners};
 
@@ -114,9 +114,9 @@ pub fn symbol(cx: Context, name: &str) -> Option<Card> {
     let mut setters =
         Vec::from_iter(outer.map(|value| words("the outer graph, to ").code(symbol_value(graph, name, value))));
     setters.extend(assigners(cx.program, cx.id, name).into_iter().map(|assigner| match assigner {
-        Assigner::Loop(block) => words("the loop ").code(&block.label),
+        Assigner::Loop(block) => words("the loop ").then(label(&block.label)),
         Assigner::Transition(transition, value) => {
-            words("the transition into ").then(cx.label(transition.destination)).words(", to ").code(value)
+            words("the transition into ").then(cx.mention(transition.destination)).words(", to ").code(value)
         }
     }));
     if cx.holder().is_none() && cx.facts.free_symbols(cx.id).iter().any(|free| free == name) {

@@ -6,7 +6,7 @@ use sdfg_analysis::Paths;
 use sdfg_ir::*;
 
 use super::amounts::{self, tidy};
-use super::{Context, data, memlet, resolved};
+use super::{Context, data, label, memlet, named, resolved};
 use crate::markdown::{Card, Phrase, code, words};
 
 pub fn describe(cx: Context, block: BlockId, id: NodeId) -> Option<Card> {
@@ -17,13 +17,13 @@ pub fn describe(cx: Context, block: BlockId, id: NodeId) -> Option<Card> {
         NodeKind::Entry(_) => return scope(cx, block, id),
         NodeKind::Exit { entry } => return scope(cx, block, (*entry)?),
         NodeKind::Tasklet(tasklet) => {
-            let mut card = Card::new("Tasklet", code(&node.label));
+            let mut card = Card::new("Tasklet", label(&node.label));
             card.listing(highlighting(&tasklet.code.language), &tasklet.code.text);
             card
         }
         NodeKind::Nested(nested) => {
             let inner = &cx.program[nested.graph];
-            let mut card = Card::new("Nested graph", code(&inner.name));
+            let mut card = Card::new("Nested graph", label(&inner.name));
             let mapping =
                 nested.symbol_mapping.iter().map(|(name, value)| match data::symbol_value(inner, name, value) {
                     value if value == *name => code(name),
@@ -49,12 +49,14 @@ pub fn describe(cx: Context, block: BlockId, id: NodeId) -> Option<Card> {
 pub fn mention(node: &Node) -> Phrase {
     match &node.kind {
         NodeKind::Access(access) => code(&access.data),
-        NodeKind::Tasklet(_) => words("tasklet ").code(&node.label),
+        NodeKind::Tasklet(_) => named("tasklet", &node.label),
+        NodeKind::Entry(_) if node.label.is_empty() => words("the entry of a scope"),
+        NodeKind::Exit { .. } if node.label.is_empty() => words("the exit of a scope"),
         NodeKind::Entry(_) => words("the entry of ").code(&node.label),
         NodeKind::Exit { .. } => words("the exit of ").code(&node.label),
-        NodeKind::Nested(_) => words("nested graph ").code(&node.label),
+        NodeKind::Nested(_) => named("nested graph", &node.label),
         NodeKind::Library(library) => words("library node ").code(library.class_name()),
-        NodeKind::Unknown(_) => words("node ").code(&node.label),
+        NodeKind::Unknown(_) => named("node", &node.label),
     }
 }
 
@@ -92,7 +94,7 @@ fn scope(cx: Context, block: BlockId, entry: NodeId) -> Option<Card> {
         ScopeKind::Pipeline { .. } => ("Pipeline", "Iterations"),
         ScopeKind::Consume { .. } => ("Consume scope", "Processing elements"),
     };
-    let mut card = Card::new(kind, code(&node.label));
+    let mut card = Card::new(kind, label(&node.label));
     let ranges =
         scope.parameters.iter().zip(&scope.ranges.0).map(|(name, range)| {
             code(format!("{name} {} {range}", if range.start == range.last { "=" } else { "in" }))
@@ -110,8 +112,15 @@ fn scope(cx: Context, block: BlockId, entry: NodeId) -> Option<Card> {
             card.fact("Until", condition.as_ref().map_or(words("the stream is empty"), code));
         }
     }
-    card.facts("Inside", cx.facts.scopes(block).parent(entry).map(|outer| code(&state.flow[outer].label)));
+    card.facts("Inside", cx.facts.scopes(block).parent(entry).map(|outer| scope_name(&state.flow[outer])));
     Some(card)
+}
+
+fn scope_name(entry: &Node) -> Phrase {
+    match entry.scope().filter(|_| entry.label.is_empty()) {
+        Some(scope) => words("the scope of ").then(Phrase::list(scope.parameters.iter().map(code))),
+        None => code(&entry.label),
+    }
 }
 
 fn highlighting(language: &Language) -> &'static str {

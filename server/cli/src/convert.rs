@@ -1,0 +1,79 @@
+//! `sdfg convert`.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use sdfg_ide::{Base, Notation, Style};
+use sdfg_toolchain::{Compression, write_graph};
+
+use crate::arguments::Convert;
+use crate::document::Document;
+use crate::folders::{COMPRESSED, JSON, TEXT, has_extension};
+use crate::terminal::{self, Failure, Outcome};
+
+const STANDARD_OUTPUT: &str = "-";
+
+pub fn convert(arguments: &Convert) -> Outcome {
+    let Convert { input, output, dace, keep_metadata, base } = arguments;
+    let (notation, compression) = kind_of(output)?;
+    if notation == Notation::Text && (dace.is_some() || base.is_some()) {
+        return Err(Failure::Usage.because("`--dace` and `--base` are for writing JSON, but the output is text"));
+    }
+    let document = Document::open(input, &[])?;
+    let snapshot = &document.snapshot;
+    let is_verbatim = match notation {
+        Notation::Text => snapshot.source().notation() == Notation::Text,
+        Notation::Json => base.is_none() && snapshot.is_json_of(*dace),
+    };
+    let style = if *keep_metadata { Style::Metadata } else { Style::Plain };
+    let converted = document.or_show(match (notation, base) {
+        (Notation::Text, _) if is_verbatim => snapshot.formatted(),
+        (Notation::Text, _) => snapshot.print(style).text.map(Arc::from),
+        (Notation::Json, None) => snapshot.json(*dace, *keep_metadata),
+        (Notation::Json, Some(base)) => snapshot.merged_into(open_base(base)?, *dace),
+    })?;
+    if !is_verbatim && !snapshot.unread().is_empty() {
+        if base.is_some() || is_same_file(input, output) {
+            document.show(snapshot.unread());
+            return Err(Failure::Failed.because("nothing was written, as what could not be read would be lost"));
+        }
+        document.warn_of_unread_parts();
+    }
+    if output.as_os_str() == STANDARD_OUTPUT {
+        return terminal::print(&converted);
+    }
+    write_graph(output, &converted, compression).map_err(|error| Failure::Failed.because(error))
+}
+
+fn kind_of(output: &Path) -> Outcome<(Notation, Compression)> {
+    let is = |extension| has_extension(output, extension);
+    if is(TEXT) || output.as_os_str() == STANDARD_OUTPUT {
+        Ok((Notation::Text, Compression::None))
+    } else if is(JSON) || is("json") {
+        Ok((Notation::Json, Compression::None))
+    } else if is(COMPRESSED) {
+        Ok((Notation::Json, Compression::Gzip))
+    } else {
+        Err(Failure::Usage.because(format_args!(
+            "the name {} does not say what to write: end it with .{TEXT} for text, .{JSON} for JSON, \
+             or .{COMPRESSED} for compressed JSON",
+            output.display()
+        )))
+    }
+}
+
+fn open_base(path: &Path) -> Outcome<Base> {
+    let base = Document::open(path, &[])?;
+    if base.snapshot.source().notation() == Notation::Text {
+        return Err(Failure::Usage.because(format_args!("`--base` takes the original JSON, but {} is text", base.name)));
+    }
+    base.snapshot.as_base().ok_or_else(|| {
+        base.show(base.snapshot.unread());
+        Failure::Failed.because(format_args!("nothing was merged, as {} cannot be read whole", base.name))
+    })
+}
+
+fn is_same_file(left: &Path, right: &Path) -> bool {
+    fs::canonicalize(left).is_ok_and(|left| fs::canonicalize(right).is_ok_and(|right| left == right))
+}

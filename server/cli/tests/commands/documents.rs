@@ -1,0 +1,67 @@
+//! The text in the examples, the README and the language's reference is what the product accepts.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+
+use crate::sandbox::Sandbox;
+
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// A page's blocks of the text syntax.
+pub fn blocks_of(page: &str) -> Vec<String> {
+    let markdown = fs::read_to_string(in_repository(page)).unwrap();
+    let (mut events, mut blocks) = (Parser::new(&markdown), Vec::new());
+    while let Some(event) = events.next() {
+        if event == Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced("sdfg".into()))) {
+            let text = |event| if let Event::Text(text) = event { Some(text.into_string()) } else { None };
+            blocks.push(events.by_ref().map_while(text).collect());
+        }
+    }
+    blocks
+}
+
+/// Each is formatted, has no finding, and is the same graph after JSON of either generation.
+fn assert_exemplary(texts: &[String]) {
+    let mut failures = Vec::new();
+    for text in texts {
+        let sandbox = Sandbox::new();
+        sandbox.write("g.sdfgt", text);
+        let mut lines = vec!["fmt --check g.sdfgt".to_owned(), "check g.sdfgt".into()];
+        for release in [1, 2] {
+            lines.extend([
+                format!("convert g.sdfgt -o {release}.sdfg --dace {release}"),
+                format!("check {release}.sdfg"),
+                format!("convert {release}.sdfg -o {release}.sdfgt"),
+                format!("diff {release}.sdfg {release}.sdfgt"),
+            ]);
+        }
+        lines.push("diff g.sdfgt 2.sdfg".into());
+        failures.extend(lines.iter().find_map(|line| {
+            let finished = sandbox.sdfg(line);
+            let printed = finished.stdout + &finished.stderr;
+            let is_quiet = printed.is_empty() || printed == "Checked 1 file: no findings\n";
+            (finished.status != Some(0) || !is_quiet).then(|| format!("{text}$ sdfg {line}\n{printed}"))
+        }));
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn the_blocks_of_the_documentation() {
+    let blocks = ["docs/language.md", "README.md"].map(blocks_of).concat();
+    assert!(blocks.len() >= 10, "{blocks:?}");
+    assert_exemplary(&blocks);
+}
+
+#[test]
+fn the_examples() {
+    let paths = walkdir::WalkDir::new(in_repository("examples")).into_iter().map(|entry| entry.unwrap().into_path());
+    let is_example = |path: &PathBuf| path.extension() == Some("sdfgt".as_ref());
+    let texts: Vec<_> = paths.filter(is_example).map(|path| fs::read_to_string(path).unwrap()).collect();
+    assert!(texts.len() >= 6, "{texts:?}");
+    assert_exemplary(&texts);
+}

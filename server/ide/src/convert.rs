@@ -1,0 +1,74 @@
+//! A snapshot's graph as text and as JSON.
+//!
+//! A graph with errors converts. Text with [unread](Snapshot::unread) parts does not, as its author can mend them;
+//! JSON does, without those parts, and the caller tells the user.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use sdfg_ir::{Diagnostic, Generation, Program};
+use sdfg_text::Style;
+
+use crate::snapshot::in_order;
+use crate::{Notation, Printing, Snapshot};
+
+impl Snapshot {
+    /// The graph, printed anew: comments are not part of it.
+    pub fn print(&self, style: Style) -> Printing {
+        match self.convertible(matches!(style, Style::Metadata)) {
+            Ok(program) => Printing::of(&program, style),
+            Err(errors) => Printing { text: Err(errors), rejected: Vec::new() },
+        }
+    }
+
+    /// The text in the formatter's layout, or its syntax errors. JSON stays as it is.
+    pub fn formatted(&self) -> Result<Arc<str>, Vec<Diagnostic>> {
+        match self.source().notation() {
+            Notation::Text => sdfg_syntax::format(self.source().text()).map(Arc::from),
+            Notation::Json if self.graph().is_some() => Ok(self.source().text().clone()),
+            Notation::Json => Err(self.unread().to_vec()),
+        }
+    }
+
+    /// Whether the text already is JSON of that generation, or of any.
+    pub fn is_json_of(&self, generation: Option<Generation>) -> bool {
+        let fits = |program: &Program| generation.is_none_or(|generation| generation == program.generation);
+        self.source().notation() == Notation::Json && self.graph().is_some_and(|(program, _)| fits(program))
+    }
+
+    /// By default in the generation that fits the graph. JSON that [needs no change](Self::is_json_of) gets none.
+    pub fn json(&self, generation: Option<Generation>, keeps_metadata: bool) -> Result<Arc<str>, Vec<Diagnostic>> {
+        if self.is_json_of(generation) {
+            return Ok(self.source().text().clone());
+        }
+        let program = self.convertible(keeps_metadata)?;
+        let generation = generation.unwrap_or_else(|| sdfg_formats::fitting_generation(&program));
+        let json = sdfg_formats::write(&program, generation).map_err(|errors| in_order(errors, self.source()))?;
+        Ok(json.to_string().into())
+    }
+
+    /// The graph as JSON, with the bytes of `base` wherever the two agree. The errors lie in this snapshot.
+    pub fn merged_into(&self, base: Base, generation: Option<Generation>) -> Result<Arc<str>, Vec<Diagnostic>> {
+        let merged = sdfg_merge::merge(base.0, &*self.convertible(false)?, generation);
+        merged.map(Arc::from).map_err(|errors| in_order(errors, self.source()))
+    }
+
+    /// `None` unless it is JSON that was read whole.
+    pub fn as_base(&self) -> Option<Base> {
+        (self.is_json_of(None) && self.unread().is_empty()).then(|| Base(self.source().text().clone()))
+    }
+
+    fn convertible(&self, keeps_metadata: bool) -> Result<Cow<'_, Program>, Vec<Diagnostic>> {
+        let program = match self.source().notation() {
+            Notation::Text if !self.unread().is_empty() => None,
+            Notation::Json if keeps_metadata => {
+                sdfg_formats::read_with_metadata(self.source().text().clone()).program.map(Cow::Owned)
+            }
+            _ => self.graph().map(|(program, _)| Cow::Borrowed(program)),
+        };
+        program.ok_or_else(|| self.unread().to_vec())
+    }
+}
+
+/// JSON that an edit can be merged into without loss.
+pub struct Base(Arc<str>);

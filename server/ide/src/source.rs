@@ -1,0 +1,136 @@
+//! A text in either notation, and the places of its graph's elements.
+
+use std::sync::Arc;
+
+use sdfg_formats::{NOT_A_GRAPH, SourceMap};
+use sdfg_ir::{Diagnostic, Location, Origin, Program, TextRange};
+use sdfg_syntax::Tree;
+use sdfg_text::Sites;
+
+/// The words that can open a file in the text syntax.
+const OPENING_WORDS: [&str; 5] = ["format", "dace", "structure", "type", "sdfg"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notation {
+    Json,
+    Text,
+}
+
+impl Notation {
+    /// What is neither counts as JSON, whose reader says what else it is.
+    fn of(text: &str) -> Notation {
+        let content = text.trim_start();
+        if content.is_empty() || content.starts_with(['{', '[']) {
+            return Notation::Json;
+        }
+        let mut lines = content.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let opens_well = |line: &str| line.split_whitespace().next().is_some_and(|word| OPENING_WORDS.contains(&word));
+        // A mistake in the first line must not hide the graphs after it.
+        let is_text = lines.next().is_none_or(opens_well) || lines.any(opens_a_graph);
+        if is_text { Notation::Text } else { Notation::Json }
+    }
+}
+
+fn opens_a_graph(line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    let is_name = |word: &str| word.starts_with(|first: char| first.is_alphabetic() || matches!(first, '_' | '`'));
+    words.next() == Some("sdfg") && words.next().is_some_and(is_name) && line.contains('(')
+}
+
+pub struct Source {
+    text: Arc<str>,
+    places: Places,
+}
+
+enum Places {
+    Json(SourceMap),
+    Text(Tree, Sites),
+}
+
+impl Source {
+    pub fn text(&self) -> &Arc<str> {
+        &self.text
+    }
+
+    pub fn notation(&self) -> Notation {
+        match self.places {
+            Places::Json(_) => Notation::Json,
+            Places::Text(..) => Notation::Text,
+        }
+    }
+
+    /// In bytes of [`Self::text`].
+    pub fn range(&self, at: &Location) -> TextRange {
+        match &self.places {
+            Places::Json(map) => map.range(at),
+            Places::Text(_, sites) => sites.range(at),
+        }
+    }
+
+    /// The RFC 6901 pointer of an element in JSON.
+    pub fn pointer(&self, at: &Location) -> Option<String> {
+        match &self.places {
+            Places::Json(map) => map.pointer(at),
+            Places::Text(..) => None,
+        }
+    }
+
+    /// Innermost first.
+    pub fn origins_at(&self, offset: u32) -> Vec<Origin> {
+        match &self.places {
+            Places::Json(map) => map.origins_at(offset),
+            Places::Text(_, sites) => sites.origins_at(offset),
+        }
+    }
+}
+
+pub(crate) struct Reading {
+    pub program: Option<Program>,
+    pub source: Source,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Reading {
+    pub fn of(text: Arc<str>, earlier: Option<&Source>) -> Reading {
+        match (Notation::of(&text), earlier.map(|earlier| &earlier.places)) {
+            (Notation::Json, _) => Self::of_json(text),
+            (Notation::Text, Some(Places::Text(tree, _))) => Self::of_tree(tree.reparse(text)),
+            (Notation::Text, _) => Self::of_tree(Tree::parse(text)),
+        }
+    }
+
+    fn of_json(text: Arc<str>) -> Reading {
+        let sdfg_formats::Reading { program, source, mut diagnostics } = sdfg_formats::read(text.clone());
+        for neither in diagnostics.iter_mut().filter(|found| found.rule == &NOT_A_GRAPH) {
+            neither.help.get_or_insert_with(|| "a graph in text starts with `sdfg NAME(PARAMETERS) {`".into());
+        }
+        Reading { program, source: Source { text, places: Places::Json(source) }, diagnostics }
+    }
+
+    fn of_tree(tree: Tree) -> Reading {
+        let sdfg_text::Reading { program, sites, diagnostics } = sdfg_text::read(&tree);
+        Reading {
+            program,
+            source: Source { text: tree.text().clone(), places: Places::Text(tree, sites) },
+            diagnostics,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn content_tells_the_notation() {
+        for text in ["sdfg f() {}", "# {\r\n\r\n\tformat\t1", "# only a comment", "struc\n\nsdfg `a b`() {"] {
+            assert_eq!(Notation::of(text), Notation::Text, "{text}");
+        }
+        let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
+        for text in
+            [" {\nsdfg f() {", " \n", pointer, "# Python\nimport dace\nsdfg = dace.SDFG('f')", "<<<<<<< HEAD\n{"]
+        {
+            assert_eq!(Notation::of(text), Notation::Json, "{text}");
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! `sdfg.text` and `sdfg.save`: editing a JSON file as text.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use lsp_types::Url;
+use sdfg_ide::{Notation, Snapshot, Style};
+use sdfg_toolchain::{Compression, GraphFile, write_graph};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Result};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::failure::{Refusal, failed};
+use super::{Subject, WRITING, analyze};
+use crate::document::Document;
+use crate::files::{file_name, local_path, normalized};
+use crate::work;
+use crate::workspace::Workspace;
+
+const NOT_SAVED: &str = "nothing was saved";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Save {
+    uri: Url,
+    text: String,
+}
+
+/// Stands for a text, which may be too large to keep.
+type Digest = u128;
+
+fn digest(text: &str) -> Digest {
+    xxh3_128(text.as_bytes())
+}
+
+/// What the client's text of a graph was made from, or last saved as.
+#[derive(Clone, Copy)]
+struct Original {
+    json: Digest,
+    /// What the file and the open buffer held then. One may lag behind `json`: unsaved, or not yet reloaded.
+    file: Option<Digest>,
+    buffer: Option<Digest>,
+}
+
+#[derive(Clone, Default)]
+pub struct Originals(Arc<Mutex<HashMap<Url, Original>>>);
+
+impl Originals {
+    fn lock(&self) -> MutexGuard<'_, HashMap<Url, Original>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub async fn text(workspace: &Workspace, Subject { uri }: Subject) -> Result<Value> {
+    let (revision, encoding) = (workspace.with(&uri, Document::revision), workspace.encoding());
+    let (originals, name) = (workspace.originals.clone(), file_name(&uri));
+    let printed = work::run(move |cancellation| {
+        let snapshot = analyze(&uri, revision.as_deref())?;
+        let source = snapshot.source();
+        if source.notation() == Notation::Text {
+            return Ok((source.text().to_string(), true));
+        }
+        let json = digest(source.text());
+        let original = match revision {
+            Some(_) => {
+                let file = local_path(&uri).and_then(|path| GraphFile::read(&path).ok()?.text.ok());
+                Original { json, file: file.as_deref().map(digest), buffer: Some(json) }
+            }
+            None => Original { json, file: Some(json), buffer: None },
+        };
+        let refusal = Refusal { outcome: "there is no text", uri: &uri, encoding };
+        let text = snapshot.print(Style::Plain).text.map_err(|errors| refusal.of_file(&snapshot, &errors))?;
+        cancellation.check()?;
+        originals.lock().insert(normalized(&uri), original);
+        Ok((text, snapshot.unread().is_empty()))
+    });
+    let (text, is_whole) = printed.await?;
+    if !is_whole {
+        workspace.warn(&format!("Parts of {name} could not be read. Its text lacks them, and cannot be saved.")).await;
+    }
+    Ok(json!({"text": text}))
+}
+
+pub async fn save(workspace: &Workspace, Save { uri, text }: Save) -> Result<()> {
+    let path = local_path(&uri).ok_or_else(|| Error::invalid_params(format!("{uri} is no local file")))?;
+    let (revision, encoding) = (workspace.with(&uri, Document::revision), workspace.encoding());
+    let originals = workspace.originals.clone();
+    work::run(move |cancellation| {
+        // Saves take turns, so that each merges into the result of the one before.
+        let _turn = WRITING.lock();
+        let (name, refusal) = (file_name(&uri), Refusal { outcome: NOT_SAVED, uri: &uri, encoding });
+        let original = originals.lock().get(&normalized(&uri)).copied();
+        let original =
+            original.ok_or_else(|| failed(format!("{NOT_SAVED}: `sdfg.text` gave no text of JSON in {name}")))?;
+        let changed = || failed(format!("{NOT_SAVED}: {name} has changed since its text was made; open it again"));
+
+        let buffer = revision.map(|revision| revision.buffer.text());
+        let (file, compression) = read_if_present(&path)?;
+        let base = Snapshot::new(original.json_among(&file, &buffer).ok_or_else(changed)?);
+        let base = base.as_base().ok_or_else(|| refusal.of_file(&base, base.unread()))?;
+        let edited = Snapshot::new(text.into());
+        let merged = edited.merged_into(base, None).map_err(|errors| refusal.of("text", &edited, &errors))?;
+
+        cancellation.check()?;
+        // Merging a large graph leaves another program time to write the file.
+        if read_if_present(&path)?.0 != file {
+            return Err(changed());
+        }
+        if file.as_ref() != Some(&merged) {
+            write_graph(&path, &merged, compression).map_err(failed)?;
+        }
+        let json = digest(&merged);
+        let saved = Original { json, file: Some(json), buffer: buffer.as_deref().map(digest) };
+        originals.lock().insert(normalized(&uri), saved);
+        Ok(())
+    })
+    .await
+}
+
+impl Original {
+    /// `None` if neither holds it any more, or if one holds a change that saving would lose.
+    fn json_among(&self, file: &Option<Arc<str>>, buffer: &Option<Arc<str>>) -> Option<Arc<str>> {
+        let mut json = None;
+        for (text, then) in [(file, self.file), (buffer, self.buffer)] {
+            match text.as_deref().map(digest) {
+                Some(now) if now == self.json => json.clone_from(text),
+                Some(now) if Some(now) != then => return None,
+                _ => {}
+            }
+        }
+        json
+    }
+}
+
+/// A new buffer has no file yet.
+fn read_if_present(path: &Path) -> Result<(Option<Arc<str>>, Compression)> {
+    if !path.exists() {
+        return Ok((None, Compression::None));
+    }
+    let GraphFile { text, compression } = GraphFile::read(path).map_err(failed)?;
+    Ok((Some(text.map_err(|error| failed(format!("{NOT_SAVED}: {}: {error}", path.display())))?), compression))
+}
