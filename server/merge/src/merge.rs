@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_formats::{NOT_WRITABLE, notes, read_with_metadata, write, write_like};
-use sdfg_ir::{Diagnostic, Extras, Generation, Name, Origin, Program};
+use sdfg_ir::{Diagnostic, Extras, Generation, Location, Name, Origin, Program};
 
 use crate::changes::Changes;
 use crate::compare::Comparison;
 use crate::compose::{Forced, compose};
 use crate::file::File;
-use crate::model::{Id, Key, Model};
+use crate::model::{Id, Key, Kind, Model, key};
 use crate::splice::{self, Piece};
 use crate::{align, exact, similar, trace};
 
@@ -53,6 +53,23 @@ fn failure(origin: Origin, reason: &str) -> Vec<Diagnostic> {
 }
 
 fn merge_into(base: &File, edited: &Program) -> Merged<String> {
+    let mut wrapped = None;
+    let merged = with_written(base, edited, |written, edit| {
+        wrapped = (written.program.graphs.len() > edited.graphs.len()).then(|| written.program.clone());
+        combine(base, written, edit)
+    })?;
+    // The writer wrapped a nested graph, as it may have when it wrote the base. That form pairs better with it.
+    let Some(mut wrapped) = wrapped else { return Ok(merged) };
+    sdfg_text::normalize(&mut wrapped);
+    Ok(with_written(base, &wrapped, |written, edit| combine(base, written, edit)).unwrap_or(merged))
+}
+
+/// Hands the aligned program's JSON to `finish`, unless nothing was edited.
+fn with_written(
+    base: &File,
+    edited: &Program,
+    finish: impl FnOnce(&File, &Changes) -> Merged<String>,
+) -> Merged<String> {
     // Text leaves out `dace 1` where it changes nothing, so only its presence is an edit.
     let rules = edited.generation.min(base.program.generation);
     let with_metadata = has_metadata(edited).then(|| read_with_metadata(base.text().into()).program).flatten();
@@ -70,8 +87,7 @@ fn merge_into(base: &File, edited: &Program) -> Merged<String> {
     }
     trace::mark(&mut program, new);
     align::reorder(&mut program, &edit);
-    let written = write_for(base, program, rules, &edit)?;
-    combine(base, &written, &edit)
+    finish(&write_for(base, program, rules, &edit)?, &edit)
 }
 
 /// Whether it is of text that keeps metadata.
@@ -89,7 +105,7 @@ fn write_for(base: &File, mut program: Program, rules: Generation, edit: &Change
         // A fork of 1.x may have what 1.0.2 lacks. That stays, but the edit must not add more.
         let changed = edit.new.order.iter().filter(|id| edit.is_changed(**id));
         let changed: FxHashSet<_> = changed.map(|id| edit.new.elements[*id].origin).collect();
-        refusals.retain(|it| !matches!(it.location, sdfg_ir::Location::Element(at, _) if !changed.contains(&at)));
+        refusals.retain(|it| !matches!(it.location, Location::Element(at, _) if !changed.contains(&at)));
         program.generation = rules;
         if refusals.is_empty() { write_like(&program, base.root()) } else { Err(refusals) }
     })?;
@@ -116,6 +132,7 @@ fn combine(base: &File, written: &File, edit: &Changes) -> Merged<String> {
     for (id, source) in sources.iter().enumerate().filter_map(|(id, source)| Some((id, (*source)?))) {
         forced.extend(edited_extras(edit, source).map(|key| (id, key.clone())));
     }
+    forced.extend(rebound_connectors(&changes));
     // What normalizing hid may have come to matter, as a connector's inferred type does when its data gets another.
     loop {
         let merged = compose(base, written, &changes, &forced);
@@ -133,13 +150,23 @@ fn combine(base: &File, written: &File, edit: &Changes) -> Merged<String> {
         for &id in &new.order {
             match comparison.pairing.right_of[id] {
                 Some(other) => forced.extend(comparison.changes(id, other).iter().map(|key| (id, key.name().into()))),
-                None => _ = forced.insert((id, crate::model::key::NAME.into())),
+                None => _ = forced.insert((id, key::NAME.into())),
             }
         }
         if forced.len() == before {
             return Err(failure(origin(difference.left), &difference.message));
         }
     }
+}
+
+/// DaCe infers a value or a pointer for a nested graph's connector, and no comparison tells which it had.
+fn rebound_connectors(changes: &Changes) -> impl Iterator<Item = (Id, Name)> {
+    let elements = &changes.new.elements;
+    let rebound =
+        (0..elements.len()).filter(|&id| elements[id].kind == Kind::Edge && changes.has(id, &["data", "subset"]));
+    let ends = rebound.flat_map(|edge| [("src", "out_connectors"), ("dst", "in_connectors")].map(|keys| (edge, keys)));
+    let ends = ends.filter_map(|(edge, (end, key))| Some((elements[edge].property(end)?.element()?, key.into())));
+    ends.filter(|(node, _)| elements[*node].property("binding").is_some())
 }
 
 /// Metadata is among them, which no other comparison sees.

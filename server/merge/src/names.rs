@@ -8,13 +8,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use sdfg_ir::{
-    BlockId, BlockKind, Code, Data, DataKind, Expr, Graph, GraphId, Name, NodeId, Program, Region, Statement,
+    BlockId, BlockKind, Code, Data, DataKind, Expr, Extras, Graph, GraphId, Name, NodeId, Program, Region, Statement,
     StatementKind,
 };
 use sdfg_text::is_generated_name;
 
 use dataflow::Flow;
 pub use rewrite::expression as rewrite;
+
+/// Metadata, whose words are not the graph's names.
+const OF_THE_PAST: [&str; 4] = ["guid", "debuginfo", "orig_sdfg", "transformation_hist"];
 
 /// What declares names that text need not keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +51,7 @@ pub fn rename(program: &mut Program, visit: &mut Visit) {
         let mut renamer = Renamer { graph: id, transients, in_descriptors: FxHashSet::default(), flow: None, visit };
         renamer.declarations(graph);
         for block in blocks {
+            renamer.extras(&program.blocks[block].extras);
             renamer.block(block, &mut program.blocks[block].kind);
         }
     }
@@ -84,10 +88,12 @@ impl Renamer<'_, '_> {
         }
         let hooks = [&mut graph.global_code, &mut graph.init_code, &mut graph.exit_code];
         hooks.into_iter().flat_map(|hook| hook.values_mut()).for_each(|code| self.code(code));
+        self.extras(&graph.extras);
         self.region(&mut graph.body);
     }
 
     fn descriptor(&mut self, data: &mut Data) {
+        self.extras(&data.extras);
         let lists = [&mut data.shape, &mut data.strides, &mut data.offset];
         let mut sizes: Vec<_> = lists.into_iter().flatten().collect();
         sizes.extend([&mut data.total_size, &mut data.start_offset]);
@@ -114,6 +120,7 @@ impl Renamer<'_, '_> {
             }
             BlockKind::Conditional(branches) => {
                 for branch in branches {
+                    self.extras(&branch.extras);
                     branch.condition.iter_mut().for_each(|condition| self.expression(condition));
                     self.region(&mut branch.body);
                 }
@@ -125,6 +132,7 @@ impl Renamer<'_, '_> {
 
     fn region(&mut self, region: &mut Region) {
         for transition in &mut region.transitions {
+            self.extras(&transition.extras);
             transition.condition.iter_mut().for_each(|condition| self.expression(condition));
             for (name, value) in &mut transition.assignments {
                 self.mention(name, true);
@@ -162,9 +170,20 @@ impl Renamer<'_, '_> {
         rewrite::expression(expr, &mut |name, is_parameter| self.in_expression(name, is_parameter));
     }
 
+    fn words(&mut self, code: &Code) {
+        code.words().for_each(|word| _ = self.mention(&word.into(), true));
+    }
+
+    /// Any of their words may be a name.
+    fn extras(&mut self, extras: &Extras) {
+        for (_, json) in extras.iter().filter(|(key, _)| !OF_THE_PAST.contains(&key.as_str())) {
+            self.words(&Code { text: json.replace("\\n", " ").replace("\\t", " ").into(), ..Code::default() });
+        }
+    }
+
     fn code(&mut self, code: &mut Code) {
         let Some(statements) = parsed(code) else {
-            return code.words().for_each(|word| _ = self.mention(&word.into(), true));
+            return self.words(code);
         };
         let mut statements = statements.to_vec();
         rewrite::statements(&mut statements, &mut |name, is_parameter| self.in_expression(name, is_parameter));

@@ -122,7 +122,9 @@ impl<'a> Composer<'a> {
         };
         if is_other || has(&["dynamic"]) {
             attributes.take("volume");
-            attributes.update("num_accesses");
+            if attributes.has("num_accesses") {
+                attributes.take_as("num_accesses", "volume");
+            }
         }
     }
 

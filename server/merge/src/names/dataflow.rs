@@ -149,6 +149,7 @@ impl Renamer<'_, '_> {
     fn node(&mut self, id: NodeId, node: &mut Node) {
         self.connectors(id, INPUT, &mut node.inputs);
         self.connectors(id, OUTPUT, &mut node.outputs);
+        self.extras(&node.extras);
         match &mut node.kind {
             NodeKind::Access(access) => self.data(&mut access.data),
             NodeKind::Tasklet(tasklet) => {
@@ -212,6 +213,7 @@ impl Renamer<'_, '_> {
     }
 
     fn memlet(&mut self, memlet: &mut Memlet) {
+        self.extras(&memlet.extras);
         memlet.data.iter_mut().for_each(|name| self.data(name));
         for Subset(ranges) in memlet.subset.iter_mut().chain(&mut memlet.other_subset) {
             ranges.iter_mut().for_each(|range| self.range(range));

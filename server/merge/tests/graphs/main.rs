@@ -1,0 +1,6 @@
+//! Comparing, merging and printing whole graphs.
+
+mod difference;
+mod json;
+mod merge;
+mod random;
