@@ -72,7 +72,7 @@ pub fn explain(piece: Piece, context: Context, judge: &mut Judge) -> Diagnostic 
     error.help = help(piece, context, before, found).map(Into::into).or_else(|| {
         let mut suspects = before.last().into_iter().chain(after.first());
         let keyword = suspects.find_map(|word| spelling::meant_keyword(piece, word, context, judge))?;
-        Some(format!("did you mean `{keyword}`?").into())
+        Some(format!("did you mean `{keyword}`?"))
     });
     error
 }
