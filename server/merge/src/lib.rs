@@ -1,6 +1,7 @@
 //! Compares graphs by meaning, and writes an edited graph back into its JSON.
 
 mod align;
+mod canonical;
 mod changes;
 mod compare;
 mod compose;
@@ -15,6 +16,7 @@ mod trace;
 
 use sdfg_ir::Program;
 
+pub use canonical::canonical;
 use compare::{Comparison, Difference};
 pub use merge::merge;
 use model::Model;

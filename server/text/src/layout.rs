@@ -1,7 +1,7 @@
 //! What text assumes of descriptors and ranges where it says nothing.
 
 use sdfg_ir::poly::Poly;
-use sdfg_ir::{BinaryOp, DType, Data, DataKind, DataRole, Expr, Lifetime, NameMap, Origin, Range, Storage, Subset};
+use sdfg_ir::*;
 
 use crate::symbolic::{add, is, multiply, same_subset, same_value, same_values, shifted, subtract, tidy};
 
@@ -74,13 +74,42 @@ pub fn same_descriptor(left: &Data, right: &Data) -> bool {
     };
     same_kind
         && (left.role, left.transient, left.may_alias) == (right.role, right.transient, right.may_alias)
-        && (&left.dtype, &left.storage, &left.lifetime) == (&right.dtype, &right.storage, &right.lifetime)
+        && same_dtype(&left.dtype, &right.dtype)
+        && (&left.storage, &left.lifetime) == (&right.storage, &right.lifetime)
         && (&left.location, &left.extras) == (&right.location, &right.extras)
         && same_values(&left.shape, &right.shape)
         && same_values(&left.strides, &right.strides)
         && same_values(&left.offset, &right.offset)
         && same_value(&left.total_size, &right.total_size)
         && same_value(&left.start_offset, &right.start_offset)
+}
+
+pub fn same_dtype(left: &DType, right: &DType) -> bool {
+    fn pairwise<T>(left: &[T], right: &[T], same: impl Fn(&T, &T) -> bool) -> bool {
+        left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(left, right))
+    }
+    let same_argument = |left: &CallbackValue, right: &CallbackValue| match (left, right) {
+        (CallbackValue::Scalar(left), CallbackValue::Scalar(right)) => same_dtype(left, right),
+        (CallbackValue::Data(left), CallbackValue::Data(right)) => same_descriptor(left, right),
+        _ => false,
+    };
+    match (left, right) {
+        (DType::Pointer(left), DType::Pointer(right)) => same_dtype(left, right),
+        (DType::Vector(left, lanes), DType::Vector(right, others)) => {
+            same_dtype(left, right) && same_value(lanes, others)
+        }
+        (DType::Struct(left), DType::Struct(right)) => {
+            left.name == right.name
+                && pairwise(&left.fields, &right.fields, |a, b| a.0 == b.0 && same_dtype(&a.1, &b.1))
+                && left.lengths.len() == right.lengths.len()
+                && left.lengths.iter().all(|a| right.lengths.iter().any(|b| a.0 == b.0 && same_value(&a.1, &b.1)))
+        }
+        (DType::Callback(left), DType::Callback(right)) => {
+            pairwise(&left.arguments, &right.arguments, same_argument)
+                && pairwise(&left.returns, &right.returns, same_argument)
+        }
+        _ => left == right,
+    }
 }
 
 pub fn is_stream(data: &Data) -> bool {

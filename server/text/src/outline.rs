@@ -1,6 +1,6 @@
 //! A state as text sees it: nodes in order, with what they read and write. Access nodes and paths are left out.
 
-use sdfg_ir::{DataRole, Memlet, Name, Node, Origin};
+use sdfg_ir::{DataRole, Graph, Memlet, Name, Node, Origin};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -153,6 +153,12 @@ pub fn for_each_place(items: &mut [Item], mut visit: impl FnMut(&mut Place, Opti
             }
         }),
     });
+}
+
+/// A member is bound at the access node of the structure that holds it.
+pub fn bound_node(graph: &Graph, data: &Name) -> Name {
+    let root = data.split('.').next().filter(|root| !graph.data.contains_key(data) && graph.data.contains_key(*root));
+    root.map_or_else(|| data.clone(), Name::from)
 }
 
 /// The connector at which `bind` joins an alias to its data.

@@ -58,7 +58,7 @@ pub fn print(program: &Program, style: Style) -> String {
     };
     printer.root();
     let generation = if program.generation == Generation::One { "dace 1\n" } else { "" };
-    let text = format!("format 1\n{generation}{}{}", printer.types.text, joined(printer.lines));
+    let text = format!("format 1\n{generation}\n{}{}", printer.types.text, joined(printer.lines));
     // Whoever reads the text back gets the same errors.
     sdfg_syntax::format(&text).unwrap_or(text)
 }
@@ -136,7 +136,7 @@ fn joined(lines: Vec<String>) -> String {
         let opens = |header: &str| header.ends_with(" {") && !header.starts_with('}');
         let fits = |header: &str, only: &str| {
             !header.starts_with("sdfg ")
-                && !only.ends_with(['{', '}'])
+                && !(opens(only) || only.ends_with(" }") || only.ends_with("{}") || only.starts_with('}'))
                 && ![header, only].iter().any(|it| it.contains('\n'))
                 && header.len() + only.len() < WIDTH
         };

@@ -1,6 +1,6 @@
 //! The words that stand for the IR's values in text.
 
-use sdfg_ir::{Language, Name};
+use sdfg_ir::{Language, Name, Prim};
 
 /// The class of a `region` without `@kind`.
 pub const PLAIN_REGION: &str = "ControlFlowRegion";
@@ -18,6 +18,11 @@ pub fn language_word(language: &Language) -> Name {
         Language::Unknown(name) => name.clone(),
         known => known.name().to_lowercase().into(),
     }
+}
+
+/// An assignment writes `float32(x)` for DaCe's `dace.float32(x)`.
+pub fn is_short_cast(name: &str) -> bool {
+    Prim::from_name(name).is_some_and(|prim| prim.name() == name && prim != Prim::Bool)
 }
 
 /// A label such as `_3` is only there for `goto` and `edge` to name.

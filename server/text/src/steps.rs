@@ -1,9 +1,11 @@
 //! How an expression falls into steps, and the types and shapes of the values between them.
 
+use std::mem::discriminant;
+
 use sdfg_ir::*;
 
 use crate::layout::{size, temporary, whole};
-use crate::symbolic::{is, same_subset, same_values};
+use crate::symbolic::{is, same_subset};
 
 /// The attribute of a graph whose steps copy array elements before they read them.
 pub const LOAD_OPERANDS: &str = "load_operands";
@@ -68,7 +70,7 @@ pub fn subset(axes: &[Axis]) -> Subset {
 }
 
 pub fn same_axes(left: &[Axis], right: &[Axis]) -> bool {
-    same_subset(&subset(left), &subset(right)) && same_values(&sizes(left), &sizes(right))
+    left.iter().map(discriminant).eq(right.iter().map(discriminant)) && same_subset(&subset(left), &subset(right))
 }
 
 /// The shape that these broadcast to, if they do.

@@ -1,5 +1,6 @@
 //! Memlets and connectors.
 
+use rustc_hash::FxHashMap;
 use sdfg_ir::*;
 
 use crate::layout::{is_element, is_stream, is_whole, size, whole};
@@ -58,8 +59,26 @@ pub fn drop_derived(graph: &Graph, state: &mut State) {
             }
         }
     }
+    infer_dynamic_reads(graph, state);
     for node in state.flow.node_indices().collect::<Vec<_>>() {
         drop_inferred_types(graph, state, node);
+    }
+}
+
+/// DaCe calls a read outside a map dynamic where it cannot count the elements, which is a matter of volume.
+fn infer_dynamic_reads(graph: &Graph, state: &mut State) {
+    let passages = Passages::of(state);
+    let mut inferred: FxHashMap<EdgeId, bool> = FxHashMap::default();
+    for leaf in state.flow.edge_indices().filter(|&edge| passages.is_leaf(edge)) {
+        for outer in passages.outward(leaf, true).skip(1) {
+            *inferred.entry(outer).or_default() |= state.flow[leaf].memlet.dynamic;
+        }
+    }
+    for (edge, is_dynamic) in inferred {
+        let memlet = &mut state.flow[edge].memlet;
+        if memlet.data.as_ref().and_then(|name| graph.find_data(name)).is_some_and(|data| !is_stream(data)) {
+            memlet.dynamic = is_dynamic;
+        }
     }
 }
 

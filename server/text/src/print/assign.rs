@@ -9,11 +9,36 @@ use super::attributes::schedule;
 use super::control::Label;
 use super::dataflow::{Flow, Within};
 use super::expressions::{bracketed, verbatim, with_quoted_words, written};
+use super::words::WIDTH;
 use crate::conflicts::short_form;
 use crate::layout::{is_stream, is_whole, whole_range};
 use crate::sketch::{Assignment, Mention, Step};
+use crate::spelling::is_short_cast;
 use crate::steps::{Axis, Split, default_axes, is_loaded, is_operator, same_axes, subset};
 use crate::symbolic::{call, map_operands, mentions};
+
+fn with_short_cast(expr: Expr) -> Expr {
+    let ExprKind::Call { callee, arguments, keywords } = expr.kind() else { return expr };
+    match callee.dotted_name().as_deref().and_then(|name| name.strip_prefix("dace.")) {
+        Some(name) if is_short_cast(name) && keywords.is_empty() => call(name, arguments.iter().cloned()),
+        _ => expr,
+    }
+}
+
+/// A long sum gets a line for each term.
+fn wrapped(value: &Expr) -> String {
+    let (text, mut first, mut terms) = (written(value, Dialect::Code), value, Vec::new());
+    while let ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right) = first.kind() {
+        terms.push(Expr::binary(*op, verbatim(String::new()), right.clone()));
+        first = left;
+    }
+    if terms.is_empty() || text.len() <= 3 * WIDTH / 2 {
+        return text;
+    }
+    let rest = terms.iter().rev().map(|term| written(term, Dialect::Code));
+    let first = &text[..text.len() - rest.clone().map(|term| term.len()).sum::<usize>()];
+    format!("(\n{first}\n{}\n)", rest.collect::<Vec<_>>().join("\n"))
+}
 
 impl Printer<'_> {
     pub(super) fn assignment(&mut self, assignment: &Assignment, label: &Label, flow: &Flow, within: Within) {
@@ -21,9 +46,9 @@ impl Printer<'_> {
         let (graph, combining) = (self.graph(), write.wcr.as_ref().and_then(short_form));
         let data = graph.find_data(&target.place.data);
         let pushes = data.is_some_and(is_stream) && write.wcr.is_none() && matches!(step, Step::Code(..));
-        let in_one = written(&self.value(step, Split::Never, flow), Dialect::Code);
+        let in_one = wrapped(&self.value(step, Split::Never, flow));
         let may_split = combining.is_none() && !pushes && assignment.is_one_step(graph, self.load_operands);
-        let in_steps = may_split.then(|| written(&self.value(step, Split::Later, flow), Dialect::Code));
+        let in_steps = may_split.then(|| wrapped(&self.value(step, Split::Later, flow)));
         let in_steps = in_steps.filter(|text| *text != in_one || matches!(step, Step::Copy(_)));
         let operator = combining.map_or(if in_steps.is_some() { ":=" } else { "=" }, |form| form.0);
         let value = in_steps.unwrap_or(in_one);
@@ -69,7 +94,7 @@ impl Printer<'_> {
         let Some(name) = expr.as_name() else {
             let splits = split == Split::Later && is_operator(expr) && mentions(expr, |it| operands.contains_key(it));
             let split = if splits { Split::Now } else { split };
-            return with_quoted_words(map_operands(expr, |child| self.within(child, split, operands, flow)));
+            return with_quoted_words(with_short_cast(map_operands(expr, |it| self.within(it, split, operands, flow))));
         };
         match operands.get(name) {
             Some(operand) if self.graph().find_data(&operand.place.data).is_some_and(is_stream) => {

@@ -115,9 +115,14 @@ impl<'a> Printer<'a> {
     }
 
     fn copy(&mut self, Copy { source, destination, binding, memlet, .. }: &Copy) -> String {
+        let writes_through = binding.as_ref().is_some_and(|binding| binding.1);
+        let mut places = [source.clone(), destination.clone()];
+        let member = memlet.data.clone().filter(|data| places.iter().all(|place| place.data != *data));
+        let bound = &mut places[usize::from(writes_through)];
+        bound.data = member.unwrap_or(bound.data.clone());
+        let [source, destination] = &places;
         let names_destination = memlet.data.as_ref() == Some(&destination.data)
             && (source.data != destination.data || memlet.data_is_source == Some(false));
-        let writes_through = binding.as_ref().is_some_and(|binding| binding.1);
         let (named, is_usual) =
             (if names_destination { destination } else { source }, names_destination == writes_through);
         let other = memlet.other_subset.as_ref();

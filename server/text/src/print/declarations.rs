@@ -1,5 +1,7 @@
 //! What a graph declares. Declarations are written last, as an assignment may turn out to be a `let`.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::*;
 
@@ -7,6 +9,7 @@ use super::attributes::attribute;
 use super::types::{Described, Position};
 use super::words::{WIDTH, code, filled, name, word};
 use super::{Printer, Style};
+use crate::layout::same_dtype;
 use crate::spelling::language_word;
 use crate::symbols::{is_shape_symbol, mapped_symbol};
 
@@ -80,6 +83,7 @@ impl<'a> Printer<'a> {
         let others = graph.data.keys().filter(|name| !is_passed(name)).cloned().collect();
         for (line, mut names) in in_maps.into_iter().chain([(line, others)]) {
             names.retain(|name| declared.insert(name.clone()));
+            names.sort();
             let described = |it: &Name| (it.clone(), self.describe(&graph.data[it], Position::Statement));
             let grouped = grouped(names.iter().map(described).collect());
             self.lines[line] = grouped.join("\n");
@@ -93,7 +97,7 @@ impl<'a> Printer<'a> {
             (Some(outer), Some(value)) => {
                 let implied = mapped_symbol(outer.graph, outer.usage, value, symbol.origin);
                 let is_only_symbol = !own.graph.data.contains_key(name) && !own.graph.constants.contains_key(name);
-                is_only_symbol && (&implied.dtype, &implied.assumptions) == (&symbol.dtype, &symbol.assumptions)
+                is_only_symbol && same_dtype(&implied.dtype, &symbol.dtype) && implied.assumptions == symbol.assumptions
             }
             (Some(_), None) => false,
             (None, _) => {
@@ -102,7 +106,7 @@ impl<'a> Printer<'a> {
             }
         };
         let symbols = own.graph.symbols.iter().filter(|(name, symbol)| is_explicit || !is_implied(name, symbol));
-        let described = symbols.collect::<Vec<_>>().into_iter().map(|(symbol_name, symbol)| {
+        let described = symbols.collect::<BTreeMap<_, _>>().into_iter().map(|(symbol_name, symbol)| {
             let assumed =
                 |(key, holds): &(Name, bool)| format!(" @{}{}", name(key), if *holds { "" } else { "(False)" });
             let attributes = symbol.assumptions.iter().map(assumed).collect();
@@ -144,9 +148,8 @@ pub fn hook_attribute(key: &str, value: String, language: &Language) -> String {
     attribute(key, [value].into_iter().chain(language))
 }
 
-/// By name, with one declaration for those of one type.
-fn grouped(mut declared: Vec<(Name, Described)>) -> Vec<String> {
-    declared.sort_by(|left, right| left.0.cmp(&right.0));
+/// One declaration for those of one type.
+fn grouped(declared: Vec<(Name, Described)>) -> Vec<String> {
     let mut groups: NameMap<(&Described, Vec<String>)> = NameMap::default();
     for (own, it) in &declared {
         let key = format!("{}{}{}", it.keyword, it.dtype, it.attributes);

@@ -8,7 +8,7 @@ use super::attributes::{attribute, extras, flag};
 use super::words::{name, string};
 use crate::conflicts::short_form;
 use crate::layout::{is_element, is_index, is_whole, stop, whole_range};
-use crate::outline::Place;
+use crate::outline::{Place, bound_node};
 use crate::symbolic::{is, same_range, tidy};
 
 /// An atom that is printed as it stands.
@@ -90,7 +90,8 @@ impl Printer<'_> {
     /// The suffixes of each data count from 1, in written order.
     pub(super) fn place(&mut self, data: &Name, tag: Option<&Name>) -> String {
         let suffix = tag.map(|tag| {
-            let known = self.frame().suffixes.entry(data.clone()).or_default();
+            let root = bound_node(self.graph(), data);
+            let known = self.frame().suffixes.entry(root).or_default();
             let next = known.len() + 1;
             format!("'{}", known.entry(tag.clone()).or_insert(next))
         });

@@ -75,7 +75,11 @@ impl Printer<'_> {
                 };
                 name(connector) + &dtype.unwrap_or_default() + &value
             };
-            connected(connectors, operands).into_iter().map(port).collect::<Vec<_>>()
+            let mut ports: Vec<String> = connected(connectors, operands).into_iter().map(port).collect();
+            ports.extend(
+                operands.iter().filter(|it| it.connector.is_none()).map(|it| self.memlet(&it.place, &it.memlet)),
+            );
+            ports
         });
         if ports.iter().all(Vec::is_empty) { String::new() } else { port_lists(ports) }
     }

@@ -8,7 +8,7 @@ use super::Printer;
 use super::attributes::{attribute, extras, flag, location_keys};
 use super::expressions::bracketed;
 use super::words::{filled, name, string};
-use crate::layout::{column_major, row_major, total_size};
+use crate::layout::{column_major, row_major, same_dtype, total_size};
 use crate::symbolic::{is, same_value, same_values};
 
 /// Where a descriptor is written, which decides the keywords that it can have.
@@ -78,7 +78,7 @@ impl Printer<'_> {
             DataKind::Structure { members } => {
                 let given = own.extract_if(.., |extra| extra.0 == "name").next().and_then(|it| Json::parse(it.1).ok());
                 let given = given.as_ref().and_then(Json::as_str).unwrap_or("Structure");
-                (self.structure(given, members), structure_dtype(given, members))
+                (self.structure(given, members, &data.dtype), data.dtype.clone())
             }
             DataKind::Containers { element: None } => ("array(None)".into(), Prim::Int8.into()),
             DataKind::Containers { element: Some(it) } => (format!("array({})", self.element(it)), container_dtype(it)),
@@ -89,9 +89,7 @@ impl Printer<'_> {
             DataKind::Stream { .. } if keyword != "stream " => attributes += &attribute("kind", [string("Stream")]),
             _ => {}
         }
-        if implied != data.dtype {
-            attributes += &attribute("dtype", [self.dtype(&data.dtype)]);
-        }
+        attributes += &self.other_dtype(&data.dtype, &implied);
         let shape = self.symbolic_list(&data.shape);
         if !has_shape && !is_single {
             attributes += &attribute("shape", shape.clone());
@@ -153,12 +151,21 @@ impl Printer<'_> {
         }
     }
 
-    fn structure(&mut self, given: &str, members: &NameMap<Data>) -> String {
+    fn other_dtype(&mut self, dtype: &DType, implied: &DType) -> String {
+        if same_dtype(dtype, implied) { String::new() } else { attribute("dtype", [self.dtype(dtype)]) }
+    }
+
+    fn structure(&mut self, given: &str, members: &NameMap<Data>, dtype: &DType) -> String {
         let lines = members.iter().map(|(name, member)| self.declaration(&[name], member, Position::Parameter) + "\n");
-        let body = lines.collect();
+        let lines: String = lines.collect();
+        let body = format!(
+            "{} {{{}{lines}}}",
+            self.other_dtype(dtype, &structure_dtype(given, members)),
+            if lines.is_empty() { "" } else { "\n" }
+        );
         self.types.define(given, body, |chosen, body| {
             let renamed = if chosen == given { String::new() } else { attribute("name", [string(given)]) };
-            format!("structure {}{renamed} {{\n{body}}}\n", name(chosen))
+            format!("structure {}{renamed}{body}\n\n", name(chosen))
         })
     }
 
@@ -169,7 +176,7 @@ impl Printer<'_> {
             return dtype;
         }
         let definition = format!("{keyword}{dtype}{attributes}");
-        self.types.define("Element", definition, |chosen, definition| format!("type {chosen} = {definition}\n"))
+        self.types.define("Element", definition, |chosen, definition| format!("type {chosen} = {definition}\n\n"))
     }
 
     pub(super) fn dtype(&mut self, dtype: &DType) -> String {

@@ -20,10 +20,10 @@ pub fn word(text: &str) -> String {
     if is_number || name(text) == text { text.into() } else { string(text) }
 }
 
-/// Raw, if it has several lines and nothing that only an escape can say.
+/// Raw, if it is long and has nothing that only an escape can say.
 pub fn code(code: &Code) -> String {
     let text = if code.statements.is_some() { print_code(code, Generation::Two) } else { code.text.to_string() };
-    let is_raw = text.contains('\n')
+    let is_raw = (text.contains('\n') || text.len() > WIDTH / 2)
         && !text.contains("\"\"\"")
         && !text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t'))
         && text.split('\n').all(|line| line.is_empty() || !line.trim().is_empty());

@@ -12,6 +12,7 @@ use super::operands::root;
 use crate::conflicts;
 use crate::layout::{is_stream, temporary, whole_range};
 use crate::outline::{Item, Place};
+use crate::spelling::is_short_cast;
 use crate::steps::*;
 use crate::symbolic::map_operands;
 
@@ -37,6 +38,13 @@ pub type Operands = NameMap<Mention>;
 
 fn braced(expr: &Expr) -> Option<&Expr> {
     if let Some((ast::STEPS, [inner])) = plain_call(expr) { Some(inner) } else { None }
+}
+
+fn with_long_cast(expr: Expr) -> Expr {
+    let ExprKind::Call { callee, arguments, keywords } = expr.kind() else { return expr };
+    let Some(name) = callee.as_name().filter(|name| is_short_cast(name)) else { return expr };
+    let callee = Expr::new(ExprKind::Attribute(Expr::name("dace"), name.clone()), callee.range());
+    Expr::new(ExprKind::Call { callee, arguments: arguments.clone(), keywords: keywords.clone() }, expr.range())
 }
 
 /// `s` and the arguments, for `s.method(arguments)`.
@@ -246,7 +254,7 @@ impl<'a> Reader<'a> {
                 self.within(child, split, in_index || is_subscript && position > 1, operands, items)
             };
             let converted = if has_receiver { expr.map_children(convert) } else { map_operands(expr, convert) };
-            return self.operation(converted, Dialect::Code, in_index);
+            return self.operation(with_long_cast(converted), Dialect::Code, in_index);
         };
         let connector = self.unwritten(format!("__in{}", operands.len() + 1));
         operands.insert(connector.clone(), mention);

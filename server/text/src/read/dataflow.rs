@@ -135,13 +135,12 @@ impl<'a> Reader<'a> {
         let memlet = self.with_attributes(memlet, attributes, origin);
         let binding =
             binds.map(|is_source| (self.binding_connector(if is_source { &source } else { &destination }), is_source));
-        Some(Item::Copy(Box::new(Copy {
-            source: source.place,
-            destination: destination.place,
-            binding,
-            memlet,
-            origin,
-        })))
+        let [mut source, mut destination] = [source.place, destination.place];
+        if let Some(writes) = binds {
+            let bound = if writes { &mut destination } else { &mut source };
+            bound.data = outline::bound_node(self.graph(), &bound.data);
+        }
+        Some(Item::Copy(Box::new(Copy { source, destination, binding, memlet, origin })))
     }
 
     fn binding_connector(&mut self, alias: &Reference) -> Name {

@@ -34,7 +34,13 @@ impl Survey<'_> {
             && !mentions(value, is_parameter);
         is_plain.then_some(())?;
         let shape: Vec<Expr> = ranges.0.iter().map(stop).collect();
-        let ranged = |mention: &Mention| over_ranges(mention, parameters, &shape);
+        let ranged = |mention: &Mention| {
+            let data = self.setting.graph.find_data(&mention.place.data)?;
+            Some(Mention {
+                axes: stretched(over_ranges(mention, parameters, &shape)?, data, &shape),
+                ..mention.clone()
+            })
+        };
         let sliced: NameMap<Mention> =
             operands.iter().map(|(name, operand)| Some((name.clone(), ranged(operand)?))).collect::<Option<_>>()?;
         let written = ranged(target)?;
@@ -57,7 +63,7 @@ impl Survey<'_> {
 }
 
 /// The ranges that broadcast to the element which each iteration takes.
-fn over_ranges(mention: &Mention, parameters: &[Name], shape: &[Expr]) -> Option<Mention> {
+fn over_ranges(mention: &Mention, parameters: &[Name], shape: &[Expr]) -> Option<Vec<Axis>> {
     let (mut axes, mut next) = (Vec::new(), None);
     for axis in &mention.axes {
         let Axis::Index(index) = axis else { return None };
@@ -81,5 +87,24 @@ fn over_ranges(mention: &Mention, parameters: &[Name], shape: &[Expr]) -> Option
         axes.push(Axis::Range(range));
     }
     axes.extend(std::iter::repeat_n(Axis::New, next.map_or(0, |next| shape.len() - next)));
-    (!mention.is_indirect).then(|| Mention { axes, ..mention.clone() })
+    (!mention.is_indirect).then_some(axes)
+}
+
+/// A dimension of one element broadcasts by itself, so `[0, None]` of it is `[:]`.
+fn stretched(axes: Vec<Axis>, data: &Data, shape: &[Expr]) -> Vec<Axis> {
+    let (mut extents, mut dimensions) = (shape.iter().rev(), data.shape.iter().rev());
+    let (mut kept, mut is_stretched) = (Vec::new(), false);
+    for axis in axes.into_iter().rev() {
+        let is_single = !matches!(axis, Axis::New) && dimensions.next().is_some_and(|size| is(size, 1));
+        match &axis {
+            Axis::Index(index) if is_single && is_stretched => {
+                kept.pop();
+                kept.push(Axis::Range(Range::index(index.clone())));
+            }
+            _ => kept.push(axis.clone()),
+        }
+        let extent = if matches!(axis, Axis::Index(_)) { None } else { extents.next() };
+        is_stretched = matches!(axis, Axis::New) && extent.is_some_and(|extent| !is(extent, 1));
+    }
+    kept.into_iter().rev().collect()
 }

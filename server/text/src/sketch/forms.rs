@@ -5,6 +5,7 @@ use sdfg_ir::*;
 use super::{Survey, same_memlet};
 use crate::layout::{is_element, is_index, is_stream, is_whole, size, whole};
 use crate::outline::{Copy, Member, Operand, Place};
+use crate::spelling::is_short_cast;
 use crate::steps::{Axis, plain_product, product_result, sizes};
 use crate::symbolic::{is, map_operands, mentions, same_value, same_values};
 use crate::usage::single_assignment;
@@ -206,7 +207,9 @@ impl Reading<'_> {
         self.is_sayable &= match expr.kind() {
             ExprKind::Binary(BinaryOp::MatMul, ..) | ExprKind::Lambda(..) | ExprKind::Error(_) => false,
             ExprKind::Name(..) => !self.names_data(expr),
-            ExprKind::Call { callee, .. } => !self.names_data(callee),
+            ExprKind::Call { callee, .. } => {
+                !self.names_data(callee) && !callee.as_name().is_some_and(|it| is_short_cast(it))
+            }
             _ => true,
         };
         map_operands(expr, |child| self.value(child))

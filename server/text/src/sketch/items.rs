@@ -167,7 +167,7 @@ impl Survey<'_> {
             };
             let mut operands: Vec<Operand> = edges.into_iter().filter_map(operand).collect();
             if matches!(self.state.flow[id].kind, NodeKind::Nested(_) | NodeKind::Library(_) | NodeKind::Entry(_)) {
-                operands.sort_by(|left, right| left.connector.cmp(&right.connector));
+                operands.sort_by_key(|operand| (operand.connector.is_none(), operand.connector.clone()));
             }
             operands
         };

@@ -5,7 +5,7 @@ use sdfg_ir::*;
 
 use crate::conflicts;
 use crate::layout::is_stream;
-use crate::outline::binding_connector;
+use crate::outline::{binding_connector, bound_node};
 use crate::passages::{Gate, Passages, is_entry, is_exit};
 use crate::symbolic::{same_subset, same_value};
 use crate::wiring::outer_memlet;
@@ -127,8 +127,12 @@ fn implied_ends<'a>(
         };
         let node = &state.flow[id];
         let Some(access) = node.access() else {
-            let is_declared = if to_source { &node.outputs } else { &node.inputs }.contains_key(connector?);
-            let gives_range = !to_source && is_entry(state, id) && !connector?.starts_with("IN_");
+            let is_declared = connector
+                .map_or(matches!(node.kind, NodeKind::Library(_) | NodeKind::Unknown(_)), |name| {
+                    if to_source { &node.outputs } else { &node.inputs }.contains_key(name)
+                });
+            let gives_range =
+                !to_source && is_entry(state, id) && connector.is_some_and(|name| !name.starts_with("IN_"));
             let is_code = gives_range || !is_entry(state, id) && !is_exit(state, id);
             return (path.len() == 1 && is_declared && is_code).then_some((id, connector));
         };
@@ -148,11 +152,13 @@ fn implied_ends<'a>(
         graph.find_data(name).and_then(|data| binding_connector(data.role)) == Some(connector.as_str())
     };
     let is_implied = match accessed[..] {
-        [(_, None)] | [(_, None), (_, None)] => true,
-        [(name, Some(connector)), (_, None)] | [(_, None), (name, Some(connector))] => binds(name, connector),
+        [(_, None)] | [(_, None), (_, None)] => accessed.iter().any(|(name, _)| *name == data),
+        [(alias, Some(connector)), (bound, None)] | [(bound, None), (alias, Some(connector))] => {
+            binds(alias, connector) && bound_node(graph, if data == alias { bound } else { data }) == *bound
+        }
         _ => false,
     };
-    (is_implied && accessed.iter().any(|(name, _)| *name == data)).then_some(ends.map(|end| end.0))
+    is_implied.then_some(ends.map(|end| end.0))
 }
 
 /// A consume scope pops what passes `IN_stream`, and wiring gives that name to a stream.

@@ -1,0 +1,151 @@
+//! One order and one set of made-up names for all the ways to build the same graph.
+
+use petgraph::Direction;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_ir::{BlockId, BlockKind, GraphId, Name, NodeId, NodeKind, Program, Region, State};
+use sdfg_text::{Style, is_generated_name};
+
+use crate::model::{Kind, Model, Place, hash};
+use crate::names::{self, Owner};
+
+/// How many arcs away a difference still tells two elements apart.
+const MOST_ROUNDS: usize = 48;
+
+/// The colours of an element: of itself, with its neighbours, and with all in reach. They are compared in this order,
+/// so that an edit far away seldom moves a statement.
+type Colours = [u64; 3];
+
+/// The same graph, arranged so that its plain text does not depend on the order in which it was built.
+pub fn canonical(original: &Program) -> Program {
+    let mut program = original.clone();
+    sdfg_text::normalize(&mut program);
+    let model = Model::of(&program);
+    let (mut places, mut transients) = (FxHashMap::default(), Vec::new());
+    let passed: FxHashSet<&Name> =
+        original.graphs.values().flat_map(|it| &it.data).filter(|it| !it.1.transient).map(|it| it.0).collect();
+    for (element, colours) in model.elements.iter().zip(colours(&model)) {
+        match element.place {
+            // A nested graph keeps the names of its parameters, and text is shorter where the outer ones match.
+            Place::Declared(Owner::Graph(graph)) if element.kind == Kind::Data && element.is_anonymous => {
+                transients.extend((!passed.contains(&element.name)).then(|| (colours, graph, element.name.clone())))
+            }
+            place => _ = places.insert(place, colours),
+        }
+    }
+    let sort = |region: &mut Region| region.blocks.sort_by_key(|&block| places.get(&Place::Block(block)));
+    program.graphs.values_mut().for_each(|graph| sort(&mut graph.body));
+    for (id, block) in program.blocks.iter_mut() {
+        match &mut block.kind {
+            BlockKind::State(state) => *state = arranged(state, id, &places),
+            BlockKind::Loop(repeated) => sort(&mut repeated.body),
+            BlockKind::Conditional(branches) => branches.iter_mut().for_each(|branch| sort(&mut branch.body)),
+            BlockKind::Region(_, region) => sort(region),
+            _ => {}
+        }
+    }
+    transients.sort();
+    renumber(&mut program, transients.into_iter().map(|(_, graph, name)| (graph, name)).collect());
+    program
+}
+
+fn colours(model: &Model) -> Vec<Colours> {
+    let arcs = model.arcs(|_| true);
+    let mut colours: Vec<Colours> = model.colours().into_iter().map(|own| [own; 3]).collect();
+    let mut classes = 0;
+    for round in 0..MOST_ROUNDS {
+        let refined = |(own, arcs): (&Colours, &Vec<(u64, usize)>)| {
+            let around = arcs.iter().map(|&(role, other)| hash((role, colours[other][2]))).fold(0, u64::wrapping_add);
+            let next = hash((own[2], around));
+            [own[0], if round == 0 { next } else { own[1] }, next]
+        };
+        colours = colours.iter().zip(&arcs).map(refined).collect();
+        let found = colours.iter().map(|it| it[2]).collect::<FxHashSet<_>>().len();
+        if std::mem::replace(&mut classes, found) == found {
+            break;
+        }
+    }
+    colours
+}
+
+/// Each result after all that it needs. Results go by their names, which a changed bound leaves alone.
+fn arranged(state: &State, block: BlockId, colours: &FxHashMap<Place, Colours>) -> State {
+    let flow = &state.flow;
+    let key = |node: &NodeId| {
+        let names = [state.out_edges(*node), state.in_edges(*node)].map(|edges| {
+            let moved = edges.iter().filter_map(|&edge| flow[edge].memlet.data.as_ref());
+            moved.filter(|name| !is_generated_name(name)).collect::<std::collections::BTreeSet<_>>()
+        });
+        (
+            flow[*node].access().map(|it| &it.data).filter(|it| !is_generated_name(it)),
+            names,
+            colours.get(&Place::Node(block, *node)),
+        )
+    };
+    let mut nodes: Vec<NodeId> = flow.node_indices().collect();
+    nodes.sort_by_cached_key(|node| (flow.neighbors(*node).next().is_some(), key(node)));
+    let turns: FxHashMap<NodeId, usize> = nodes.iter().copied().zip(0..).collect();
+    let mut sorted = State { flow: Default::default(), ..state.clone() };
+    let (mut ids, mut seen) = (FxHashMap::default(), FxHashSet::default());
+    let mut pending: Vec<(NodeId, bool)> = nodes.iter().rev().map(|&node| (node, false)).collect();
+    while let Some((node, is_ready)) = pending.pop() {
+        if is_ready {
+            ids.insert(node, sorted.flow.add_node(flow[node].clone()));
+        } else if seen.insert(node) {
+            let mut sources: Vec<NodeId> = flow.neighbors_directed(node, Direction::Incoming).collect();
+            sources.sort_by_key(|source| std::cmp::Reverse(turns[source]));
+            pending.push((node, true));
+            pending.extend(sources.into_iter().map(|source| (source, false)));
+        }
+    }
+    for node in sorted.flow.node_weights_mut() {
+        if let NodeKind::Exit { entry } = &mut node.kind {
+            *entry = entry.and_then(|entry| ids.get(&entry).copied());
+        }
+    }
+    let ends = |edge| [state.destination(edge), state.source(edge)].map(|node| ids[&node]);
+    let mut edges: Vec<_> = flow.edge_indices().collect();
+    edges.sort_by_cached_key(|&edge| (ends(edge), colours.get(&Place::Edge(block, edge))));
+    edges.into_iter().for_each(|edge| _ = sorted.flow.add_edge(ends(edge)[1], ends(edge)[0], flow[edge].clone()));
+    sorted
+}
+
+/// Numbers the transients that text shows, each among those whose names differ only in numbers.
+fn renumber(program: &mut Program, transients: Vec<(GraphId, Name)>) {
+    let mut taken = FxHashSet::default();
+    let renamed: FxHashSet<(GraphId, &Name)> = transients.iter().map(|(graph, name)| (*graph, name)).collect();
+    names::rename(&mut program.clone(), &mut |graph, mention| {
+        let is_shown = !matches!(mention.owner, Some(Owner::Passage(..)));
+taken.extend((is_shown && !renamed.contains(&(graph, mention.name))).then(|| mention.name.clone()));
+        None
+    });
+    let mut counts: FxHashMap<String, usize> = FxHashMap::default();
+    let mut next = |stem: String| loop {
+        let count = counts.entry(stem.clone()).and_modify(|count| *count += 1).or_default();
+        let name = Name::from(format!("{stem}_{count}"));
+        if taken.insert(name.clone()) {
+            break name;
+        }
+    };
+    let unique: Vec<Name> = transients.iter().map(|_| next("__unnamed".into())).collect();
+    replace(program, transients.iter().cloned().zip(unique.iter().cloned()).collect());
+    // The last mention, as declarations come first and are sorted by name.
+    let text = sdfg_text::print(program, Style::Plain);
+    let last: FxHashMap<&str, usize> = text.split(|c: char| !c.is_alphanumeric() && c != '_').zip(0..).collect();
+    let mut shown: Vec<_> =
+        transients.iter().zip(unique).filter_map(|(old, now)| Some((*last.get(&*now)?, old, now))).collect();
+    shown.sort();
+    replace(program, shown.into_iter().map(|(_, (graph, old), now)| ((*graph, now), next(stem(old)))).collect());
+}
+
+fn stem(name: &str) -> String {
+    let words = name.split('_').map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let leading = &name[..name.len() - name.trim_start_matches('_').len()];
+    leading.to_owned() + &words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
+}
+
+fn replace(program: &mut Program, new_names: FxHashMap<(GraphId, Name), Name>) {
+    names::rename(program, &mut |_, mention| match mention.owner? {
+        Owner::Graph(graph) => new_names.get(&(graph, mention.name.clone())).cloned(),
+        _ => None,
+    });
+}
