@@ -70,13 +70,14 @@ fn colours(model: &Model) -> Vec<Colours> {
 /// Each result after all that it needs. Results go by their names, which a changed bound leaves alone.
 fn arranged(state: &State, block: BlockId, colours: &FxHashMap<Place, Colours>) -> State {
     let flow = &state.flow;
+    let is_chosen = |name: &str| !is_generated_name(name.split('.').next().unwrap_or_default());
     let key = |node: &NodeId| {
         let names = [state.out_edges(*node), state.in_edges(*node)].map(|edges| {
             let moved = edges.iter().filter_map(|&edge| flow[edge].memlet.data.as_ref());
-            moved.filter(|name| !is_generated_name(name)).collect::<std::collections::BTreeSet<_>>()
+            moved.filter(|name| is_chosen(name)).collect::<std::collections::BTreeSet<_>>()
         });
         (
-            flow[*node].access().map(|it| &it.data).filter(|it| !is_generated_name(it)),
+            flow[*node].access().map(|it| &it.data).filter(|it| is_chosen(it)),
             names,
             colours.get(&Place::Node(block, *node)),
         )
@@ -115,7 +116,7 @@ fn renumber(program: &mut Program, transients: Vec<(GraphId, Name)>) {
     let renamed: FxHashSet<(GraphId, &Name)> = transients.iter().map(|(graph, name)| (*graph, name)).collect();
     names::rename(&mut program.clone(), &mut |graph, mention| {
         let is_shown = !matches!(mention.owner, Some(Owner::Passage(..)));
-taken.extend((is_shown && !renamed.contains(&(graph, mention.name))).then(|| mention.name.clone()));
+        taken.extend((is_shown && !renamed.contains(&(graph, mention.name))).then(|| mention.name.clone()));
         None
     });
     let mut counts: FxHashMap<String, usize> = FxHashMap::default();

@@ -2,6 +2,7 @@
 
 mod assign;
 mod attributes;
+mod blocks;
 mod call;
 mod control;
 mod dataflow;

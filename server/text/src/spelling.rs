@@ -5,6 +5,9 @@ use sdfg_ir::{Language, Name, Prim};
 /// The class of a `region` without `@kind`.
 pub const PLAIN_REGION: &str = "ControlFlowRegion";
 
+/// On the first branch of an `if`: the properties of the whole conditional.
+pub const WHOLE_BLOCK: &str = "block";
+
 /// The suffix that names a map's exit.
 pub const EXIT: &str = "exit";
 

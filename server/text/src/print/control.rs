@@ -1,16 +1,17 @@
 //! Blocks, and the transitions between them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_formats::Json;
 use sdfg_formats::python::Dialect;
 use sdfg_ir::*;
 
 use super::Printer;
-use super::attributes::{attribute, extras, flag};
+use super::attributes::{attribute, extras, flag, keyword_extras};
 use super::expressions::written;
 use super::words::{code, filled, name, string};
 use crate::layout::direction;
 use crate::normalize::counted;
-use crate::spelling::{PLAIN_REGION, is_numbered};
+use crate::spelling::{PLAIN_REGION, WHOLE_BLOCK, is_numbered};
 use crate::symbolic::{negated, none_of};
 use crate::usage::single_assignment;
 
@@ -202,7 +203,10 @@ impl<'a> Printer<'a> {
                 return true;
             }
             BlockKind::Conditional(branches) => {
-                self.branches(branches, prefix, attributes);
+                let own = (!label.attribute.is_empty())
+                    .then(|| ("label".into(), Json::from(&block.label).to_string().into()));
+                let properties = block.extras.iter().cloned().chain(own).collect();
+                self.branches(branches, prefix, keyword_extras(WHOLE_BLOCK, &properties));
                 return true;
             }
             BlockKind::Break => "break".into(),

@@ -1,17 +1,13 @@
-//! Blocks, and the transitions between them.
+//! Sequences of blocks, and the transitions between them.
 
 use rustc_hash::FxHashMap;
-use sdfg_formats::NOT_UNDERSTOOD;
 use sdfg_ir::*;
-use sdfg_syntax::ast::{self, Assignment, Clause, Declared, StatementKind as Kind, Word};
+use sdfg_syntax::ast::{self, Assignment, Declared, StatementKind as Kind, Word};
 
 use super::attributes::Attributes;
-use super::expressions::{broken, one_statement};
 use super::names::Meaning;
 use super::{Reader, did_you_mean};
-use crate::layout::direction;
-use crate::outline::Mode;
-use crate::spelling::{PLAIN_REGION, is_numbered};
+use crate::spelling::is_numbered;
 use crate::symbolic::none_of;
 use crate::symbols::undeclared_type;
 
@@ -41,7 +37,12 @@ struct Sequence<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn region(&mut self, body: &'a [ast::Statement], attributes: &mut Attributes<'a>, head: TextRange) -> Region {
+    pub(super) fn region(
+        &mut self,
+        body: &'a [ast::Statement],
+        attributes: &mut Attributes<'a>,
+        head: TextRange,
+    ) -> Region {
         self.in_block(|reader| reader.open_region(body, attributes, head))
     }
 
@@ -107,7 +108,8 @@ impl<'a> Reader<'a> {
                 let block = match self.compound(statement, &mut attributes, origin) {
                     Some(kind) => {
                         let label = self.label(label, &mut attributes);
-                        Block { origin, label, kind, extras: self.extras(attributes) }
+                        let block = Block { origin, label, kind, extras: self.extras(attributes) };
+                        self.with_conditional_properties(block, statement)
                     }
                     None => {
                         let kind = BlockKind::State(self.lone_state(statement));
@@ -221,124 +223,4 @@ impl<'a> Reader<'a> {
         }
         destination
     }
-
-    /// `None` for a statement of dataflow.
-    fn compound(
-        &mut self,
-        statement: &'a ast::Statement,
-        attributes: &mut Attributes<'a>,
-        origin: Origin,
-    ) -> Option<BlockKind> {
-        let head = statement.keyword;
-        Some(match &statement.kind {
-            Kind::State { is_dataflow, body } => {
-                let mode = match is_dataflow {
-                    false => Mode::State,
-                    true if self.flag(attributes, "explicit").unwrap_or(false) => Mode::Explicit,
-                    true => Mode::Dataflow,
-                };
-                let location = attributes.take("location").map(|it| self.location(it)).unwrap_or_default();
-                BlockKind::State(State { location, ..self.state(body, mode, statement) })
-            }
-            Kind::ForIn { variable, range, body } => {
-                let (init, condition, update) = counting(variable, range);
-                self.repeated([Some(&init), Some(&update)], &condition, body, attributes, origin)
-            }
-            Kind::For { init, condition, update, body } => {
-                self.repeated([init.as_ref(), update.as_ref()], condition, body, attributes, origin)
-            }
-            Kind::If(branches) => BlockKind::Conditional(branches.iter().map(|it| self.branch(it)).collect()),
-            Kind::Region(body) => {
-                let class = self.word_attribute(attributes, "kind").unwrap_or(PLAIN_REGION.into());
-                BlockKind::Region(class, self.region(body, attributes, head))
-            }
-            Kind::Block(class) => {
-                self.report(&NOT_UNDERSTOOD, class.range, format!("`{}` is not a known type of block", class.name));
-                BlockKind::Unknown(class.name.clone())
-            }
-            Kind::Break => BlockKind::Break,
-            Kind::Continue => BlockKind::Continue,
-            Kind::Return => BlockKind::Return,
-            // As a loop, it lets its body `break`.
-            Kind::Broken(line, Some(body)) if !super::dataflow::opens_dataflow(line) => {
-                self.repeated([None, None], &broken(line.range), body, attributes, origin)
-            }
-            _ => return None,
-        })
-    }
-
-    fn branch(&mut self, branch: &'a ast::Branch) -> Branch {
-        let origin = self.sites.add(branch.range, branch.keyword);
-        let written = branch.condition.as_ref().filter(|condition| *condition.kind() != ExprKind::None);
-        written.iter().for_each(|condition| self.sites.mark(origin, Part::Condition, condition.range()));
-        let mut attributes = Attributes::of(&branch.attributes);
-        let condition = written.map(|condition| self.condition(condition));
-        let body = self.region(&branch.body, &mut attributes, branch.keyword);
-        Branch { origin, label: self.label(None, &mut attributes), condition, body, extras: self.extras(attributes) }
-    }
-
-    fn repeated(
-        &mut self,
-        [init, update]: [Option<&Clause>; 2],
-        condition: &Expr,
-        body: &'a [ast::Statement],
-        attributes: &mut Attributes<'a>,
-        origin: Origin,
-    ) -> BlockKind {
-        let mut variable =
-            if let Some(Clause::Assign { target, .. }) = init { Some(target.name.clone()) } else { None };
-        if let Some(attribute) = attributes.take("variable") {
-            let name = self.argument(attribute);
-            variable = (*name.kind() != ExprKind::None).then(|| self.word(&name));
-        }
-        self.sites.mark(origin, Part::Condition, condition.range());
-        let init = init.map(|clause| self.clause(clause, origin, Part::Init));
-        self.in_block(|reader| {
-            reader.block_names().extend(variable.clone().map(|name| (name, Meaning::Symbol)));
-            BlockKind::Loop(Box::new(Loop {
-                variable,
-                init,
-                condition: reader.condition(condition),
-                update: update.map(|clause| reader.clause(clause, origin, Part::Update)),
-                inverted: reader.flag(attributes, "inverted").unwrap_or(false),
-                update_before_condition: reader.flag(attributes, "update_before_condition").unwrap_or(true),
-                body: reader.region(body, attributes, condition.range()),
-            }))
-        })
-    }
-
-    fn clause(&mut self, clause: &Clause, origin: Origin, part: Part) -> Code {
-        let (range, word, operator, value) = match clause {
-            Clause::Assign { range, target, operator, value } => (*range, target, operator, value),
-            Clause::Code(code) => {
-                self.sites.mark(origin, part, code.range);
-                let own = self.sites.add(code.range, code.range);
-                self.sites.mark_code(own, code);
-                return self.code(code, Language::Python, own);
-            }
-        };
-        self.sites.mark(origin, part, range);
-        let target = Expr::new(ExprKind::Name(word.name.clone(), SymbolTraits::default()), word.range);
-        let value = self.condition(value);
-        let kind = match *operator {
-            None => StatementKind::Assign { targets: vec![target], value },
-            Some(op) => StatementKind::Update { target, op, value },
-        };
-        one_statement(kind, range)
-    }
-}
-
-/// The three parts of `for variable in range`.
-fn counting(variable: &Word, range: &Expr) -> (Clause, Expr, Clause) {
-    let at = range.range();
-    let [start, stop, step] = match range.kind() {
-        ExprKind::Slice { start, stop, step } => [start, stop, step].map(Clone::clone),
-        _ => [None, None, None],
-    };
-    let step = step.unwrap_or_else(|| Expr::int(1));
-    let name = Expr::new(ExprKind::Name(variable.name.clone(), SymbolTraits::default()), variable.range);
-    let test = if direction(&step) < 0 { BinaryOp::Gt } else { BinaryOp::Lt };
-    let condition = Expr::new(ExprKind::Binary(test, name.clone(), stop.unwrap_or_else(|| broken(at))), at);
-    let assign = |value| Clause::Assign { range: at, target: variable.clone(), operator: None, value };
-    (assign(start.unwrap_or_else(|| broken(at))), condition, assign(Expr::binary(BinaryOp::Add, name, step)))
 }
