@@ -32,10 +32,15 @@ static GENERATING: &[&Rule] = &[&UNSUPPORTED];
 
 fn sections() -> impl Iterator<Item = (&'static str, &'static [&'static Rule])> {
     let families = FAMILIES.iter().map(|family| (family.title, family.rules));
-    [("Reading a file", sdfg_formats::RULES)].into_iter().chain(families).chain([("Generating code", GENERATING)])
+    let reading = [
+        ("Reading a file", sdfg_formats::RULES),
+        ("Parsing text", sdfg_syntax::RULES),
+        ("Reading text", sdfg_text::RULES),
+    ];
+    reading.into_iter().chain(families).chain([("Generating code", GENERATING)])
 }
 
-/// Every rule, with those that the reader and the code generator report.
+/// Every rule, with those that the readers and the code generator report.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     sections().flat_map(|(_, rules)| rules.iter().copied())
 }
