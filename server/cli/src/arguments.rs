@@ -103,6 +103,9 @@ pub struct Convert {
     /// Keep GUIDs, layout, history, debug info, volumes, and generated names and labels
     #[arg(long)]
     pub keep_metadata: bool,
+    /// Write the text that `diff` and `hash` see: no comments, and the same for every build of a program
+    #[arg(long, conflicts_with_all = ["keep_metadata", "dace", "base"])]
+    pub canonical: bool,
     /// The JSON that IN was made from; all that IN left unchanged stays as it is there
     #[arg(long, value_name = "ORIGINAL")]
     pub base: Option<PathBuf>,

@@ -15,18 +15,25 @@ use crate::terminal::{self, Failure, Outcome};
 const STANDARD_OUTPUT: &str = "-";
 
 pub fn convert(arguments: &Convert) -> Outcome {
-    let Convert { input, output, dace, keep_metadata, base } = arguments;
+    let Convert { input, output, dace, keep_metadata, canonical, base } = arguments;
     let (notation, compression) = kind_of(output)?;
     if notation == Notation::Text && (dace.is_some() || base.is_some()) {
         return Err(Failure::Usage.because("`--dace` and `--base` are for writing JSON, but the output is text"));
     }
+    if notation == Notation::Json && *canonical {
+        return Err(Failure::Usage.because("`--canonical` is for writing text, but the output is JSON"));
+    }
     let document = Document::open(input, &[])?;
     let snapshot = &document.snapshot;
     let is_verbatim = match notation {
-        Notation::Text => snapshot.source().notation() == Notation::Text,
+        Notation::Text => !canonical && snapshot.source().notation() == Notation::Text,
         Notation::Json => base.is_none() && snapshot.is_json_of(*dace),
     };
-    let style = if *keep_metadata { Style::Metadata } else { Style::Plain };
+    let style = match (canonical, keep_metadata) {
+        (true, _) => Style::Canonical,
+        (_, true) => Style::Metadata,
+        _ => Style::Plain,
+    };
     let converted = document.or_show(match (notation, base) {
         (Notation::Text, _) if is_verbatim => snapshot.formatted(),
         (Notation::Text, _) => snapshot.print(style).text.map(Arc::from),

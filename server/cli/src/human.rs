@@ -9,7 +9,9 @@ use sdfg_ir::{Diagnostic, Location, Severity};
 use crate::document::Document;
 use crate::terminal::{inert, is_control};
 
-/// DaCe saves a graph as one line, so only this many bytes are shown on each side of a place.
+/// A longer line is cut: DaCe saves a graph as one.
+const LONGEST_LINE: usize = 120;
+/// What is then shown on each side of a place.
 const CONTEXT_BYTES: usize = 36;
 const MOST_MARKED_BYTES: usize = 48;
 const CUT: &str = "...";
@@ -49,13 +51,18 @@ fn place<'a>(group: Group<'a>, document: &Document, location: &Location) -> Grou
 fn window(text: &str, range: Range<usize>) -> (String, Range<usize>) {
     let is_break = |character| character == '\n' || character == '\r';
     let start = text.floor_char_boundary(range.start);
-    let first = text.ceil_char_boundary(start.saturating_sub(CONTEXT_BYTES));
+    let (context, most_marked) = if is_in_short_line(text, start) {
+        (LONGEST_LINE + 1, LONGEST_LINE)
+    } else {
+        (CONTEXT_BYTES, MOST_MARKED_BYTES)
+    };
+    let first = text.ceil_char_boundary(start.saturating_sub(context));
     let (opening, before) = match text[first..start].rsplit_once(is_break) {
         Some((_, before)) => ("", before),
         None => (if first > 0 { CUT } else { "" }, &text[first..start]),
     };
-    let marked_end = text.floor_char_boundary(range.end.clamp(start, start + MOST_MARKED_BYTES));
-    let last = text.floor_char_boundary(marked_end + CONTEXT_BYTES);
+    let marked_end = text.floor_char_boundary(range.end.clamp(start, start + most_marked));
+    let last = text.floor_char_boundary(marked_end + context);
     let (closing, rest) = match text[start..last].split_once(is_break) {
         Some((rest, _)) => ("", rest),
         None => (if last < text.len() { CUT } else { "" }, &text[start..last]),
@@ -66,6 +73,12 @@ fn window(text: &str, range: Range<usize>) -> (String, Range<usize>) {
     let [before, marked, after] = [before.trim_start(), marked, after].map(|part| part.replace(is_control, "\u{FFFD}"));
     let offset = opening.len() + before.len();
     (format!("{opening}{before}{marked}{after}{closing}"), offset..offset + marked.len())
+}
+
+fn is_in_short_line(text: &str, offset: usize) -> bool {
+    let in_line = |byte: &&u8| !matches!(byte, b'\n' | b'\r');
+    let (before, after) = text.as_bytes().split_at(offset);
+    before.iter().rev().take_while(in_line).chain(after.iter().take_while(in_line)).nth(LONGEST_LINE).is_none()
 }
 
 #[cfg(test)]
@@ -82,6 +95,12 @@ mod tests {
     fn a_window_stays_within_its_line() {
         assert_eq!(shown("a\r\n  b: [1,\r\n2]\r\n", "[1,\r\n2]"), "b: <[1,>");
         assert_eq!(shown("\u{1b}[2J x", "x"), "\u{FFFD}[2J <x>");
+    }
+
+    #[test]
+    fn a_short_line_is_shown_whole() {
+        let line = "a + ".repeat(29);
+        assert_eq!(shown(&format!("first\n{line}x\nlast"), "x"), format!("{line}<x>"));
     }
 
     #[test]

@@ -21,10 +21,15 @@ impl Snapshot {
         }
     }
 
-    /// The text in the formatter's layout, or its syntax errors. JSON stays as it is.
+    /// The text in the formatter's layout, or its syntax errors. JSON stays as it is, and so do Windows' line ends.
     pub fn formatted(&self) -> Result<Arc<str>, Vec<Diagnostic>> {
         match self.source().notation() {
-            Notation::Text => sdfg_syntax::format(self.source().text()).map(Arc::from),
+            Notation::Text => {
+                let text = self.source().text();
+                let formatted = sdfg_syntax::format(text)?;
+                let has_crlf = text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
+                Ok(if has_crlf { formatted.replace('\n', "\r\n") } else { formatted }.into())
+            }
             Notation::Json if self.graph().is_some() => Ok(self.source().text().clone()),
             Notation::Json => Err(self.unread().to_vec()),
         }

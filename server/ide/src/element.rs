@@ -1,7 +1,9 @@
 //! From a place in the source to the part of the program that it holds.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use sdfg_analysis::Facts;
 use sdfg_ir::*;
 
 /// A part of a graph.
@@ -23,9 +25,11 @@ pub enum Element {
 pub struct Elements(HashMap<Origin, (GraphId, Element)>);
 
 impl Elements {
-    pub fn of(program: &Program) -> Self {
+    /// Of the elements that text infers from one place, the first is kept: the one that is written there.
+    pub fn of(program: &Program, facts: &Facts) -> Self {
         let mut elements = HashMap::new();
-        for (id, graph) in program.graphs.iter() {
+        for &id in facts.graphs() {
+            let graph = &program[id];
             let mut add = |origin, element| {
                 elements.entry(origin).or_insert((id, element));
             };
@@ -43,9 +47,9 @@ impl Elements {
                 if let BlockKind::Conditional(branches) = &program[block].kind {
                     branches.iter().zip(0..).for_each(|(branch, at)| add(branch.origin, Element::Branch(block, at)));
                 }
-                let Some(State { flow, .. }) = program[block].state() else { continue };
-                flow.edge_indices().for_each(|edge| add(flow[edge].origin, Element::Edge(block, edge)));
-                flow.node_indices().for_each(|node| add(flow[node].origin, Element::Node(block, node)));
+                if let Some(state) = program[block].state() {
+                    add_dataflow(block, state, facts.scopes(block), &mut add);
+                }
             }
         }
         Self(elements)
@@ -53,6 +57,17 @@ impl Elements {
 
     pub fn at(&self, origin: Origin) -> Option<&(GraphId, Element)> {
         self.0.get(&origin)
+    }
+}
+
+fn add_dataflow(block: BlockId, state: &State, scopes: &Scopes, add: &mut impl FnMut(Origin, Element)) {
+    let flow = &state.flow;
+    let (accesses, others): (Vec<_>, Vec<_>) = flow.node_indices().partition(|&node| flow[node].access().is_some());
+    let (mut moving, empty): (Vec<_>, Vec<_>) = flow.edge_indices().partition(|&edge| flow[edge].memlet.data.is_some());
+    moving.sort_by_cached_key(|&edge| Reverse(scopes.depth(scopes.after(state, state.source(edge)))));
+    for (nodes, edges) in [(others, moving), (accesses, empty)] {
+        nodes.into_iter().for_each(|node| add(flow[node].origin, Element::Node(block, node)));
+        edges.into_iter().for_each(|edge| add(flow[edge].origin, Element::Edge(block, edge)));
     }
 }
 

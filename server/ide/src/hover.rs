@@ -15,7 +15,7 @@ use crate::markdown::{Card, Phrase, code, words};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
     pub markdown: String,
-    /// The element that it describes.
+    /// The innermost element at its place.
     pub origin: Origin,
 }
 

@@ -9,6 +9,7 @@ mod element;
 mod generation;
 mod hover;
 mod markdown;
+mod mention;
 mod printing;
 mod snapshot;
 mod source;

@@ -10,7 +10,8 @@ use sdfg_ir::{Diagnostic, Name, Program};
 
 use crate::element::Elements;
 use crate::hover::{Context, Hover};
-use crate::source::{Reading, Source};
+use crate::mention::named_at;
+use crate::source::{Notation, Reading, Source};
 use crate::symbols::{self, UnknownSymbol};
 
 /// Making, using and dropping one needs a stack of [`sdfg_formats::STACK_BYTES`].
@@ -92,14 +93,19 @@ impl Snapshot {
         sdfg_codegen::generate(program, facts, options).map_err(|errors| in_order(errors, &self.source))
     }
 
-    /// Describes the innermost element around a byte of the text.
+    /// Describes what the name at a byte of the text stands for, or else the innermost element around it.
     pub fn hover(&self, offset: u32) -> Option<Hover> {
         let (program, facts) = self.graph()?;
-        let elements = self.elements.get_or_init(|| Elements::of(program));
-        let mut origins = self.source.origins_at(offset).into_iter();
-        let (origin, (id, element)) = origins.find_map(|origin| Some((origin, elements.at(origin)?)))?;
-        let card = Context { program, facts, id: *id }.describe(element)?;
-        Some(Hover { markdown: card.finish(), origin })
+        let elements = self.elements.get_or_init(|| Elements::of(program, facts));
+        let origins = self.source.origins_at(offset).into_iter();
+        let (origins, around): (Vec<_>, Vec<_>) = origins.filter_map(|it| Some((it, elements.at(it)?))).unzip();
+        let (id, innermost) = around.first()?;
+        let named = match self.source.notation() {
+            Notation::Text => named_at(offset, &self.source, program, &around),
+            Notation::Json => None,
+        };
+        let card = Context { program, facts, id: *id }.describe(named.as_ref().unwrap_or(innermost))?;
+        Some(Hover { markdown: card.finish(), origin: origins[0] })
     }
 }
 
@@ -112,6 +118,11 @@ pub(crate) fn drops_a_part(found: &Diagnostic) -> bool {
 pub(crate) fn in_order(mut diagnostics: Vec<Diagnostic>, source: &Source) -> Vec<Diagnostic> {
     let mut seen = HashSet::new();
     diagnostics.retain(|found| seen.insert((source.range(&found.location), found.rule.code, found.message.clone())));
+    for Diagnostic { location, related, .. } in &mut diagnostics {
+        let place = source.range(location);
+        let mut seen = HashSet::new();
+        related.retain(|(at, note)| source.range(at) != place && seen.insert((source.range(at), note.clone())));
+    }
     diagnostics.sort_by_cached_key(|found| (source.range(&found.location), found.rule.code));
     diagnostics
 }

@@ -23,8 +23,12 @@ impl Notation {
         if content.is_empty() || content.starts_with(['{', '[']) {
             return Notation::Json;
         }
-        let mut lines = content.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let opens_well = |line: &str| line.split_whitespace().next().is_some_and(|word| OPENING_WORDS.contains(&word));
+        let mut lines =
+            content.split(['\n', '\r']).map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let opens_well = |line: &str| {
+            let has_misspelt_keyword = line.contains('(') && line.trim_end().ends_with('{');
+            has_misspelt_keyword || line.split_whitespace().next().is_some_and(|word| OPENING_WORDS.contains(&word))
+        };
         // A mistake in the first line must not hide the graphs after it.
         let is_text = lines.next().is_none_or(opens_well) || lines.any(opens_a_graph);
         if is_text { Notation::Text } else { Notation::Json }
@@ -123,7 +127,9 @@ mod tests {
 
     #[test]
     fn content_tells_the_notation() {
-        for text in ["sdfg f() {}", "# {\r\n\r\n\tformat\t1", "# only a comment", "struc\n\nsdfg `a b`() {"] {
+        for text in
+            ["sdfg f() {}", "sdgf f() {\n}", "# {\r\n\r\n\tformat\t1", "# only a comment", "struc\n\nsdfg `a b`() {"]
+        {
             assert_eq!(Notation::of(text), Notation::Text, "{text}");
         }
         let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";

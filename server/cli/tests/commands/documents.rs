@@ -24,23 +24,24 @@ pub fn blocks_of(page: &str) -> Vec<String> {
     blocks
 }
 
-/// Each is formatted, has no finding, and is the same graph after JSON of either generation.
-fn assert_exemplary(texts: &[String]) {
+/// Each is formatted, has no finding, and is the same graph when printed, as is its JSON.
+fn assert_exemplary(texts: &[String], more_lines: &[&str]) {
     let mut failures = Vec::new();
     for text in texts {
         let sandbox = Sandbox::new();
         sandbox.write("g.sdfgt", text);
-        let mut lines = vec!["fmt --check g.sdfgt".to_owned(), "check g.sdfgt".into()];
-        for release in [1, 2] {
-            lines.extend([
-                format!("convert g.sdfgt -o {release}.sdfg --dace {release}"),
-                format!("check {release}.sdfg"),
-                format!("convert {release}.sdfg -o {release}.sdfgt"),
-                format!("diff {release}.sdfg {release}.sdfgt"),
-            ]);
-        }
-        lines.push("diff g.sdfgt 2.sdfg".into());
-        failures.extend(lines.iter().find_map(|line| {
+        let lines = [
+            "fmt --check g.sdfgt",
+            "check g.sdfgt",
+            "convert g.sdfgt -o canonical.sdfgt --canonical",
+            "diff g.sdfgt canonical.sdfgt",
+            "convert g.sdfgt -o g.sdfg",
+            "check g.sdfg",
+            "convert g.sdfg -o printed.sdfgt",
+            "fmt --check printed.sdfgt",
+            "diff g.sdfg printed.sdfgt",
+        ];
+        failures.extend(lines.iter().chain(more_lines).find_map(|line| {
             let finished = sandbox.sdfg(line);
             let printed = finished.stdout + &finished.stderr;
             let is_quiet = printed.is_empty() || printed == "Checked 1 file: no findings\n";
@@ -54,7 +55,8 @@ fn assert_exemplary(texts: &[String]) {
 fn the_blocks_of_the_documentation() {
     let blocks = ["docs/language.md", "README.md"].map(blocks_of).concat();
     assert!(blocks.len() >= 10, "{blocks:?}");
-    assert_exemplary(&blocks);
+    // Their JSON may be another graph: DaCe 2.0 needs a view for a window, and a node between two tasklets.
+    assert_exemplary(&blocks, &[]);
 }
 
 #[test]
@@ -63,5 +65,5 @@ fn the_examples() {
     let is_example = |path: &PathBuf| path.extension() == Some("sdfgt".as_ref());
     let texts: Vec<_> = paths.filter(is_example).map(|path| fs::read_to_string(path).unwrap()).collect();
     assert!(texts.len() >= 6, "{texts:?}");
-    assert_exemplary(&texts);
+    assert_exemplary(&texts, &["diff g.sdfgt g.sdfg"]);
 }

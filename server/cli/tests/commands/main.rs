@@ -1,6 +1,7 @@
 //! The commands, through the real binary.
 
 mod check;
+mod compare;
 mod documents;
 mod examples;
 mod generate;

@@ -1,13 +1,13 @@
-//! The commands on text, and `convert`, `fmt`, `diff` and `hash`.
+//! The commands on text, `convert` and `fmt`.
 
 use std::fs;
 use std::io::Read;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, finish, scale};
+use crate::sandbox::{Sandbox, scale};
 
-const SWEEP: &str = "\
+pub const SWEEP: &str = "\
 # Adds 1 to A, T times.
 sdfg sweep(A: float64[N], B: float64[N]) {
   symbol T: int64
@@ -19,7 +19,7 @@ sdfg sweep(A: float64[N], B: float64[N]) {
 }
 ";
 
-fn with_text(text: &str) -> Sandbox {
+pub fn with_text(text: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("g.sdfgt", text);
     sandbox
@@ -54,6 +54,13 @@ fn a_mistake_in_text_has_its_line_and_no_pointer() {
 }
 
 #[test]
+fn what_is_inferred_from_one_mistake_is_reported_once() {
+    let sandbox = with_text(&SWEEP.replace("B[i] = 2", "C[i] = 2"));
+    let found = sandbox.sdfg("check g.sdfgt --format json").expect(1, &["unknown-data"]).json();
+    assert_eq!((found.as_array().unwrap().len(), &found[0]["related"]), (1, &json!([])), "{found}");
+}
+
+#[test]
 fn content_tells_text_from_json() {
     let sandbox = Sandbox::new();
     sandbox.write("text.sdfg", format!("\u{feff}{}", SWEEP.replace('\n', "\r\n").replace("  ", "\t")));
@@ -82,7 +89,8 @@ fn text_becomes_json_of_either_generation_and_comes_back() {
         let json: Value = serde_json::from_str(&sandbox.read("g.sdfg")).unwrap();
         assert!(json["dace_version"].as_str().unwrap().starts_with(stamp), "{flags}");
         sandbox.sdfg("check g.sdfg").expect(0, &["no findings"]);
-        assert_eq!(sandbox.sdfg("diff g.sdfgt g.sdfg").expect(0, &[]).stdout, "");
+        // For 1.0.2 the loop becomes states and transitions.
+        sandbox.sdfg("diff g.sdfgt g.sdfg").expect((stamp == "1.").into(), &[]);
         let printed = sandbox.sdfg("convert g.sdfg -o -").expect(0, &["map i in 0:N { B[i] = 2 * A[i] }"]).stdout;
         assert!(!printed.contains("dace 1"), "{printed}");
         sandbox.sdfg("convert g.sdfg -o back.sdfgt").expect(0, &[]);
@@ -112,6 +120,31 @@ fn json_stays_as_it_is_and_compresses_to_the_same_bytes() {
     assert_eq!((gunzipped(&sandbox, "a.sdfgz"), sandbox.read("c.sdfg")), (original.clone(), original));
     let [first, second] = ["a.sdfgz", "b.sdfgz"].map(|name| fs::read(sandbox.path(name)).unwrap());
     assert_eq!((&first[4..8], &first), (&[0; 4][..], &second), "no time stamp, and no name");
+}
+
+#[test]
+fn json_of_the_other_generation_keeps_what_is_unknown() {
+    let (sandbox, mut graph) = (Sandbox::new(), annotated());
+    graph["nodes"][0]["nodes"].as_array_mut().unwrap().push(json!({"type": "Oracle", "attributes": {"depth": 3}}));
+    sandbox.write("g.sdfg", graph.to_string());
+    for line in ["g.sdfg -o one.sdfg --dace 1", "one.sdfg -o two.sdfg --dace 2"] {
+        sandbox.sdfg(&format!("convert {line}")).expect(0, &[]);
+    }
+    for name in ["one.sdfg", "two.sdfg"] {
+        let converted: Value = serde_json::from_str(&sandbox.read(name)).unwrap();
+        assert_eq!(converted["attributes"]["reviewed_by"], json!({"team": "ocean"}));
+        let oracle = converted["nodes"][0]["nodes"].as_array().unwrap().iter().find(|node| node["type"] == "Oracle");
+        assert_eq!(oracle.unwrap()["attributes"]["depth"], 3);
+    }
+}
+
+#[test]
+fn a_loop_of_dace_1_stays_a_loop_through_text() {
+    let sandbox = with_text(&format!("dace 1\n{SWEEP}"));
+    for line in ["g.sdfgt -o g.sdfg", "g.sdfg -o printed.sdfgt", "printed.sdfgt -o back.sdfg --dace 1"] {
+        sandbox.sdfg(&format!("convert {line}")).expect(0, &[]);
+    }
+    assert!(sandbox.read("back.sdfg").contains("LoopRegion"));
 }
 
 #[test]
@@ -177,6 +210,7 @@ fn wrong_usage_of_convert_writes_nothing() {
         ("g.sdfgt -o out.txt", ".sdfgt for text"),
         ("g.sdfgt -o out.sdfg --dace 3", "possible values: 1, 2"),
         ("g.sdfgt -o out.sdfgt --dace 1", "the output is text"),
+        ("g.sdfgt -o out.sdfg --canonical", "the output is JSON"),
         ("g.sdfgt -o out.sdfg --base g.sdfgt", "g.sdfgt is text"),
         ("g.sdfgt -o out.sdfg --base absent.sdfg", "cannot read absent.sdfg"),
     ] {
@@ -204,6 +238,15 @@ fn fmt_mends_layout_and_leaves_the_rest_alone() {
     sandbox.sdfg("fmt absent.sdfgt tidy.sdfgt").expect(2, &["cannot read absent.sdfgt"]);
 }
 
+#[test]
+fn fmt_keeps_windows_line_ends() {
+    let saved = SWEEP.replace('\n', "\r\n");
+    let sandbox = with_text(&saved.replace("2 * A", "2*A"));
+    sandbox.sdfg("fmt g.sdfgt").expect(0, &["Formatted"]);
+    assert_eq!(sandbox.read("g.sdfgt"), saved);
+    sandbox.sdfg("fmt --check g.sdfgt").expect(0, &[]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_replaced_file_keeps_its_permissions_and_its_links() {
@@ -219,40 +262,4 @@ fn a_replaced_file_keeps_its_permissions_and_its_links() {
     assert!(sandbox.path("link.sdfgt").is_symlink());
     assert_eq!(sandbox.read("g.sdfgt"), SWEEP);
     assert_eq!(sandbox.path("g.sdfgt").metadata().unwrap().permissions().mode() & 0o777, 0o640);
-}
-
-#[test]
-fn one_changed_bound_is_one_changed_line() {
-    let sandbox = with_text(SWEEP);
-    sandbox.write("h.sdfgt", SWEEP.replacen("i in 0:N", "i in 1:N", 1));
-    sandbox.sdfg("convert h.sdfgt -o h.sdfgz").expect(0, &[]);
-    let shown = sandbox.sdfg("diff g.sdfgt h.sdfgz").expect(1, &[" @@ sdfg sweep: for t in 0:T\n"]).stdout;
-    let changed: Vec<_> = shown.lines().filter(|line| line.starts_with(['-', '+'])).collect();
-    let expected = [
-        "--- g.sdfgt",
-        "+++ h.sdfgz",
-        "-    map i in 0:N { A[i] = A[i] + 1 }",
-        "+    map i in 1:N { A[i] = A[i] + 1 }",
-    ];
-    assert_eq!(changed, expected);
-    assert!(finish(sandbox.command("diff g.sdfgt h.sdfgz").env("CLICOLOR_FORCE", "1")).stdout.contains("\x1b[32m+ "));
-    sandbox.sdfg("diff g.sdfgt absent.sdfg").expect(2, &["cannot read absent.sdfg"]);
-}
-
-#[test]
-fn the_hash_follows_meaning_alone() {
-    let sandbox = Sandbox::new();
-    let hash = |contents: String| {
-        sandbox.write("g", contents);
-        sandbox.sdfg("hash g").expect(0, &[]).stdout
-    };
-    let mut shuffled = scale().json();
-    shuffled["nodes"][0]["edges"].as_array_mut().unwrap().reverse();
-    shuffled["nodes"][0]["attributes"]["guid"] = "3f2a-state".into();
-    shuffled["nodes"][0]["label"] = "renamed".into();
-    let plain = hash(scale().text());
-    assert!(plain.len() == 65 && plain.trim_end().bytes().all(|digit| digit.is_ascii_hexdigit()), "{plain}");
-    assert_eq!(hash(shuffled.to_string()), plain);
-    assert_ne!(hash(scale().text().replace("f * a", "f + a")), plain);
-    assert_eq!(hash(SWEEP.into()), hash(SWEEP.replace("# Adds 1", "# Adds one").replace("2 * A", "2*A")));
 }

@@ -100,6 +100,12 @@ fn scope(cx: Context, block: BlockId, entry: NodeId) -> Option<Card> {
             code(format!("{name} {} {range}", if range.start == range.last { "=" } else { "in" }))
         });
     card.fact("Ranges", Phrase::list(ranges));
+    let [inputs, _] = joined(state, entry);
+    let bounds = node.inputs.keys().filter(|name| !name.starts_with("IN_")).filter_map(|name| {
+        let subject = memlet::subject(inputs.get(&Some(name.as_str()))?.first()?)?;
+        Some(code(format!("{name} = {subject}")))
+    });
+    card.fact("Where", Phrase::list(bounds));
     card.facts(repeats, amounts::extents(&scope.ranges).map(|extents| amounts::product(&extents)));
     card.fact("Schedule", resolved(cx.facts.schedule(block, entry)));
     card.fact("Unrolled", if scope.unroll { "yes" } else { "" });
