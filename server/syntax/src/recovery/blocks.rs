@@ -142,6 +142,12 @@ impl<'a> Assembly<'a, '_, '_> {
     fn insert_brace(&mut self) {
         let (Some(block), Some(previous)) = (self.end_block(), self.previous) else { return };
         let end = previous.range().end;
+        // In `map i in 0:N { y[i] = fac`, more than the brace may be missing.
+        let is_half_typed = previous.first().line == block.head.last().line && !previous.opens && !previous.closes();
+        let is_patched = self.patches.last().is_some_and(|patch| patch.range.end == end);
+        if is_half_typed && !is_patched {
+            self.replace(previous, block.context, false, false);
+        }
         if !block.is_dissolved {
             self.patch(TextRange { start: end, end }, "}", false);
         }

@@ -98,6 +98,14 @@ fn tabs_are_spaces_outside_strings() {
 }
 
 #[test]
+fn the_end_of_a_line_that_lacks_its_brace_is_broken() {
+    let (file, errors) = parse(&in_graph("  map i in 0:N { x[i] = 0; y[i] = fac\n  z = 1"));
+    assert_eq!(errors.len(), 1);
+    let is_broken = statements(&file).into_iter().map(|it| matches!(it.kind, StatementKind::Broken(..)));
+    assert_eq!(is_broken.collect::<Vec<_>>(), [false, false, true, false]);
+}
+
+#[test]
 fn stray_raw_quotes_cost_no_other_line() {
     for stray in ["\"\"\"", "\"\"\"A note.\"\"\"", "\"\"\"\n  A note.\n  \"\"\""] {
         let (file, errors) = parse(&in_graph(&format!("  x = 1\n  y = 1\n  {stray}\n  z = 1")));
