@@ -133,16 +133,14 @@ impl<'a> Printer<'a> {
 fn joined(lines: Vec<String>) -> String {
     let mut kept: Vec<String> = Vec::new();
     for line in lines.into_iter().filter(|line| !line.is_empty()) {
-        let opens = |header: &str| header.ends_with(" {") && !header.starts_with('}');
         let fits = |header: &str, only: &str| {
-            !header.starts_with("sdfg ")
-                && !(opens(only) || only.ends_with(" }") || only.ends_with("{}") || only.starts_with('}'))
-                && ![header, only].iter().any(|it| it.contains('\n'))
-                && header.len() + only.len() < WIDTH
+            let is_simple = !only.starts_with('}') && [" }", "{}"].iter().all(|end| !only.ends_with(end));
+            let is_short = header.len() + only.len() < WIDTH && [header, only].iter().all(|it| !it.contains('\n'));
+            is_simple && is_short && header.ends_with(" {") && ["}", "sdfg "].iter().all(|it| !header.starts_with(it))
         };
         match &mut kept[..] {
-            [.., header] if line == "}" && opens(header) => header.push('}'),
-            [.., header, only] if line == "}" && opens(header) && fits(header, only) => {
+            [.., header] if line == "}" && header.ends_with(" {") => header.push('}'),
+            [.., header, only] if line == "}" && fits(header, only) => {
                 *header += &format!(" {only} }}");
                 kept.pop();
             }

@@ -240,7 +240,7 @@ impl<'a> Reader<'a> {
     }
 
     fn mismatch(&mut self, mention: &Mention, shape: &[Expr]) {
-        let sizes = listed(&sizes(&mention.axes));
+        let sizes = listed(sizes(&mention.axes));
         let (message, help) = match shape {
             [] => (
                 format!("this has the shape [{sizes}], but one element is written"),
