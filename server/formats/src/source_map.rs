@@ -7,6 +7,7 @@ use sdfg_ir::{Generation, Location, Name, Origin, Part, TextRange};
 
 use crate::dace::Version;
 use crate::json::{Kind, Tape, Value};
+use crate::write::release;
 
 /// The attributes of a graph whose keys declare names.
 const DECLARATIONS: [&str; 3] = ["_arrays", "symbols", "constants_prop"];
@@ -35,6 +36,13 @@ impl SourceMap {
     /// The generation that the file's stamp says. After a conversion its program may follow the other one's rules.
     pub fn generation(&self) -> Option<Generation> {
         self.tape.find(Origin(0)).map(|root| Version::of(root).generation)
+    }
+
+    /// Whether the file has the stamp of the release that is written for that generation. That release may refuse or
+    /// misread any other file, even one of its generation.
+    pub fn is_of_release(&self, generation: Generation) -> bool {
+        let stamp = self.tape.find(Origin(0)).and_then(|root| root.get("dace_version")?.string());
+        stamp.is_some_and(|stamp| stamp == release(generation))
     }
 
     /// In bytes of [`Self::text`]. The range of a whole string includes its quotes.

@@ -1,9 +1,11 @@
 //! From the IR to DaCe's JSON.
 //!
-//! `support` refuses what a release cannot hold, `flatten` and `adapt` rebuild what it holds in another way, and the
-//! rest spells each element. What a graph may leave open, such as labels and volumes, is made up on the way.
+//! `support` refuses what a release cannot hold. `flatten`, `backport` and `adapt` rebuild what it holds in another
+//! way, and the rest spells each element. What a graph may leave open, such as labels and volumes, is made up on the way.
 
 mod adapt;
+mod backport;
+mod calls;
 mod code;
 mod control;
 mod data;
@@ -13,6 +15,7 @@ mod floats;
 mod labels;
 mod library;
 mod node;
+mod regions;
 mod state;
 mod support;
 mod symbolic;
@@ -38,7 +41,10 @@ use labels::Labels;
 /// A program of 2.0 becomes plain state machines for 1.0.2.
 pub fn write(program: &Program, generation: Generation) -> Result<Json, Vec<Diagnostic>> {
     let binding = if generation == Generation::One { Binding::Window } else { Binding::Whole };
-    let program = if program.generation > generation { flatten::flattened(program)? } else { Cow::Borrowed(program) };
+    let mut program = Cow::Borrowed(program);
+    if program.generation > generation {
+        program = Cow::Owned(backport::backported(flatten::flattened(&program)?.into_owned()));
+    }
     write_binding(&program, generation, Some(binding))
 }
 
@@ -83,7 +89,7 @@ pub fn fitting_generation(program: &Program) -> Generation {
     if holds(program.generation) || !holds(Generation::One) { program.generation } else { Generation::One }
 }
 
-fn release(generation: Generation) -> &'static str {
+pub(crate) fn release(generation: Generation) -> &'static str {
     match generation {
         Generation::One => "1.0.2",
         Generation::Two => "2.0.0b2",
@@ -136,11 +142,6 @@ impl<'p> Writer<'p> {
         json.set("id", Json::Null);
         self.graph = outer;
         json
-    }
-
-    /// Whether a program of 2.0 is written for 1.0.2.
-    fn goes_back(&self) -> bool {
-        self.program.generation > self.generation
     }
 
     /// DaCe expects an entry for the host's file.

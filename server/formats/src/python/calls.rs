@@ -22,6 +22,9 @@ impl Parser<'_> {
             ("symbol", [symbol], Dialect::Symbolic) => with_traits(symbol, &keywords),
             _ if !keywords.is_empty() => None,
             (_, _, Dialect::Symbolic) => self.division(name, &arguments).or_else(|| symbolic(name, &arguments)),
+            ("int64_t", [_], Dialect::Code) => {
+                Some(ExprKind::Call { callee: Expr::name("int64"), arguments: arguments.clone(), keywords: Vec::new() })
+            }
             (_, _, Dialect::Code) => self.division(name, &arguments),
         });
         let meant = meant.or_else(|| floored_quotient(&callee, &arguments));
@@ -65,8 +68,8 @@ fn of_one_type(operands: [&Expr; 2]) -> Option<[&Expr; 2]> {
         ExprKind::Select { condition, then, otherwise } if condition.as_int() == Some(1) => {
             Some((then, Some(otherwise)))
         }
-        ExprKind::Call { callee, arguments, .. } if callee.as_name()? == "int64_t" && arguments.len() == 1 => {
-            Some((&arguments[0], None))
+        ExprKind::Call { callee, arguments, .. } if let [operand] = &arguments[..] => {
+            matches!(callee.as_name()?.as_str(), "int64" | "int64_t").then_some((operand, None))
         }
         _ => None,
     });

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use sdfg_ir::{
-    Access, Binding, Block, BlockId, BlockKind, Diagnostic, Edge, EdgeId, Expr, Generation, GraphId, Memlet, Name,
-    NameMap, Node, NodeId, NodeKind, Origin, Program, Region, State, Transition,
+    Access, Binding, BlockId, BlockKind, Diagnostic, Edge, EdgeId, Expr, Generation, Graph, GraphId, Memlet, Name,
+    NameMap, Node, NodeId, NodeKind, Origin, Prim, Program, State, Symbol,
 };
 
-use super::wrapper;
+use super::floats::Floats;
+use super::{regions, wrapper};
 use crate::Json;
 use crate::catalog::{misnamed, name_connectors, notes};
 use crate::operands::{Call, Operand, whole};
@@ -31,6 +32,7 @@ pub fn adapted(
                 match &state.flow[node].kind {
                     NodeKind::Nested(_) => {
                         if passed == Some(Binding::Whole) {
+                            declare_mapped(&mut program, (graph, block, node));
                             map_sizes(&mut program, (graph, block, node));
                         }
                         refusals.extend(bind(&mut program, (graph, block, node), generation, passed))
@@ -42,7 +44,12 @@ pub fn adapted(
                 }
             }
         }
-        keep_starts(&mut program, original, graph);
+        for (place, region) in regions::all(original, graph) {
+            if passed == Some(Binding::Whole) {
+                regions::separate_loops(&mut program, place, region);
+            }
+            regions::keep_start(&mut program, place, region);
+        }
     }
     if refusals.is_empty() { Ok(program) } else { Err(refusals) }
 }
@@ -60,12 +67,14 @@ pub fn access(origin: Origin, data: &Name) -> Node {
     Node { origin, label: data.clone(), kind, inputs, outputs, extras: Vec::new() }
 }
 
+pub fn is_code(state: &State, node: NodeId) -> bool {
+    matches!(state.flow[node].kind, NodeKind::Tasklet(_) | NodeKind::Nested(_) | NodeKind::Library(_))
+}
+
 /// 2.0 wants an access node between two nodes of code.
 fn joins_code(state: &State, edge: EdgeId) -> bool {
-    let is_code = |node: NodeId| {
-        matches!(state.flow[node].kind, NodeKind::Tasklet(_) | NodeKind::Nested(_) | NodeKind::Library(_))
-    };
-    state.flow[edge].memlet.data.is_some() && is_code(state.source(edge)) && is_code(state.destination(edge))
+    let ends = [state.source(edge), state.destination(edge)];
+    state.flow[edge].memlet.data.is_some() && ends.into_iter().all(|node| is_code(state, node))
 }
 
 fn insert_access(state: &mut State, id: EdgeId) {
@@ -79,6 +88,26 @@ fn insert_access(state: &mut State, id: EdgeId) {
     // It takes the id of the one that was just removed.
     state.flow.add_edge(source, between, Edge { destination_connector: None, ..edge });
     state.flow.add_edge(between, destination, onward);
+}
+
+/// 2.0 wants each mapped symbol declared in the inner graph.
+fn declare_mapped(program: &mut Cow<Program>, (graph, block, node): (GraphId, BlockId, NodeId)) {
+    let Some(call) = Call::at(program, graph, block, node) else { return };
+    let Graph { symbols, data, constants, .. } = call.inner;
+    let is_declared =
+        |name: &Name| symbols.contains_key(name) || data.contains_key(name) || constants.contains_key(name);
+    let index = wrapper::index_symbol(&call.state.flow[node]);
+    let floats = Floats::of_graph(call.outer, index.origin);
+    let symbol = |value: &Expr| match value.as_name().and_then(|name| call.outer.symbols.get(name)) {
+        Some(outer) => outer.clone(),
+        None if floats.holds(value) => Symbol { dtype: Prim::Float64.into(), ..index.clone() },
+        None => index.clone(),
+    };
+    let missing = call.nested.symbol_mapping.iter().filter(|(name, _)| !is_declared(name));
+    let (inner, missing) = (call.nested.graph, Vec::from_iter(missing.map(|(name, it)| (name.clone(), symbol(it)))));
+    if !missing.is_empty() {
+        program.to_mut().graphs[inner].symbols.extend(missing);
+    }
 }
 
 /// 2.0 wants a mapped symbol for each name in a connector's descriptor, even for a constant.
@@ -137,38 +166,4 @@ fn bind(
     }
     note(&mut state_mut(program, block).flow[node].extras, notes::BINDING, notes::binding_name(binding).into());
     None
-}
-
-/// DaCe starts at a region's only block without a predecessor, even if that is one that nothing can reach.
-fn keep_starts(program: &mut Cow<Program>, original: &Program, graph: GraphId) {
-    let mut add_start = |region: &Region, origin: Origin, region_mut: &dyn Fn(&mut Program) -> Option<&mut Region>| {
-        let reached: rustc_hash::FxHashSet<_> = region.transitions.iter().map(|it| it.destination).collect();
-        let sources = region.blocks.iter().filter(|block| !reached.contains(block)).count();
-        let Some(start) = region.start.filter(|start| sources == 1 && reached.contains(start)) else { return };
-        let kind = BlockKind::State(State::default());
-        let first = program.to_mut().blocks.alloc(Block { origin, label: Name::default(), kind, extras: Vec::new() });
-        let Some(region) = region_mut(program.to_mut()) else { return };
-        let (assignments, extras) = (Vec::new(), Vec::new());
-        region.transitions.push(Transition {
-            origin,
-            source: first,
-            destination: start,
-            condition: None,
-            assignments,
-            extras,
-        });
-        region.blocks.push(first);
-        region.start = Some(first);
-    };
-    add_start(&original[graph].body, original[graph].origin, &|program| Some(&mut program.graphs[graph].body));
-    for block in original.blocks_within(&original[graph].body) {
-        for (position, region) in original[block].regions().into_iter().enumerate() {
-            add_start(region, original[block].origin, &|program| match &mut program.blocks[block].kind {
-                BlockKind::Loop(repeated) => Some(&mut repeated.body),
-                BlockKind::Conditional(branches) => Some(&mut branches[position].body),
-                BlockKind::Region(_, region) => Some(region),
-                _ => None,
-            });
-        }
-    }
 }

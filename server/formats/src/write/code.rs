@@ -3,6 +3,7 @@
 use sdfg_ir::{BinaryOp, Code, Diagnostic, Expr, ExprKind, Generation, Language, Name};
 
 use super::Writer;
+use super::calls::{callee_in, guarded_from_sympy};
 use super::floats::Floats;
 use super::symbolic::{call, on_wide_integers};
 use crate::python::{self, Dialect, print_code, print_code_as, print_expression};
@@ -40,6 +41,14 @@ impl Writer<'_> {
         let text = print_expression(&spelling.of(expr, false), Dialect::Code, self.generation);
         self.refusals.extend(spelling.refusal());
         text
+    }
+
+    /// The value that a transition assigns.
+    pub(super) fn assigned_text(&mut self, value: &Expr, floats: &Floats) -> String {
+        match self.generation {
+            Generation::One => self.code_text(value, floats),
+            Generation::Two => self.code_text(&guarded_from_sympy(value, floats), floats),
+        }
     }
 
     pub(super) fn condition(&mut self, expr: &Expr, floats: &Floats) -> Json {
@@ -87,6 +96,12 @@ impl<'a> Spelling<'a> {
             ExprKind::Subscript(base, indices) => {
                 let indices = indices.iter().map(|index| self.of(index, true)).collect();
                 ExprKind::Subscript(self.of(base, in_index), indices).into()
+            }
+            ExprKind::Call { callee, arguments, keywords }
+                if let Some(callee) = callee_in(callee, self.generation, self.floats.has_locals()) =>
+            {
+                let arguments = arguments.iter().map(|argument| self.of(argument, in_index)).collect();
+                ExprKind::Call { callee, arguments, keywords: keywords.clone() }.into()
             }
             _ => expr.map_children(|child| self.of(child, in_index)),
         }

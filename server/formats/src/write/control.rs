@@ -1,7 +1,7 @@
 //! Regions, their blocks and their transitions.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{Block, BlockKind, Branch, Expr, Extras, Loop, Name, Region, Transition, listed};
+use sdfg_ir::{Block, BlockKind, Branch, Extras, Loop, Name, Region, Transition, listed};
 
 use super::Writer;
 use super::element::Attributes;
@@ -104,9 +104,9 @@ impl<'p> Writer<'p> {
 
     fn transition(&mut self, transition: &Transition) -> Json {
         let floats = Floats::of_graph(self.graph, transition.origin);
-        let mut text = |expr: &Expr| self.code_text(expr, &floats);
-        let condition = transition.condition.as_ref().map(&mut text);
-        let assignments: Vec<_> = transition.assignments.iter().map(|(name, value)| (name, text(value))).collect();
+        let condition = transition.condition.as_ref().map(|condition| self.code_text(condition, &floats));
+        let assignments: Vec<_> =
+            transition.assignments.iter().map(|(name, value)| (name, self.assigned_text(value, &floats))).collect();
         let assigned = listed(assignments.iter().map(|(name, value)| format!("{name}={value}")));
         let parts = condition.iter().chain([&assigned]).filter(|part| !part.is_empty());
         let label = parts.map(String::as_str).collect::<Vec<_>>().join("; ");

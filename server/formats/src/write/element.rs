@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sdfg_ir::{Extras, Name};
+use sdfg_ir::{Extras, Generation, Name};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 use super::Writer;
@@ -76,13 +76,22 @@ impl Writer<'_> {
 
     fn extra(&self, class: Option<&str>, key: &str, text: &Arc<str>) -> Json {
         let respelled = respell_symbols(class, key, text, |expr| self.symbolic_text(expr));
-        let named = || (key == "debuginfo" && self.goes_back()).then(|| self.with_file_name(text))?;
-        respelled.or_else(named).unwrap_or_else(|| Json::Raw(text.clone()))
+        let completed = || (key == "debuginfo").then(|| self.debug_info(text))?;
+        respelled.or_else(completed).unwrap_or_else(|| Json::Raw(text.clone()))
     }
 
-    /// 2.0 keeps the names of source files in one table, and leaves out defaults that 1.0.2 needs.
-    fn with_file_name(&self, debug_info: &Arc<str>) -> Option<Json> {
-        let mut info = Json::parse(debug_info.clone()).ok()?;
+    /// 2.0 keeps the names of source files in one table, and leaves out defaults that 1.0.2 needs. Files of 2019 give
+    /// it no type.
+    fn debug_info(&self, text: &Arc<str>) -> Option<Json> {
+        let mut info = Json::parse(text.clone()).ok()?;
+        let start = info.get("start_line")?.clone();
+        info.set("type", "DebugInfo");
+        for (old, new) in [("start_col", "start_column"), ("end_col", "end_column")] {
+            info.remove(old).into_iter().for_each(|column| info.set(new, column));
+        }
+        if self.generation == Generation::Two {
+            return Some(info);
+        }
         if let Some(index) = info.remove("file_index") {
             let extras = &self.program[self.program.root].extras;
             let files = extras.iter().find(|(key, _)| key.strip_prefix(OUTER_PREFIX) == Some("source_files"));
@@ -91,9 +100,12 @@ impl Writer<'_> {
             });
             info.set("filename", name);
         }
-        for key in ["start_line", "end_line", "start_column", "end_column", "filename"] {
+        let zero = || Json::from(0usize);
+        for (key, default) in
+            [("end_line", start), ("start_column", zero()), ("end_column", zero()), ("filename", Json::Null)]
+        {
             if info.get(key).is_none() {
-                info.set(key, (key != "filename").then_some(0usize));
+                info.set(key, default);
             }
         }
         Some(info)

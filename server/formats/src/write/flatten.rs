@@ -6,10 +6,11 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{
-    BinaryOp, Block, BlockId, BlockKind, Branch, Code, Diagnostic, Expr, ExprKind, Location, Loop, Name, Origin, Part,
-    Program, Region, State, StatementKind, Transition, UnaryOp,
+    BinaryOp, BlockId, BlockKind, Branch, Code, Diagnostic, Expr, ExprKind, Location, Loop, Name, Origin, Part,
+    Program, Region, StatementKind, Transition, UnaryOp,
 };
 
+use super::regions::empty_state;
 use crate::NOT_WRITABLE;
 
 pub fn flattened(original: &Program) -> Result<Cow<'_, Program>, Vec<Diagnostic>> {
@@ -55,8 +56,7 @@ impl Flattener<'_> {
             self.flat.transitions.extend(leaving.iter().map(moved));
             let conditions: Option<Vec<&Expr>> = leaving.iter().map(|it| it.condition.as_ref()).collect();
             if let (Some(after), Some(conditions)) = (after, conditions.filter(|it| !are_opposite(it))) {
-                let none_holds = conditions.into_iter().map(negated).reduce(both);
-                self.join(source, after, none_holds);
+                self.join(source, after, none_of(conditions));
             }
         }
         region.start.map(|start| ends[&start].0).or(after)
@@ -149,8 +149,7 @@ impl Flattener<'_> {
     }
 
     fn state(&mut self, origin: Origin) -> BlockId {
-        let kind = BlockKind::State(State::default());
-        let id = self.program.blocks.alloc(Block { origin, label: Name::default(), kind, extras: Vec::new() });
+        let id = empty_state(self.program, origin);
         self.flat.blocks.push(id);
         id
     }
@@ -184,8 +183,8 @@ fn negated(condition: &Expr) -> Expr {
     ExprKind::Unary(UnaryOp::Not, condition.clone()).into()
 }
 
-fn both(left: Expr, right: Expr) -> Expr {
-    Expr::binary(BinaryOp::And, left, right)
+pub fn none_of<'a>(conditions: impl IntoIterator<Item = &'a Expr>) -> Option<Expr> {
+    conditions.into_iter().map(negated).reduce(|left, right| Expr::binary(BinaryOp::And, left, right))
 }
 
 fn are_opposite(conditions: &[&Expr]) -> bool {

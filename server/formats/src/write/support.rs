@@ -1,13 +1,16 @@
 //! What a release cannot hold in any form.
 
 use sdfg_ir::{
-    Data, DataKind, Device, Diagnostic, EdgeId, ExprKind, Generation, Graph, Library, Location, Node, NodeId, NodeKind,
-    Operation, Part, Prim, Program, Schedule, Scope, ScopeKind, State,
+    Data, DataKind, Device, Diagnostic, EdgeId, Expr, ExprKind, Generation, Graph, Library, Location, Node, NodeId,
+    NodeKind, Operation, Part, Prim, Program, Schedule, Scope, ScopeKind, State, Transition,
 };
 
 use super::release;
 use crate::NOT_WRITABLE;
 use crate::catalog::class_in;
+
+/// 1.0.2 tells SymPy that these are plain symbols, and then fails on a subscript of one.
+const NEVER_SUBSCRIPTED: [&str; 10] = ["E", "I", "N", "O", "Q", "S", "beta", "gamma", "pi", "zeta"];
 
 pub fn refusals(program: &Program, generation: Generation) -> Vec<Diagnostic> {
     let mut check = Check { generation, is_foreign: program.generation != generation, found: Vec::new() };
@@ -20,13 +23,7 @@ pub fn refusals(program: &Program, generation: Generation) -> Vec<Diagnostic> {
             state.flow.node_weights().for_each(|node| check.node(graph, node));
             state.flow.edge_indices().for_each(|edge| check.edge(state, edge));
         }
-        let assigned = program.regions(id).flat_map(|region| &region.transitions);
-        for transition in assigned.filter(|_| check.is_foreign && generation == Generation::Two).collect::<Vec<_>>() {
-            for (name, _) in transition.assignments.iter().filter(|(name, _)| graph.data.contains_key(name)) {
-                let at = transition.origin.part(Part::Assignment(name.clone()));
-                check.lacks(at, "transitions that assign to data", Some("write it with a tasklet"));
-            }
-        }
+        program.regions(id).flat_map(|region| &region.transitions).for_each(|it| check.transition(graph, it));
     }
     check.found
 }
@@ -77,10 +74,36 @@ impl Check {
         }
     }
 
+    fn transition(&mut self, graph: &Graph, transition: &Transition) {
+        for (name, value) in &transition.assignments {
+            let at = transition.origin.part(Part::Assignment(name.clone()));
+            if self.is_foreign && self.is_for_two() && graph.data.contains_key(name) {
+                self.lacks(at.clone(), "transitions that assign to data", Some("write it with a tasklet"));
+            }
+            self.subscripts(at, value);
+        }
+        transition.condition.iter().for_each(|it| self.subscripts(transition.origin.part(Part::Condition), it));
+    }
+
+    fn subscripts(&mut self, at: Location, expr: &Expr) {
+        let mut taken = None;
+        expr.walk(&mut |it| {
+            if let ExprKind::Subscript(array, _) = it.kind() {
+                taken = taken.or(array.as_name().filter(|name| NEVER_SUBSCRIPTED.contains(&name.as_str())));
+            }
+        });
+        if let Some(name) = taken.filter(|_| self.goes_back()) {
+            self.lacks(at, &format!("control flow that reads an array named `{name}`"), Some("rename the array"));
+        }
+    }
+
     fn node(&mut self, graph: &Graph, node: &Node) {
         match &node.kind {
             NodeKind::Entry(scope) => self.scope(node, scope),
             NodeKind::Library(library) => self.library(node, library),
+            NodeKind::Nested(nested) if self.is_foreign && nested.schedule == Schedule::GpuDefault => {
+                self.schedule(node, &nested.schedule)
+            }
             NodeKind::Tasklet(_) if self.is_foreign && self.is_for_two() => {
                 let inputs = node.inputs.keys().map(|name| (name, Part::InConnector(name.clone())));
                 let outputs = node.outputs.keys().map(|name| (name, Part::OutConnector(name.clone())));

@@ -1,0 +1,96 @@
+//! Adds an empty state where DaCe would misread a state machine.
+
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_ir::{Block, BlockId, BlockKind, GraphId, Name, Origin, Program, Region, State, Transition};
+
+/// Where a region lies.
+#[derive(Clone, Copy)]
+pub enum Place {
+    Graph(GraphId),
+    /// With its position among the block's regions.
+    Block(BlockId, usize),
+}
+
+pub fn all(program: &Program, graph: GraphId) -> impl Iterator<Item = (Place, &Region)> {
+    let within = program.blocks_within(&program[graph].body).into_iter().flat_map(|block| {
+        program[block].regions().into_iter().zip(0..).map(move |(region, at)| (Place::Block(block, at), region))
+    });
+    [(Place::Graph(graph), &program[graph].body)].into_iter().chain(within)
+}
+
+/// DaCe starts at a region's only block without a predecessor, even if that is one that nothing can reach.
+pub fn keep_start(program: &mut Cow<Program>, place: Place, region: &Region) {
+    let reached: FxHashSet<_> = region.transitions.iter().map(|it| it.destination).collect();
+    let sources = region.blocks.iter().filter(|block| !reached.contains(block)).count();
+    if let Some(start) = region.start.filter(|start| sources == 1 && reached.contains(start)) {
+        let (first, region) = add_state_before(program.to_mut(), place, start);
+        region.start = Some(first);
+    }
+}
+
+/// If an inner loop's test leads straight back to the start of an outer loop, 2.0 runs the inner body only once.
+pub fn separate_loops(program: &mut Cow<Program>, place: Place, region: &Region) {
+    let closing = closing_transitions(region);
+    let heads: FxHashSet<BlockId> = closing.iter().map(|&at| region.transitions[at].destination).collect();
+    for at in closing {
+        let Transition { source, destination, .. } = region.transitions[at];
+        if source != destination && heads.contains(&source) {
+            let (between, region) = add_state_before(program.to_mut(), place, destination);
+            region.transitions[at].destination = between;
+            let assignments = std::mem::take(&mut region.transitions[at].assignments);
+            region.transitions.last_mut().expect("one was just added").assignments = assignments;
+        }
+    }
+}
+
+/// The positions of those that lead back to a block on the way from the start.
+fn closing_transitions(region: &Region) -> Vec<usize> {
+    let mut untried = FxHashMap::<BlockId, Vec<usize>>::default();
+    region.transitions.iter().enumerate().rev().for_each(|(at, it)| untried.entry(it.source).or_default().push(at));
+    let (mut way, mut closing) = (Vec::from_iter(region.start), Vec::new());
+    let mut is_on_way: FxHashMap<BlockId, bool> = way.iter().map(|&start| (start, true)).collect();
+    while let Some(&block) = way.last() {
+        let Some(at) = untried.get_mut(&block).and_then(Vec::pop) else {
+            is_on_way.insert(block, false);
+            way.pop();
+            continue;
+        };
+        let next = region.transitions[at].destination;
+        match is_on_way.get(&next) {
+            Some(true) => closing.push(at),
+            Some(false) => {}
+            None => {
+                is_on_way.insert(next, true);
+                way.push(next);
+            }
+        }
+    }
+    closing
+}
+
+/// The new state, and the region, whose last transition now leads from it to `next`.
+fn add_state_before(program: &mut Program, place: Place, next: BlockId) -> (BlockId, &mut Region) {
+    let origin = program[next].origin;
+    let state = empty_state(program, origin);
+    let region = match place {
+        Place::Graph(graph) => &mut program.graphs[graph].body,
+        Place::Block(block, position) => match &mut program.blocks[block].kind {
+            BlockKind::Loop(repeated) => &mut repeated.body,
+            BlockKind::Conditional(branches) => &mut branches[position].body,
+            BlockKind::Region(_, region) => region,
+            _ => unreachable!("the place is one of `all`"),
+        },
+    };
+    let (assignments, extras) = (Vec::new(), Vec::new());
+    let transition = Transition { origin, source: state, destination: next, condition: None, assignments, extras };
+    region.transitions.push(transition);
+    region.blocks.push(state);
+    (state, region)
+}
+
+pub fn empty_state(program: &mut Program, origin: Origin) -> BlockId {
+    let kind = BlockKind::State(State::default());
+    program.blocks.alloc(Block { origin, label: Name::default(), kind, extras: Vec::new() })
+}
