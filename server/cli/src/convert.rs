@@ -47,6 +47,9 @@ pub fn convert(arguments: &Convert) -> Outcome {
         }
         document.warn_of_unread_parts();
     }
+    if !is_verbatim {
+        document.show(&snapshot.doubts());
+    }
     if output.as_os_str() == STANDARD_OUTPUT {
         return terminal::print(&converted);
     }

@@ -72,8 +72,10 @@ impl<'a> Outline<'a> {
         let openers: Vec<usize> = std::iter::successors(self.0[lines.start].1, |&line| self.0[line].1).collect();
         let Some((&outermost, inner)) = openers.split_last() else { return String::new() };
         let graph = self.0[outermost].0.split(['(', '{']).next().unwrap_or_default().trim_end();
-        let Some(&innermost) = inner.first() else { return graph.into() };
-        let block = self.0[innermost].0.trim_start_matches(['}', ' ']).trim_end().trim_end_matches(['{', '(', ' ']);
+        let head =
+            |line: &usize| self.0[*line].0.trim_start_matches(['}', ' ']).trim_end_matches(['{', '(', ' ', '\n']);
+        let tells_a_place = |head: &&str| !matches!(*head, "state" | "dataflow");
+        let Some(block) = inner.iter().map(head).find(tells_a_place) else { return graph.into() };
         format!("{graph}: {}", &block[..block.floor_char_boundary(LONGEST_HEADING)])
     }
 }
@@ -91,7 +93,9 @@ sdfg first(
   if N > 1 {
     A[1] = 1
   } else {
-    A[2] = 2
+    dataflow {
+      A[2] = 2
+    }
   }
 }
 ";
@@ -102,7 +106,7 @@ sdfg first(
             ("first", "second", "@@ -1,4 +1,4 @@"),
             ("= 0", "= 5", "@@ -1,7 +1,7 @@ sdfg first"),
             ("= 1\n", "= 1\n    A[3] = 3\n", "@@ -5,6 +5,7 @@ sdfg first: if N > 1"),
-            ("= 2", "= 5", "@@ -6,6 +6,6 @@ sdfg first: else"),
+            ("= 2", "= 5", "@@ -7,7 +7,7 @@ sdfg first: else"),
         ] {
             assert_eq!(unified_diff(GRAPH, &GRAPH.replace(from, to)).lines().next(), Some(header));
         }
@@ -111,8 +115,8 @@ sdfg first(
 
     #[test]
     fn edits_touch_only_the_lines_that_differ() {
-        let edits = line_edits("é\n b\nc\n\n\nd", "é\nb\nc\n\nd\n");
+        let edits = line_edits("é\n b\nc\n \nd", "é\nb\nc\nd\n");
         let edits: Vec<_> = edits.iter().map(|edit| (edit.range.start, edit.range.end, edit.text.as_str())).collect();
-        assert_eq!(edits, [(3, 6, "b\n"), (9, 11, "d\n")]);
+        assert_eq!(edits, [(3, 6, "b\n"), (8, 11, "d\n")]);
     }
 }

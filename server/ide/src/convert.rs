@@ -35,6 +35,12 @@ impl Snapshot {
         }
     }
 
+    /// What the text may not mean as its author does: a graph that is left out, an attribute that DaCe will ignore.
+    pub fn doubts(&self) -> Vec<Diagnostic> {
+        let is_doubt = |found: &&Diagnostic| !found.is_error() && sdfg_text::RULES.contains(&found.rule);
+        self.diagnostics().iter().filter(is_doubt).cloned().collect()
+    }
+
     /// Whether the text already is JSON of that generation, or of any.
     pub fn is_json_of(&self, generation: Option<Generation>) -> bool {
         let fits = |program: &Program| generation.is_none_or(|generation| generation == program.generation);

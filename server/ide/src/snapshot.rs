@@ -56,7 +56,7 @@ impl Snapshot {
         let unread = in_order(diagnostics.iter().filter(|found| drops_a_part(found)).cloned().collect(), &source);
         let graph = program.map(|program| {
             let facts = Facts::of(&program);
-            diagnostics.extend(sdfg_rules::check(&program, &facts));
+            diagnostics.extend(sdfg_rules::check(&program, &facts).into_iter().filter(|it| !source.is_doubtful(it)));
             (program, facts)
         });
         let diagnostics = in_order(diagnostics, &source);

@@ -71,6 +71,11 @@ impl Source {
         }
     }
 
+    /// Whether a syntax error elsewhere may be its only cause.
+    pub(crate) fn is_doubtful(&self, found: &Diagnostic) -> bool {
+        matches!(&self.places, Places::Text(_, sites) if sites.is_doubtful(found))
+    }
+
     /// The RFC 6901 pointer of an element in JSON.
     pub fn pointer(&self, at: &Location) -> Option<String> {
         match &self.places {

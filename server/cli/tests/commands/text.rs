@@ -204,6 +204,13 @@ fn what_cannot_be_read_of_json_is_never_lost_silently() {
 }
 
 #[test]
+fn a_graph_that_is_left_out_is_named() {
+    let sandbox = with_text(&format!("sdfg spare() {{}}\n\n{SWEEP}"));
+    sandbox.sdfg("convert g.sdfgt -o g.sdfg").expect(0, &["warning[unused-graph]: `spare`"]);
+    assert!(sandbox.sdfg("convert g.sdfgt -o -").expect(0, &["sdfg spare"]).stderr.is_empty());
+}
+
+#[test]
 fn wrong_usage_of_convert_writes_nothing() {
     let sandbox = with_text(SWEEP);
     for (line, phrase) in [
