@@ -5,6 +5,7 @@
 
 mod canonical;
 mod conflicts;
+mod doubts;
 mod generated;
 mod layout;
 mod normalize;

@@ -22,6 +22,7 @@ use sdfg_ir::*;
 use sdfg_syntax::Tree;
 use sdfg_syntax::ast::{self, Definition};
 
+use crate::doubts::Doubts;
 use crate::normalize::is_result;
 use crate::rules::{INVALID_STATEMENT, UNUSED_GRAPH};
 use crate::sites::Sites;
@@ -43,11 +44,16 @@ pub struct Reading {
 pub fn read(tree: &Tree) -> Reading {
     let (file, diagnostics) = tree.file();
     let words = tree.text().split(|c: char| !c.is_alphanumeric() && c != '_');
+    let has_broken_line = !diagnostics.is_empty();
     let mut reader = Reader {
         text: tree.text(),
         definitions: NameMap::default(),
         types: NameMap::default(),
-        has_broken_definition: file.definitions.iter().any(|it| matches!(it, Definition::Broken(_))),
+        has_broken_definition: file.definitions.iter().any(|definition| match definition {
+            Definition::Graph(graph) => !graph.broken.is_empty(),
+            other => matches!(other, Definition::Broken(_)),
+        }),
+        undeclared: Vec::new(),
         reserved: words.filter(|word| word.starts_with("__")).collect(),
         frames: Vec::new(),
         open_calls: Vec::new(),
@@ -58,7 +64,12 @@ pub fn read(tree: &Tree) -> Reading {
         diagnostics,
     };
     let program = reader.file(&file);
-    Reading { program, sites: reader.sites, diagnostics: reader.diagnostics }
+    let Reader { mut sites, mut diagnostics, undeclared, .. } = reader;
+    let is_in_a_shape = |name: &Name| program.as_ref().is_some_and(|it| it[it.root].symbols.contains_key(name));
+    let undeclared = undeclared.into_iter().filter(|(name, _)| !is_in_a_shape(name)).map(|(_, range)| range).collect();
+    sites.doubts = Doubts::new(tree.text(), has_broken_line, undeclared);
+    diagnostics.retain(|found| !sites.is_doubtful(found));
+    Reading { program, sites, diagnostics }
 }
 
 struct Reader<'a> {
@@ -67,6 +78,8 @@ struct Reader<'a> {
     types: NameMap<Data>,
     /// A name that is not found may then be its name.
     has_broken_definition: bool,
+    /// The mentions of names whose declarations may be on broken lines.
+    undeclared: Vec<(Name, TextRange)>,
     /// The file's words that a generated name could be mistaken for.
     reserved: FxHashSet<&'a str>,
     /// The graphs being read, outermost first.
@@ -140,7 +153,9 @@ impl<'a> Reader<'a> {
         let mut attributes = Attributes::of(&definition.attributes);
         let mut frame = Frame::of(Graph { origin, name: definition.name.name.clone(), ..Graph::default() });
         frame.load_operands = self.flag(&mut attributes, LOAD_OPERANDS).unwrap_or(false);
-        frame.graph.lost_declarations = !definition.broken.is_empty();
+        let caller = self.frames.last();
+        frame.graph.lost_declarations =
+            !definition.broken.is_empty() || caller.is_some_and(|it| it.graph.lost_declarations);
         self.frames.push(frame);
         self.open_calls.push(definition.name.name.clone());
         self.called.insert(definition.name.name.clone());

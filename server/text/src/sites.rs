@@ -1,9 +1,14 @@
 //! From the IR's origins to places in text.
 
-use sdfg_ir::{Location, Origin, Part, TextRange};
+use sdfg_ir::{Diagnostic, Location, Origin, Part, TextRange};
+
+use crate::doubts::Doubts;
 
 #[derive(Default)]
-pub struct Sites(Vec<Site>);
+pub struct Sites {
+    all: Vec<Site>,
+    pub(crate) doubts: Doubts,
+}
 
 struct Site {
     whole: TextRange,
@@ -15,17 +20,17 @@ struct Site {
 
 impl Sites {
     pub(crate) fn add(&mut self, whole: TextRange, head: TextRange) -> Origin {
-        self.0.push(Site { whole, head, parts: Vec::new(), pieces: Vec::new() });
-        Origin(self.0.len() as u32 - 1)
+        self.all.push(Site { whole, head, parts: Vec::new(), pieces: Vec::new() });
+        Origin(self.all.len() as u32 - 1)
     }
 
     pub(crate) fn mark(&mut self, origin: Origin, part: Part, range: TextRange) {
-        self.0[origin.0 as usize].parts.push((part, range));
+        self.all[origin.0 as usize].parts.push((part, range));
     }
 
     pub(crate) fn mark_code(&mut self, origin: Origin, code: &sdfg_syntax::ast::Code) {
         self.mark(origin, Part::Code(None), code.range);
-        self.0[origin.0 as usize].pieces.clone_from(&code.pieces);
+        self.all[origin.0 as usize].pieces.clone_from(&code.pieces);
     }
 
     pub fn range(&self, at: &Location) -> TextRange {
@@ -33,7 +38,7 @@ impl Sites {
             Location::Text(range) => return *range,
             Location::Element(origin, part) => (origin, part),
         };
-        let Some(site) = self.0.get(origin.0 as usize) else { return TextRange::default() };
+        let Some(site) = self.all.get(origin.0 as usize) else { return TextRange::default() };
         let find = |part: &Part| site.parts.iter().find(|it| it.0 == *part).map_or(site.head, |it| it.1);
         let Part::Code(Some(within)) = part else { return find(part) };
         let in_file = |offset: u32| match site.pieces.partition_point(|piece| piece.0 <= offset).checked_sub(1) {
@@ -45,10 +50,15 @@ impl Sites {
         if is_inside { range } else { find(&Part::Code(None)) }
     }
 
+    /// Whether a syntax error elsewhere may be its only cause.
+    pub fn is_doubtful(&self, found: &Diagnostic) -> bool {
+        self.doubts.cover(found.rule, self.range(&found.location))
+    }
+
     /// Innermost first.
     pub fn origins_at(&self, offset: u32) -> Vec<Origin> {
         let mut around: Vec<_> =
-            self.0.iter().zip(0..).filter(|(site, _)| (site.whole.start..site.whole.end).contains(&offset)).collect();
+            self.all.iter().zip(0..).filter(|(site, _)| (site.whole.start..site.whole.end).contains(&offset)).collect();
         around.sort_by_key(|(site, position)| (site.whole.end - site.whole.start, std::cmp::Reverse(*position)));
         around.into_iter().map(|(_, position)| Origin(position)).collect()
     }

@@ -245,6 +245,7 @@ impl<'a> Reader<'a> {
             let Some(mention) = self.mention(written, operands, items) else { return broken(range) };
             self.loaded(mention, split != Split::Never, items)
         } else {
+            expr.as_name().into_iter().for_each(|name| self.doubt(name, range));
             let split = if is_operation { Split::Now } else { split };
             let (is_subscript, mut position) = (matches!(expr.kind(), ExprKind::Subscript(..)), 0);
             // The receiver of a method is an operand, and the name of a function is none.

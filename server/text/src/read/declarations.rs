@@ -31,16 +31,24 @@ const DECLARING_WORDS: [&str; 13] = [
     "consume",
 ];
 
+/// The first words of the blocks that give their bodies no names.
+const BINDING_NOTHING: [&str; 5] = ["if", "while", "state", "dataflow", "region"];
+
 impl<'a> Reader<'a> {
     pub(super) fn hoist(&mut self, statements: &'a [ast::Statement]) {
         for statement in statements {
-            if let StatementKind::Broken(broken, _) = &statement.kind {
+            if let StatementKind::Broken(broken, body) = &statement.kind {
                 // A misspelt keyword leaves two names in a row.
                 let text = self.source(broken.range);
                 let names_a_type =
                     broken.words.iter().any(|word| Prim::from_name(word).is_some()) && text.contains(':');
-                self.graph_mut().lost_declarations |=
-                    names_a_type || broken.words.iter().take(2).any(|word| DECLARING_WORDS.contains(&&**word));
+                let is_begun = DECLARING_WORDS.iter().any(|word| word.starts_with(text.trim()));
+                let is_nested =
+                    body.is_some() && !broken.words.first().is_some_and(|word| BINDING_NOTHING.contains(&&**word));
+                self.graph_mut().lost_declarations |= names_a_type
+                    || is_begun
+                    || is_nested
+                    || broken.words.iter().take(2).any(|word| DECLARING_WORDS.contains(&&**word));
             }
         }
         let declarations = statements.iter().filter_map(|statement| match &statement.kind {

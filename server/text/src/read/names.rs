@@ -92,8 +92,15 @@ impl Reader<'_> {
         matches!(self.find(name), Some((_, Meaning::Data(_))))
     }
 
+    pub(super) fn doubt(&mut self, name: &Name, range: TextRange) {
+        if self.frames.last().is_some_and(|frame| frame.graph.lost_declarations) && self.find(name).is_none() {
+            self.undeclared.push((name.clone(), range));
+        }
+    }
+
     /// The name that data has in the current graph.
     pub(super) fn use_data(&mut self, written: &Name, range: TextRange) -> Option<Name> {
+        self.doubt(written, range);
         let (home, Meaning::Data(name)) = self.find(written)? else { return None };
         let mut outer = name.clone();
         for position in home + 1..self.frames.len() {

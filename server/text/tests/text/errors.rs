@@ -37,3 +37,11 @@ fn a_graph_that_nothing_calls_is_reported() {
     let read = reading("sdfg f() {}\nsdfg g() {}");
     assert_eq!(read.diagnostics.iter().map(|it| it.rule.code).collect::<Vec<_>>(), ["unused-graph"]);
 }
+
+#[test]
+fn a_broken_line_hides_only_what_it_may_have_caused() {
+    let codes = |body| reading(&with_head(body)).diagnostics.iter().map(|it| it.rule.code).collect::<Vec<_>>();
+    assert_eq!(codes("transient t: float64[N\nt = A"), ["syntax"]);
+    assert_eq!(codes("dataflow {\nfirst: tasklet (a\nedge A'1 -> first.a: A[0]\n}"), ["syntax"]);
+    assert_eq!(codes("transient t: float64[N\nA[0:N] = C"), ["syntax", "invalid-statement"]);
+}
