@@ -70,7 +70,7 @@ impl Flattener<'_> {
             return (id, Some(id));
         }
         let first = self.state(block.origin);
-        self.program.blocks[first].label = block.label.clone();
+        self.program.blocks[first].label = state_label(&block.label);
         let last = match (&block.kind, jumps) {
             (BlockKind::Loop(repeated), _) => Some(self.repeated(repeated, first)),
             (BlockKind::Conditional(branches), _) => Some(self.conditional(branches, first, jumps)),
@@ -162,6 +162,12 @@ impl Flattener<'_> {
     fn refuse(&mut self, at: impl Into<Location>, message: &str, help: &str) {
         self.refusals.push(Diagnostic::new(&NOT_WRITABLE, at, message).help(help));
     }
+}
+
+/// A region may have any label, and a state only an identifier.
+fn state_label(label: &str) -> Name {
+    let lead = label.starts_with(|c: char| c.is_ascii_digit()).then_some('_');
+    lead.into_iter().chain(label.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })).collect()
 }
 
 /// `None` if the code does more than assign to names.

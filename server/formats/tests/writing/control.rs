@@ -3,7 +3,7 @@
 use sdfg_ir::Generation::{self, One, Two};
 use sdfg_tests::{Block, Graph, Region, State};
 
-use crate::{items, of_type, payload, transitions, written};
+use crate::{items, json_of, of_type, payload, program, transitions, written};
 
 fn states(count: usize) -> Region {
     (0..count).fold(Region::new(), |region, _| region.block(State::new()))
@@ -21,6 +21,13 @@ fn machine(body: Region, generation: Generation) -> Vec<String> {
 fn a_loop_becomes_a_guard_for_the_first_generation() {
     let found = machine(Block::count("i", "0", "N", State::new()).into(), One);
     assert_eq!(found, ["0 -> 1: i=0", "1 -> 2: i < N", "1 -> 4: not i < N", "2 -> 5", "3 -> 1: i=i + 1", "5 -> 3"]);
+}
+
+#[test]
+fn a_flattened_block_lends_its_label_as_an_identifier() {
+    let mut json = Graph::new("g").then(Block::count("i", "0", "4", State::new())).json();
+    json["nodes"][0]["label"] = "1st pass".into();
+    assert_eq!(json_of(&program(&json), One)["nodes"][0]["label"], "_1st_pass");
 }
 
 #[test]
