@@ -5,23 +5,89 @@ mod symbols;
 mod volumes;
 
 use petgraph::stable_graph::StableDiGraph;
-use rustc_hash::FxHashMap;
-use sdfg_ir::{BlockId, BlockKind, Name, NodeId, NodeKind, Program, Region, State};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_ir::{BlockId, BlockKind, GraphId, Name, NodeId, NodeKind, Program, Region, State};
 
 use crate::changes::Changes;
-use crate::model::{Id, Place};
+use crate::model::{Element, Id, Kind, Model, Place};
+use crate::names::rename;
 pub use volumes::has_other_volume;
 
 /// `changes` leads from the model of `base` to that of `edited`. Every element keeps its place.
 pub fn adopt(base: &Program, edited: &Program, changes: &Changes) -> Program {
     let mut program = edited.clone();
-    names::adopt(base, &mut program, changes);
-    volumes::adopt(base, &mut program, changes);
-    for (old, new) in changes.pairing.pairs().filter(|(_, new)| !changes.has(*new, &["label", "name"])) {
-        adopt_label(&mut program, changes.new.elements[new].place, label(base, changes.old.elements[old].place));
+    // The model knows a transition by its turn, which normalizing may change.
+    for (own, settled) in regions_mut(&mut program).into_iter().zip(regions_mut(&mut normalized(edited))) {
+        own.transitions = std::mem::take(&mut settled.transitions);
     }
-    symbols::restore_unused(base, &mut program, changes);
+    let (chosen, printed) = (chosen_names(changes), Printed::of(base));
+    names::adopt(base, &mut program, changes, &chosen);
+    volumes::adopt(base, &printed, &mut program, changes);
+    for (old, new) in changes.pairing.pairs() {
+        if !changes.has(new, &["label", "name"]) && !chosen.contains(&new) {
+            adopt_label(&mut program, changes.new.elements[new].place, label(base, changes.old.elements[old].place));
+        }
+    }
+    symbols::restore_unused(base, &printed, &mut program, changes);
     program
+}
+
+/// The elements that got a name or a label which someone must have typed, even if it looks generated: the original
+/// does not have it, and those that text makes up start with `_`.
+pub fn chosen_names(changes: &Changes) -> FxHashSet<Id> {
+    let known: FxHashSet<_> = changes.old.elements.iter().map(|element| &element.name).collect();
+    let is_chosen = |id: &Id| {
+        let Element { kind, name, .. } = &changes.new.elements[*id];
+        *kind != Kind::Passage && name.starts_with(|first| first != '_') && !known.contains(name)
+    };
+    changes.pairing.pairs().map(|(_, id)| id).filter(is_chosen).collect()
+}
+
+type Mentions = FxHashSet<(GraphId, Name)>;
+
+/// What the text had of the original.
+struct Printed {
+    program: Program,
+    mentions: Mentions,
+}
+
+impl Printed {
+    fn of(base: &Program) -> Self {
+        let mut program = normalized(base);
+        Self { mentions: mentions(&mut program), program }
+    }
+}
+
+fn normalized(program: &Program) -> Program {
+    let mut program = program.clone();
+    sdfg_text::normalize(&mut program);
+    program
+}
+
+fn mentions(program: &mut Program) -> Mentions {
+    let mut mentions = FxHashSet::default();
+    rename(program, &mut |graph, mention| {
+        mentions.insert((graph, mention.name.clone()));
+        None
+    });
+    mentions
+}
+
+pub fn regions_mut(program: &mut Program) -> Vec<&mut Region> {
+    let mut regions: Vec<_> = program.graphs.values_mut().map(|graph| &mut graph.body).collect();
+    for block in program.blocks.values_mut() {
+        match &mut block.kind {
+            BlockKind::Loop(repeated) => regions.push(&mut repeated.body),
+            BlockKind::Conditional(branches) => regions.extend(branches.iter_mut().map(|branch| &mut branch.body)),
+            BlockKind::Region(_, region) => regions.push(region),
+            _ => {}
+        }
+    }
+    regions
+}
+
+fn graph_id(model: &Model, id: Id) -> Option<GraphId> {
+    if let Place::Graph(graph) = model.elements[model.graph_of(id)].place { Some(graph) } else { None }
 }
 
 fn label(program: &Program, place: Place) -> Option<&Name> {
@@ -61,15 +127,12 @@ pub fn reorder(program: &mut Program, changes: &Changes) {
     let ranks: FxHashMap<_, _> =
         changes.pairing.pairs().map(|(old, new)| (changes.new.elements[new].place, old)).collect();
     let rank = |place: Place| ranks.get(&place).copied().unwrap_or(Id::MAX);
-    let sort = |region: &mut Region| region.blocks.sort_by_key(|block| rank(Place::Block(*block)));
-    program.graphs.values_mut().for_each(|graph| sort(&mut graph.body));
+    for region in regions_mut(program) {
+        region.blocks.sort_by_key(|block| rank(Place::Block(*block)));
+    }
     for (id, block) in program.blocks.iter_mut() {
-        match &mut block.kind {
-            BlockKind::State(state) => reorder_nodes(state, |node| rank(Place::Node(id, node))),
-            BlockKind::Loop(repeated) => sort(&mut repeated.body),
-            BlockKind::Conditional(branches) => branches.iter_mut().for_each(|branch| sort(&mut branch.body)),
-            BlockKind::Region(_, region) => sort(region),
-            _ => {}
+        if let BlockKind::State(state) = &mut block.kind {
+            reorder_nodes(state, |node| rank(Place::Node(id, node)));
         }
     }
 }

@@ -1,7 +1,10 @@
 //! What an edit did to each element.
 
+use rustc_hash::FxHashMap;
+use sdfg_ir::Name;
+
 use crate::compare::Comparison;
-use crate::model::{Id, Key, Kind, Model, Pairing, key};
+use crate::model::{Id, Key, Kind, Model, Pairing, Term, key};
 
 pub struct Changes<'a> {
     pub old: &'a Model,
@@ -12,6 +15,8 @@ pub struct Changes<'a> {
     is_touched: Vec<bool>,
     is_rewired: Vec<bool>,
     has_newcomer: Vec<bool>,
+    /// The data that got another name, by its graph and its old name as a term.
+    renamed: FxHashMap<(Id, String), &'a Name>,
 }
 
 impl<'a> Changes<'a> {
@@ -50,7 +55,26 @@ impl<'a> Changes<'a> {
                 is_touched[parent] |= is_touched[id];
             }
         }
-        Self { old, new, pairing, keys, is_touched, is_rewired, has_newcomer }
+        let renamed = pairing.pairs().filter_map(|(partner, id)| {
+            let (before, data) = (&old.elements[partner].name, &new.elements[id]);
+            let is_renamed = data.kind == Kind::Data && data.name != *before;
+            is_renamed.then(|| ((new.graph_of(id), Term::name(before).text), &data.name))
+        });
+        let renamed = renamed.collect();
+        Self { old, new, pairing, keys, is_touched, is_rewired, has_newcomer, renamed }
+    }
+
+    /// What data that an element's partner could name is called now, if that changed.
+    pub fn new_name(&self, id: Id, old_name: &Term) -> Option<&'a Name> {
+        let graph = (!self.renamed.is_empty()).then(|| self.new.graph_of(id))?;
+        self.renamed.get(&(graph, old_name.text.clone())).copied()
+    }
+
+    /// Whether its `data` is the same under another name.
+    pub fn follows_rename(&self, id: Id) -> bool {
+        let before = self.partner(id).and_then(|partner| self.old.elements[partner].property("data"));
+        let expected = before.and_then(|name| self.new_name(id, name));
+        expected.zip(self.new.elements[id].property("data")).is_some_and(|(it, own)| Term::name(it).text == own.text)
     }
 
     /// The old element that a new one stands for.

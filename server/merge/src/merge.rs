@@ -77,8 +77,8 @@ fn with_written(
     let (old, new) = (&Model::of(original), &Model::of(edited));
     let same = exact::pairing(old, new);
     let is_same = same.is_some() && rules == base.program.generation;
-    let edit = Changes::between(old, new, same.unwrap_or_else(|| similar::pairing(old, new, [])));
-    if is_same && !align::has_other_volume(original, edited, &edit) {
+    let edit = Changes::between(old, new, same.unwrap_or_else(|| similar::pairing_despite_renames(old, new)));
+    if is_same && align::chosen_names(&edit).is_empty() && !align::has_other_volume(original, edited, &edit) {
         return Ok(base.text().into());
     }
     let mut program = align::adopt(original, edited, &edit);
@@ -128,9 +128,12 @@ fn combine(base: &File, written: &File, edit: &Changes) -> Merged<String> {
         let source = new.outward(id.unwrap_or(new.root)).find_map(|id| sources[id]);
         edit.new.elements[source.unwrap_or(edit.new.root)].origin
     };
-    let mut forced = Forced::default();
+    let (mut forced, chosen) = (Forced::default(), align::chosen_names(edit));
     for (id, source) in sources.iter().enumerate().filter_map(|(id, source)| Some((id, (*source)?))) {
         forced.extend(edited_extras(edit, source).map(|key| (id, key.clone())));
+        if chosen.contains(&source) {
+            forced.insert((id, if new.elements[id].kind == Kind::Graph { "name" } else { "label" }.into()));
+        }
     }
     forced.extend(rebound_connectors(&changes));
     // What normalizing hid may have come to matter, as a connector's inferred type does when its data gets another.
@@ -162,8 +165,8 @@ fn combine(base: &File, written: &File, edit: &Changes) -> Merged<String> {
 /// DaCe infers a value or a pointer for a nested graph's connector, and no comparison tells which it had.
 fn rebound_connectors(changes: &Changes) -> impl Iterator<Item = (Id, Name)> {
     let elements = &changes.new.elements;
-    let rebound =
-        (0..elements.len()).filter(|&id| elements[id].kind == Kind::Edge && changes.has(id, &["data", "subset"]));
+    let is_rebound = |id| changes.has(id, &["subset"]) || changes.has(id, &["data"]) && !changes.follows_rename(id);
+    let rebound = (0..elements.len()).filter(move |&id| elements[id].kind == Kind::Edge && is_rebound(id));
     let ends = rebound.flat_map(|edge| [("src", "out_connectors"), ("dst", "in_connectors")].map(|keys| (edge, keys)));
     let ends = ends.filter_map(|(edge, (end, key))| Some((elements[edge].property(end)?.element()?, key.into())));
     ends.filter(|(node, _)| elements[*node].property("binding").is_some())

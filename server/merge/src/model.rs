@@ -73,6 +73,7 @@ impl Key {
     }
 }
 
+#[derive(Clone)]
 pub struct Element {
     pub kind: Kind,
     pub place: Place,
@@ -92,6 +93,7 @@ impl Element {
     }
 }
 
+#[derive(Clone)]
 pub struct Model {
     pub elements: Vec<Element>,
     pub root: Id,
@@ -112,6 +114,11 @@ impl Model {
     /// The element and those around it, innermost first.
     pub fn outward(&self, id: Id) -> impl Iterator<Item = Id> {
         std::iter::successors(Some(id), |id| self.elements[*id].parent)
+    }
+
+    /// The innermost one that is or holds the element.
+    pub fn graph_of(&self, id: Id) -> Id {
+        self.outward(id).find(|id| self.elements[*id].kind == Kind::Graph).unwrap_or(self.root)
     }
 
     /// For each element, those that it points to or that point to it, with a hash of how and in which direction.

@@ -1,6 +1,7 @@
 //! Pairs the elements of two models that may differ: outward from pairs already made, on the best evidence first.
 
 mod likeness;
+mod renames;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -9,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use crate::model::{Id, Kind, Model, Pairing};
 use likeness::{Level, Side};
+pub use renames::pairing_despite_renames;
 
 /// In a long list of changed elements, how many at about the same position each is compared with.
 const WINDOW: usize = 8;
@@ -27,12 +29,13 @@ enum Evidence {
     Changed,
 }
 
-const EVIDENCE: [Evidence; 7] = [
+const EVIDENCE: [Evidence; 8] = [
     Evidence::Only(Level::Far),
     Evidence::Only(Level::Near),
     Evidence::Only(Level::Content),
     Evidence::Any(Level::Far),
     Evidence::Any(Level::Near),
+    Evidence::Any(Level::Placed),
     Evidence::Any(Level::Content),
     Evidence::Changed,
 ];
@@ -56,6 +59,8 @@ pub fn pairing(left: &Model, right: &Model, known: impl IntoIterator<Item = [Id;
     known.into_iter().filter(is_alike).for_each(|pair| matcher.join(pair));
     matcher.run();
     matcher.follow_moves();
+    matcher.follow_renames();
+    matcher.run();
     matcher.pair_unused_names();
     matcher.pairing
 }
@@ -138,6 +143,8 @@ impl Matcher<'_> {
             match (EVIDENCE[step], &group[0][..], &group[1][..]) {
                 (Evidence::Only(_), [left], [right]) => self.join([*left, *right]),
                 (Evidence::Only(_), ..) => {}
+                // Edges that look alike are told apart by their ends, once those are paired.
+                (Evidence::Any(_), [left, ..], _) if sides[0].is_edge_in(*left, pair[0]) => {}
                 (Evidence::Any(_), ..) => {
                     group.iter_mut().for_each(|members| members.reverse());
                     let rank = group[0].len() + group[1].len();

@@ -38,10 +38,10 @@ impl<'a> Piece<'a> {
     fn container(mut container: Container<'a>) -> Self {
         let kind = if container.is_object { Kind::Object } else { Kind::List };
         container.template.take_if(|template| template.kind() != kind);
-        let kept = container
-            .items
-            .iter()
-            .map(|(_, item)| if let Piece::Kept(value) = item { Some(value.origin()) } else { None });
+        let kept = container.items.iter().map(|(key, item)| match item {
+            Piece::Kept(value) if value.raw_key().unwrap_or_default() == key => Some(value.origin()),
+            _ => None,
+        });
         match container.template {
             Some(template) if kept.eq(template.children().map(|child| Some(child.origin()))) => Piece::Kept(template),
             _ => Piece::Container(container),

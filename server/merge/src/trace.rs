@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use sdfg_formats::QUOTED_GRAPH;
 use sdfg_ir::{BlockKind, Extras, Program};
 
+use crate::align::regions_mut;
 use crate::file::File;
 use crate::model::{Element, Id, Kind, Model, Place};
 
@@ -40,10 +41,8 @@ pub fn source(written: &File, element: &Element) -> Option<Id> {
 }
 
 fn for_each_extras(program: &mut Program, mut visit: impl FnMut(Place, &mut Extras)) {
-    let mut regions = Vec::new();
     for (id, graph) in program.graphs.iter_mut() {
         visit(Place::Graph(id), &mut graph.extras);
-        regions.push(&mut graph.body);
     }
     for (id, block) in program.blocks.iter_mut() {
         visit(Place::Block(id), &mut block.extras);
@@ -56,19 +55,16 @@ fn for_each_extras(program: &mut Program, mut visit: impl FnMut(Place, &mut Extr
                     visit(Place::Edge(id, edge), &mut state.flow[edge].memlet.extras);
                 }
             }
-            BlockKind::Loop(repeated) => regions.push(&mut repeated.body),
-            BlockKind::Region(_, region) => regions.push(region),
             BlockKind::Conditional(branches) => {
                 for (turn, branch) in branches.iter_mut().enumerate() {
                     visit(Place::Branch(id, turn), &mut branch.extras);
-                    regions.push(&mut branch.body);
                 }
             }
             _ => {}
         }
     }
     let mut turns = FxHashMap::default();
-    for transition in regions.into_iter().flat_map(|region| &mut region.transitions) {
+    for transition in regions_mut(program).into_iter().flat_map(|region| &mut region.transitions) {
         let turn = *turns.entry(transition.source).and_modify(|turn| *turn += 1).or_default();
         visit(Place::Transition(transition.source, turn), &mut transition.extras);
     }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{GraphId, Name, Program};
 
 use crate::changes::Changes;
-use crate::model::{Kind, Place};
+use crate::model::{Id, Kind, Place};
 use crate::names::{Owner, rename};
 
 /// A declaration of a name that text need not keep.
@@ -49,12 +49,12 @@ struct Naming<'a> {
     counter: usize,
 }
 
-pub fn adopt(base: &Program, program: &mut Program, changes: &Changes) {
+pub fn adopt(base: &Program, program: &mut Program, changes: &Changes, typed: &FxHashSet<Id>) {
     let (edited, base_usage) = (Usage::of(program), Usage::of(base));
     let chosen = edited.declarations.keys().map(|(_, name)| name.clone()).collect();
     let is_adopted = vec![false; edited.declarations.len()];
     let mut naming = Naming { edited: &edited, base: &base_usage, chosen, is_adopted, counter: 0 };
-    naming.take_original_names(base, program, changes);
+    naming.take_original_names(base, program, changes, typed);
     naming.part_equal_names(program);
     loop {
         let mut renamed = program.clone();
@@ -71,9 +71,9 @@ pub fn adopt(base: &Program, program: &mut Program, changes: &Changes) {
 }
 
 impl Naming<'_> {
-    fn take_original_names(&mut self, base: &Program, program: &Program, changes: &Changes) {
+    fn take_original_names(&mut self, base: &Program, program: &Program, changes: &Changes, typed: &FxHashSet<Id>) {
         let graphs: FxHashMap<_, _> = paired_graphs(changes).map(|(old, new)| (new, old)).collect();
-        for (partner, id) in changes.pairing.pairs() {
+        for (partner, id) in changes.pairing.pairs().filter(|(_, id)| !typed.contains(id)) {
             let (old, new) = (&changes.old.elements[partner].name, &changes.new.elements[id]);
             let Place::Declared(owner) = new.place else { continue };
             let Some((index, _, graph)) = self.edited.declarations.get_full(&(owner, new.name.clone())) else {
@@ -83,6 +83,7 @@ impl Naming<'_> {
             let is_newly_declared = is_kept_name(program, *graph, old, self.edited)
                 && graphs.get(graph).is_none_or(|graph| !is_kept_name(base, *graph, old, self.base));
             if new.is_anonymous
+                && changes.old.elements[partner].is_anonymous
                 && !self.edited.fixed.contains(&index)
                 && (new.kind == Kind::Passage || !is_newly_declared)
             {

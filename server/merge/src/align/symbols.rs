@@ -1,26 +1,24 @@
 //! The symbols that a nested graph is given and does not use, which text leaves out.
 
 use rustc_hash::FxHashSet;
-use sdfg_ir::{BlockId, GraphId, Name, Nested, NodeId, NodeKind, Program};
+use sdfg_ir::{BlockId, GraphId, Nested, NodeId, NodeKind, Program};
 
-use super::state_mut;
+use super::{Printed, graph_id, mentions, normalized, state_mut};
 use crate::changes::Changes;
 use crate::model::{Id, Model, Place};
-use crate::names::rename;
 
 /// They stay, unless the edit took the name from the outer graph or gave it a use in the inner one.
-pub fn restore_unused(base: &Program, program: &mut Program, changes: &Changes) {
-    let mut printed = normalized(base);
-    let (had, mut has) = (mentions(&mut printed), mentions(&mut program.clone()));
+pub fn restore_unused(base: &Program, printed: &Printed, program: &mut Program, changes: &Changes) {
+    let (had, mut has) = (&printed.mentions, mentions(&mut program.clone()));
     let (mut offered, mut restored) = (FxHashSet::default(), Vec::new());
     for &id in &changes.new.order {
         let Some(partner) = changes.partner(id) else { continue };
         let (Some(from), Some(to)) = (Call::at(changes.old, partner), Call::at(changes.new, id)) else { continue };
-        let (Some(old), Some(used)) = (from.nested(base), from.nested(&printed)) else { continue };
+        let (Some(old), Some(used)) = (from.nested(base), from.nested(&printed.program)) else { continue };
         let Some(inner) = to.nested(program).map(|nested| nested.graph) else { continue };
         for (name, value) in old.symbol_mapping.iter().filter(|(name, _)| !used.symbol_mapping.contains_key(*name)) {
             offered.insert((old.graph, name.clone()));
-            let was_outside = [&had, &offered].iter().any(|names| names.contains(&(from.outer, name.clone())));
+            let was_outside = [had, &offered].iter().any(|names| names.contains(&(from.outer, name.clone())));
             let is_data = |graph: GraphId| program[graph].data.contains_key(name);
             let is_gone = was_outside && !has.contains(&(to.outer, name.clone()))
                 || is_data(to.outer) && !base[from.outer].data.contains_key(name);
@@ -48,21 +46,6 @@ pub fn restore_unused(base: &Program, program: &mut Program, changes: &Changes) 
     }
 }
 
-fn normalized(program: &Program) -> Program {
-    let mut program = program.clone();
-    sdfg_text::normalize(&mut program);
-    program
-}
-
-fn mentions(program: &mut Program) -> FxHashSet<(GraphId, Name)> {
-    let mut mentions = FxHashSet::default();
-    rename(program, &mut |graph, mention| {
-        mentions.insert((graph, mention.name.clone()));
-        None
-    });
-    mentions
-}
-
 /// A node, which may be a nested graph.
 #[derive(Clone, Copy)]
 struct Call {
@@ -74,10 +57,7 @@ struct Call {
 impl Call {
     fn at(model: &Model, id: Id) -> Option<Call> {
         let Place::Node(block, node) = model.elements[id].place else { return None };
-        model.outward(id).find_map(|id| match model.elements[id].place {
-            Place::Graph(outer) => Some(Call { outer, block, node }),
-            _ => None,
-        })
+        Some(Call { outer: graph_id(model, id)?, block, node })
     }
 
     fn nested(self, program: &Program) -> Option<&Nested> {

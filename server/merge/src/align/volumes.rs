@@ -1,10 +1,10 @@
 //! The original's volumes, for the memlets that still move as much.
 
 use rustc_hash::FxHashSet;
-use sdfg_ir::{Expr, Program};
+use sdfg_ir::{Expr, Name, Program};
 use sdfg_text::same_value;
 
-use super::state_mut;
+use super::{Printed, graph_id, mentions, state_mut};
 use crate::changes::Changes;
 use crate::model::{Id, Kind, Model, Place};
 
@@ -26,13 +26,22 @@ pub fn has_other_volume(base: &Program, edited: &Program, changes: &Changes) -> 
 }
 
 /// The writer derives the others.
-pub fn adopt(base: &Program, program: &mut Program, changes: &Changes) {
-    let stale = stale_edges(changes);
+pub fn adopt(base: &Program, printed: &Printed, program: &mut Program, changes: &Changes) {
+    let (stale, mentioned) = (stale_edges(changes), mentions(&mut program.clone()));
+    let has_lost_name = |volume: &Expr, old: Id, new: Id| {
+        let is_lost = |name: &Name| {
+            graph_id(changes.old, old).is_some_and(|graph| printed.mentions.contains(&(graph, name.clone())))
+                && graph_id(changes.new, new).is_some_and(|graph| !mentioned.contains(&(graph, name.clone())))
+        };
+        let mut found = false;
+        volume.walk(&mut |part| found |= part.as_name().is_some_and(is_lost));
+        found
+    };
     for (old, new) in changes.pairing.pairs() {
         let Place::Edge(block, edge) = changes.new.elements[new].place else { continue };
         let Some(state) = state_mut(program, block) else { continue };
         let (own, original) = (&mut state.flow[edge].memlet.volume, volume(base, changes.old.elements[old].place));
-        if !stale.contains(&new) {
+        if !stale.contains(&new) && !original.is_some_and(|it| has_lost_name(it, old, new)) {
             *own = own.take().or(original.cloned());
         } else if changes.new.elements[new].property("volume").is_none() {
             // Text that keeps metadata still has the old one.

@@ -5,7 +5,7 @@ use sdfg_formats::Value;
 
 use super::revise::{Revision, quoted_key, revised};
 use super::{Composer, Retyped, Versions};
-use crate::model::{Id, Kind, Place};
+use crate::model::{Id, Kind, Place, Term, key};
 use crate::splice::Piece;
 
 const TABLES: [(&str, Kind); 3] =
@@ -61,8 +61,11 @@ impl<'a> Composer<'a> {
             Place::Transition(source, _) => Some(source),
             _ => None,
         };
-        let is_changed = |edge: &Id| self.is_changed(*edge);
-        let changed: FxHashSet<_> = written.iter().copied().filter(is_changed).filter_map(source).collect();
+        let has_other_turn = |edge: &Id| {
+            let keys = self.changed_keys(*edge, &Retyped::default());
+            self.changes.partner(*edge).is_none() || keys.contains(&key::TURN) || keys.contains(&"src")
+        };
+        let changed: FxHashSet<_> = written.iter().copied().filter(has_other_turn).filter_map(source).collect();
         let mut turns: FxHashMap<_, Vec<Id>> = FxHashMap::default();
         for edge in written.into_iter().rev().filter(|edge| source(*edge).is_some_and(|it| changed.contains(&it))) {
             turns.entry(source(edge)).or_default().push(edge);
@@ -99,12 +102,13 @@ impl<'a> Composer<'a> {
         let mut unplaced: FxHashMap<_, _> = written().map(|member| (member.key(), member)).collect();
         let mut members = Vec::new();
         for old in table.old.into_iter().flat_map(Value::children) {
-            let piece = match unplaced.remove(&old.key()) {
-                Some(new) => Some(entry(Some(old), new)),
+            let name = old.key().filter(|_| kind == Kind::Data);
+            let renamed = name.and_then(|name| self.changes.new_name(graph, &Term::name(&name)));
+            members.extend(match unplaced.remove(&renamed.map(|name| name.as_str().into()).or(old.key())) {
+                Some(new) => Some((quoted_key(if renamed.is_some() { new } else { old }), entry(Some(old), new))),
                 // The symbol of a shape, which the writer may leave undeclared.
-                None => id(old).filter(|id| !self.changes.is_changed(*id)).map(|_| Piece::Kept(old)),
-            };
-            members.extend(piece.map(|piece| (quoted_key(old), piece)));
+                None => id(old).filter(|id| !self.changes.is_changed(*id)).map(|_| (quoted_key(old), Piece::Kept(old))),
+            });
         }
         // The original may leave the symbol of a shape undeclared too.
         let is_needed = |new: &Value| id(*new).is_none_or(|id| self.is_changed(id));

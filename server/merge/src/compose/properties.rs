@@ -1,6 +1,6 @@
 //! Which members of an element's JSON an edit replaces.
 
-use sdfg_formats::{OUTER_PREFIX, Value, notes};
+use sdfg_formats::{Json, OUTER_PREFIX, Value, notes};
 use sdfg_ir::Expr;
 use sdfg_text::same_value;
 
@@ -39,9 +39,26 @@ impl Element {
     }
 }
 
+/// DaCe repeats a memlet's subsets by their sides, for viewers.
+fn derive_sides(attributes: &mut Revision, is_turned: bool) {
+    let side = attributes.versions.get("is_data_src").old.filter(|_| !is_turned).map(Value::raw);
+    for (key, names_data) in [("src_subset", "true"), ("dst_subset", "false")] {
+        match side.filter(|side| *side != "null" && attributes.has(key)) {
+            Some(side) => attributes.take_as(key, if side == names_data { "subset" } else { "other_subset" }),
+            None => attributes.update(key),
+        }
+    }
+    if is_turned {
+        attributes.update("is_data_src");
+    }
+}
+
 impl<'a> Composer<'a> {
     pub(super) fn changed_keys(&self, id: Id, retyped: &Retyped) -> Vec<&'a str> {
         let mut keys: Vec<_> = self.changes.keys(id).collect();
+        if self.changes.new.elements[id].kind == Kind::Edge && self.changes.follows_rename(id) {
+            keys.retain(|key| *key != "data");
+        }
         keys.extend(self.forced(id));
         if !retyped.is_empty() {
             let properties = self.changes.new.elements[id].properties.iter();
@@ -79,7 +96,7 @@ impl<'a> Composer<'a> {
             Kind::Graph | Kind::Block | Kind::Branch => self.derive_region(id, keys, attributes, outer),
             _ => {}
         }
-        if !keys.is_empty() && matches!(kind, Kind::Edge | Kind::Transition) {
+        if self.is_changed(id) && matches!(kind, Kind::Edge | Kind::Transition) {
             outer.update("label");
         }
         ["id", "src", "dst"]
@@ -103,12 +120,14 @@ impl<'a> Composer<'a> {
         let Versions { old, new } = attributes.versions.get(notes::SUBSET);
         if has_other_ends || old.or(new).is_some() {
             ENDS.iter().chain(&[notes::SUBSET]).for_each(|key| attributes.take(key));
-            ["src_subset", "dst_subset"].into_iter().for_each(|key| attributes.update(key));
             let Versions { old, new } = attributes.versions.get("data");
             // Between two nodes of the same data, normalizing may have turned the memlet around.
-            if is_moved || old.map(Value::text) != new.map(Value::text) || self.is_within_one_array(id) {
-                attributes.update("is_data_src");
-            }
+            let is_turned = is_moved || old.map(Value::text) != new.map(Value::text) || self.is_within_one_array(id);
+            derive_sides(attributes, is_turned);
+        } else if let Some(old) = attributes.versions.get("data").old
+            && let Some(name) = self.changes.new_name(id, &Term::name(&old.text()))
+        {
+            attributes.put("data", Some(Piece::New(Json::from(name).to_string().into())));
         }
         let volume = |file: &'a File, element: &Element| -> Option<&'a Expr> {
             let Place::Edge(block, edge) = element.place else { return None };
@@ -139,7 +158,8 @@ impl<'a> Composer<'a> {
         let entry = element.property("scope_entry").and_then(|entry| entry.element());
         // The label beside the attributes is what viewers show: the data, or a map with its range.
         let shown = ["data", "label", "params", "range", "scope_entry"];
-        if shown.iter().any(|key| keys.contains(key)) || entry.is_some_and(|entry| self.changes.has(entry, &shown)) {
+        let of_entry = entry.map(|entry| self.changed_keys(entry, &Retyped::default())).unwrap_or_default();
+        if keys.iter().chain(&of_entry).any(|key| shown.contains(key)) {
             outer.update("label");
         }
         if keys.contains(&"label") {
@@ -159,7 +179,7 @@ impl<'a> Composer<'a> {
         }
         // Symbols that nothing uses are no part of the comparison.
         let mapping = attributes.versions.get("symbol_mapping");
-        if mapping.old.map_or(0, |it| it.children().count()) != mapping.new.map_or(0, |it| it.children().count()) {
+        if mapping.old.is_some_and(|old| old.children().count() != mapping.new.map_or(0, |it| it.children().count())) {
             attributes.take("symbol_mapping");
         }
     }

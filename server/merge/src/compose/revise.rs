@@ -89,7 +89,10 @@ pub fn revised<'a>(old: Option<Value<'a>>, new: Option<Value<'a>>, is_symbolic: 
         (Kind::Object, Kind::Object) if has_children => {
             let olds: FxHashMap<_, _> = old.children().map(|member| (member.key(), member)).collect();
             let mut members: Vec<_> = new.children().map(|new| (olds.get(&new.key()).copied(), new)).collect();
-            members.sort_by_key(|(old, _)| old.map_or(u32::MAX, |old| old.origin().0));
+            // Only there does the order bear on meaning.
+            if new.key().is_none_or(|key| key != "assignments") {
+                members.sort_by_key(|(old, _)| old.map_or(u32::MAX, |old| old.origin().0));
+            }
             let members = members.into_iter().map(|(old, new)| (quoted_key(old.unwrap_or(new)), inner(old, new)));
             Piece::object(Some(old), members.collect())
         }

@@ -57,15 +57,19 @@ impl Hole {
 
     fn renamed(&self, rename: impl Fn(Id) -> Name) -> Hole {
         let mut renamed = self.clone();
-        let apply = |value: &mut Expr| rewrite(value, &mut |name, _| element_named(name).map(&rename));
-        match &mut renamed {
+        renamed.replace_names(|name| element_named(name).map(&rename));
+        renamed
+    }
+
+    fn replace_names(&mut self, replacement: impl Fn(&Name) -> Option<Name>) {
+        let apply = |value: &mut Expr| rewrite(value, &mut |name, _| replacement(name));
+        match self {
             Hole::Element(_) => {}
             Hole::Value(value) => apply(value),
             Hole::Subset(Subset(ranges)) => {
                 ranges.iter_mut().flat_map(|r| [&mut r.start, &mut r.last, &mut r.step, &mut r.tile]).for_each(apply)
             }
         }
-        renamed
     }
 
     fn equals(&self, right: &Hole, pairing: &Pairing) -> bool {
@@ -104,6 +108,21 @@ impl Term {
             value.walk(&mut |part| found |= part.as_name().is_some_and(|name| names.contains(name)));
         }
         found
+    }
+
+    /// Those of its text, and the names in its symbolic expressions.
+    pub fn for_each_word<'a>(&'a self, visit: &mut impl FnMut(&'a str)) {
+        pieces(&self.text).filter(|piece| is_word(piece)).for_each(&mut *visit);
+        for value in self.holes.iter().flat_map(Hole::values) {
+            value.walk(&mut |part| part.as_name().into_iter().filter(|name| is_word(name)).for_each(|it| visit(it)));
+        }
+    }
+
+    /// Gives all other words one spelling.
+    pub fn mask(&mut self, known: &FxHashSet<&str>) {
+        let is_masked = |word: &str| is_word(word) && !known.contains(word);
+        self.text = pieces(&self.text).map(|piece| if is_masked(piece) { "?" } else { piece }).collect();
+        self.holes.iter_mut().for_each(|hole| hole.replace_names(|name| is_masked(name).then(|| "?".into())));
     }
 
     /// A hash that is the same for terms that some pairing makes equal.
@@ -147,6 +166,21 @@ impl Term {
         }
         shown
     }
+}
+
+/// The runs of letters and digits, and what lies between them.
+fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    std::iter::from_fn(move || {
+        let kind = is_in_word(text.chars().next()?);
+        let piece;
+        (piece, text) = text.split_at(text.find(|next| is_in_word(next) != kind).unwrap_or(text.len()));
+        Some(piece)
+    })
+}
+
+fn is_word(piece: &str) -> bool {
+    piece.starts_with(|first: char| first.is_alphabetic() || first == '_')
 }
 
 /// A hash of the normal form, in which all names of elements look alike but the chosen one's.

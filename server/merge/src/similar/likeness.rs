@@ -1,5 +1,7 @@
 //! How alike elements look.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 use crate::compare::Comparison;
@@ -12,6 +14,8 @@ pub enum Level {
     Far,
     /// Also those that are one edge away.
     Near,
+    /// Also how many transitions lead to a block from its region's start.
+    Placed,
     /// Its properties and all within it.
     Content,
     /// Its type, and the name that it declares.
@@ -25,7 +29,7 @@ pub struct Side<'a> {
     pub children: Vec<Vec<Id>>,
     own_colours: Vec<u64>,
     /// By level.
-    colours: [Vec<u64>; 4],
+    colours: [Vec<u64>; 5],
 }
 
 impl<'a> Side<'a> {
@@ -56,7 +60,8 @@ impl<'a> Side<'a> {
             let text = |key| element.property(key).map(|term| &term.text);
             hash((element.kind, text(key::TYPE), text(key::NAME)))
         };
-        let colours = [far, near, content, elements.iter().map(class).collect()];
+        let placed = content.iter().zip(distances(model)).map(hash).collect();
+        let colours = [far, near, placed, content, elements.iter().map(class).collect()];
         Self { model, neighbours, children, own_colours, colours }
     }
 
@@ -72,12 +77,35 @@ impl<'a> Side<'a> {
             || self.model.elements[neighbour].property("start_block").and_then(|start| start.element()) == Some(id)
     }
 
+    pub fn is_edge_in(&self, id: Id, region: Id) -> bool {
+        let element = &self.model.elements[id];
+        matches!(element.kind, Kind::Edge | Kind::Transition) && element.parent == Some(region)
+    }
+
     /// Whether it is of that kind, and has more to it than an empty state or an access node.
     pub fn is_distinctive(&self, id: Id, kind: Kind) -> bool {
         let element = &self.model.elements[id];
         element.kind == kind
             && (!self.children[id].is_empty() || kind == Kind::Node && element.property("data").is_none())
     }
+}
+
+/// Of each block from its region's start, if it can be reached.
+fn distances(model: &Model) -> Vec<Option<usize>> {
+    let (mut successors, mut pending) = (vec![Vec::new(); model.elements.len()], VecDeque::new());
+    for element in &model.elements {
+        let target = |key| element.property(key)?.element();
+        pending.extend(target("start_block").map(|start| (start, 0)));
+        if let (Kind::Transition, Some(source)) = (element.kind, target("src")) {
+            successors[source].extend(target("dst"));
+        }
+    }
+    let mut distances = vec![None; successors.len()];
+    while let Some((block, distance)) = pending.pop_front() {
+        distances[block].get_or_insert(distance);
+        pending.extend(successors[block].drain(..).map(|next| (next, distance + 1)));
+    }
+    distances
 }
 
 /// The share of their properties and children that two elements have in common, in thousandths.

@@ -14,7 +14,7 @@ pub fn parsed(text: &str) -> Value {
     serde_json::from_str(text).unwrap()
 }
 
-fn for_each_object(json: &mut Value, visit: &mut impl FnMut(&mut Value)) {
+pub fn for_each_object(json: &mut Value, visit: &mut impl FnMut(&mut Value)) {
     match json {
         Value::Array(items) => items.iter_mut().for_each(|item| for_each_object(item, visit)),
         Value::Object(members) => {
@@ -43,6 +43,11 @@ pub fn guids(json: &Value) -> Vec<String> {
     let mut guids = Vec::new();
     for_each_object(&mut json.clone(), &mut |object| guids.extend(object.get("guid").map(Value::to_string)));
     guids
+}
+
+pub fn lost_guids(base: &Value, merged: &Value) -> usize {
+    let kept = guids(merged);
+    guids(base).iter().filter(|guid| !kept.contains(guid)).count()
 }
 
 /// The same graph, with its blocks, nodes and memlets in another order.

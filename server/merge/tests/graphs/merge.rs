@@ -7,7 +7,7 @@ use sdfg_merge::{difference, merge};
 use sdfg_tests::{Block, Graph, Region, State};
 use serde_json::Value;
 
-use crate::json::{annotated, changes, guids, parsed, program, shuffled};
+use crate::json::{annotated, changes, guids, lost_guids, parsed, program, shuffled};
 use crate::random::{Recipe, seeds};
 
 fn as_from_text(json: &Value) -> Program {
@@ -33,11 +33,6 @@ fn fill(value: u32) -> State {
 
 fn sequence(values: &[u32]) -> Region {
     values.iter().fold(Region::new(), |region, value| region.then(fill(*value)))
-}
-
-fn lost_guids(base: &Value, merged: &Value) -> usize {
-    let kept = guids(merged);
-    guids(base).iter().filter(|guid| !kept.contains(guid)).count()
 }
 
 #[test]
