@@ -3,7 +3,7 @@
 use sdfg_ir::poly::Poly;
 use sdfg_ir::*;
 
-use crate::symbolic::{add, is, multiply, same_subset, same_value, same_values, shifted, subtract, tidy};
+use crate::symbolic::{add, is, multiply, same_subset, same_value, same_values, shifted, substitute, subtract, tidy};
 
 /// A packed argument in row-major order.
 pub fn descriptor(kind: DataKind, dtype: DType, shape: Vec<Expr>) -> Data {
@@ -129,6 +129,30 @@ pub fn whole(data: &Data) -> Subset {
 
 pub fn is_whole(subset: &Subset, data: &Data) -> bool {
     same_subset(subset, &whole(data))
+}
+
+/// The strides of the elements, if they have the shape of `inside` and lie otherwise.
+pub fn selected_strides(inside: &Data, outside: &Data, subset: &Subset) -> Option<Vec<Expr>> {
+    let mut selected = subset.0.iter().zip(&outside.strides).filter(|(range, _)| !is_index(range));
+    let stride = |(extent, own): (&Expr, &Expr)| match is(extent, 1) {
+        true => Some(own.clone()),
+        false => selected.next().filter(|it| same_value(&size(it.0), extent)).map(|it| multiply(&it.0.step, it.1)),
+    };
+    let strides: Vec<Expr> = inside.shape.iter().zip(&inside.strides).map(stride).collect::<Option<_>>()?;
+    (selected.next().is_none() && inside.dtype == outside.dtype && !same_values(&strides, &inside.strides))
+        .then_some(strides)
+}
+
+/// A window's descriptor in the names of the outer graph.
+pub fn seen_from_outside(inside: &Data, mapping: &NameMap<Expr>) -> Data {
+    let [shape, strides] = [&inside.shape, &inside.strides]
+        .map(|values| values.iter().map(|it| substitute(it, &mut |name| mapping.get(name).cloned())).collect());
+    Data { shape, strides, ..inside.clone() }
+}
+
+pub fn has_negative_start(subset: &Subset, data: &Data) -> bool {
+    let is_negative = |range: &Range| tidy(&range.start).as_int().is_some_and(|start| start < 0);
+    subset.0.iter().zip(&data.offset).any(|(range, offset)| is_negative(range) && is(offset, 0))
 }
 
 /// A step whose sign is not known counts up.

@@ -3,6 +3,7 @@
 //! Both directions meet in a state's `outline`, and `wiring` alone says which nodes and edges that stands for. The
 //! printer wires what it means to print, and spells out whatever comes back different.
 
+mod aliases;
 mod canonical;
 mod conflicts;
 mod doubts;

@@ -13,6 +13,7 @@ mod names;
 mod nested;
 mod nodes;
 mod operands;
+mod pitfalls;
 mod scope;
 mod types;
 
@@ -172,6 +173,7 @@ impl<'a> Reader<'a> {
         let body = self.open_region(&definition.body, &mut attributes, definition.name.range);
         let extras = self.extras(attributes);
         self.open_calls.pop();
+        self.refuse_leaks();
         let graph = self.frames.pop().expect("a definition has its frame").graph;
         self.graphs.alloc(Graph { body, extras, ..graph })
     }

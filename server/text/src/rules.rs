@@ -33,5 +33,11 @@ rule! {
     UNUSED_GRAPH = "unused-graph", Warning
 }
 
+rule! {
+    /// A statement of a text file means what DaCe makes of it, which is not what Python would: a loop within one of the
+    /// same variable, a fraction assigned to a symbol that started as an integer, arguments that overlap.
+    SURPRISING_MEANING = "surprising-meaning", Warning
+}
+
 pub static RULES: &[&Rule] =
-    &[&INVALID_STATEMENT, &INVALID_ATTRIBUTE, &UNKNOWN_PROPERTY, &UNCLEAR_DATAFLOW, &UNUSED_GRAPH];
+    &[&INVALID_STATEMENT, &INVALID_ATTRIBUTE, &UNKNOWN_PROPERTY, &UNCLEAR_DATAFLOW, &UNUSED_GRAPH, &SURPRISING_MEANING];

@@ -69,6 +69,11 @@ pub fn subset(axes: &[Axis]) -> Subset {
     Subset(axes.iter().filter_map(range).collect())
 }
 
+/// DaCe's products ignore the steps of their operands.
+pub fn has_steps(axes: &[Axis]) -> bool {
+    axes.iter().any(|axis| matches!(axis, Axis::Range(range) if !is(&range.step, 1)))
+}
+
 pub fn same_axes(left: &[Axis], right: &[Axis]) -> bool {
     left.iter().map(discriminant).eq(right.iter().map(discriminant)) && same_subset(&subset(left), &subset(right))
 }
@@ -137,7 +142,11 @@ fn typed(expr: &Expr, type_of: &dyn Fn(&Name) -> Option<DType>) -> Typed {
                 _ => fixed(Prim::Int64.into()),
             }
         }
-        ExprKind::Unary(_, inner) | ExprKind::Subscript(inner, _) => typed(inner, type_of),
+        ExprKind::Subscript(inner, _) => typed(inner, type_of),
+        ExprKind::Unary(op, inner) => match typed(inner, type_of) {
+            Typed { dtype: DType::Prim(Prim::Bool), .. } if *op != UnaryOp::Plus => fixed(Prim::Int64.into()),
+            other => other,
+        },
         ExprKind::Binary(op, left, right) => match joined(&mut [left, right].into_iter()) {
             Typed { dtype: DType::Prim(Prim::Bool), .. } if matches!(op, BinaryOp::Add | BinaryOp::Sub) => {
                 fixed(Prim::Int64.into())

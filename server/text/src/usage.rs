@@ -6,6 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names::{self, Use};
 use sdfg_ir::*;
 
+use crate::aliases::{Aliases, root_name};
+use crate::passages::Passages;
+
 #[derive(Default)]
 pub struct Usage {
     /// How often expressions and code name each, beside the descriptors.
@@ -19,6 +22,7 @@ pub struct Usage {
     /// Data that flows into an access node, with the conflict resolution that all its writes share.
     pub written: FxHashMap<Name, Option<Expr>>,
     pub access_nodes: FxHashMap<Name, usize>,
+    pub aliases: Aliases,
 }
 
 impl Usage {
@@ -81,11 +85,33 @@ impl Usage {
         }
     }
 
+    fn bindings(&mut self, state: &State) {
+        let is_alias = |node: &Node| node.access().is_some() && node.inputs.len() + node.outputs.len() > 0;
+        if !state.flow.node_weights().any(is_alias) {
+            return;
+        }
+        let passages = Passages::of(state);
+        for leaf in state.flow.edge_indices().filter(|&edge| passages.is_leaf(edge)) {
+            let [first, last] =
+                [true, false].map(|to_source| &state.flow[passages.outward(leaf, to_source).last().unwrap_or(leaf)]);
+            match passages.ends(leaf).map(|node| state.flow[node].access()) {
+                [Some(alias), Some(bound)] if first.source_connector.is_some() => {
+                    self.aliases.bind(&alias.data, &bound.data)
+                }
+                [Some(bound), Some(alias)] if last.destination_connector.is_some() => {
+                    self.aliases.bind(&alias.data, &bound.data)
+                }
+                _ => {}
+            }
+        }
+    }
+
     fn state(&mut self, state: &State) {
+        self.bindings(state);
         for id in state.flow.node_indices() {
             self.node(&state.flow[id]);
             let Some(access) = state.flow[id].access() else { continue };
-            let root = Name::from(access.data.split('.').next().unwrap_or_default());
+            let root = Name::from(root_name(&access.data));
             *self.access_nodes.entry(root.clone()).or_default() += 1;
             let moves = |edge: &EdgeId| state.flow[*edge].memlet.data.is_some();
             if state.out_edges(id).iter().any(moves) {

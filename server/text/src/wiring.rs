@@ -10,6 +10,7 @@ use sdfg_ir::*;
 
 pub use propagate::outer_memlet;
 
+use crate::aliases::root_name;
 use crate::layout::is_stream;
 use crate::outline::{self, Body, Copy, Item, Member, Mode, Place};
 use crate::rules::UNCLEAR_DATAFLOW;
@@ -223,7 +224,7 @@ impl<'a> Wiring<'a> {
     /// The access node of a mention, and its level.
     fn resolve(&mut self, place: &Place, reads: bool, origin: Origin) -> (NodeId, usize) {
         let data = &place.data;
-        let root = Name::from(data.split('.').next().unwrap_or_default());
+        let root = Name::from(root_name(data));
         let home = self.levels.iter().rposition(|level| level.locals.contains(&root)).unwrap_or(0);
         let is_linked = !self.graph.find_data(data).is_some_and(is_stream);
         let Level { latest, unwritten, writing, .. } = &self.levels[home];

@@ -78,7 +78,15 @@ impl Lowering<'_> {
                 self.size.operators += 1;
                 let last = node.all("operator").last().map_or("", Node::text);
                 let operator = binary_operator(last).unwrap_or(if last == "is" { BinaryOp::Eq } else { BinaryOp::Ne });
-                ExprKind::Binary(operator, self.expression(node.get("left")), self.expression(node.get("right")))
+                let [left, right] = ["left", "right"].map(|field| {
+                    let side = self.expression(node.get(field));
+                    let compares = matches!(side.kind(), ExprKind::Binary(inner, ..) if inner.is_comparison());
+                    if operator.is_comparison() && compares && node.get(field).kind() == "binary" {
+                        self.report(node, "comparisons do not chain: join them with `and`");
+                    }
+                    side
+                });
+                ExprKind::Binary(operator, left, right)
             }
             "conditional" => {
                 self.size.operators += 1;

@@ -120,6 +120,12 @@ impl<'a> Printer<'a> {
         let member = memlet.data.clone().filter(|data| places.iter().all(|place| place.data != *data));
         let bound = &mut places[usize::from(writes_through)];
         bound.data = member.unwrap_or(bound.data.clone());
+        let alias = &places[usize::from(!writes_through)].data;
+        if binding.is_some()
+            && self.graph().find_data(alias).is_some_and(|it| it.is_view() && self.has_other_strides(it, memlet))
+        {
+            self.frame().declarations.strided.insert(alias.clone());
+        }
         let [source, destination] = &places;
         let names_destination = memlet.data.as_ref() == Some(&destination.data)
             && (source.data != destination.data || memlet.data_is_source == Some(false));

@@ -23,6 +23,8 @@ pub struct Declarations {
     /// The lines that declare each map's own data.
     pub in_maps: Vec<(usize, Vec<Name>)>,
     pub unnamed: FxHashSet<Name>,
+    /// The views whose strides are not those of the elements that they are bound to.
+    pub strided: FxHashSet<Name>,
 }
 
 /// An assignment to the whole of data that was not mentioned before.
@@ -84,7 +86,13 @@ impl<'a> Printer<'a> {
         for (line, mut names) in in_maps.into_iter().chain([(line, others)]) {
             names.retain(|name| declared.insert(name.clone()));
             names.sort();
-            let described = |it: &Name| (it.clone(), self.describe(&graph.data[it], Position::Statement));
+            let described = |it: &Name| {
+                let mut described = self.describe(&graph.data[it], Position::Statement);
+                if self.frame().declarations.strided.contains(it) {
+                    described.attributes += &self.packed_strides(&graph.data[it]);
+                }
+                (it.clone(), described)
+            };
             let grouped = grouped(names.iter().map(described).collect());
             self.lines[line] = grouped.join("\n");
         }

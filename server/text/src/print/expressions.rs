@@ -143,6 +143,11 @@ pub fn with_quoted_words(expr: Expr) -> Expr {
     let quoted = |text: &Name| Name::from(name(text));
     match expr.kind() {
         ExprKind::Error(text) => verbatim(format!("unparsed({})", string(text))),
+        // The parser refuses what Python would chain.
+        ExprKind::Binary(op, ..) if op.is_comparison() => expr.map_children(|side| match side.kind() {
+            ExprKind::Binary(inner, ..) if inner.is_comparison() => crate::symbolic::call("", [side.clone()]),
+            _ => side.clone(),
+        }),
         ExprKind::Attribute(base, member) => ExprKind::Attribute(base.clone(), quoted(member)).into(),
         ExprKind::Lambda(parameters, body) => {
             ExprKind::Lambda(parameters.iter().map(quoted).collect(), body.clone()).into()

@@ -12,7 +12,7 @@ use super::nodes::{connected, port_lists};
 use super::types::{Described, Position};
 use super::words::{enclosed, name};
 use super::{Frame, Printer, Style};
-use crate::layout::{is_whole, passed_inward, same_descriptor, whole};
+use crate::layout::{is_whole, passed_inward, same_descriptor, seen_from_outside, whole};
 use crate::outline::{Member, Operand};
 use crate::sketch::same_memlet;
 use crate::symbols::{free_names, has_symbol, is_free};
@@ -24,7 +24,7 @@ impl<'a> Printer<'a> {
         let is_passed = |name: &Name| node.inputs.contains_key(name) || node.outputs.contains_key(name);
         let has_control = self.graph_body(&is_passed, Some(&nested.symbol_mapping));
         let frame = self.frames.pop().expect("a nested graph has its frame");
-        let ports = self.nested_ports(member, &frame);
+        let ports = self.nested_ports(member, nested, &frame);
         let mapping = self.mapping(nested, &frame);
         let mut head = String::new();
         head.extend((!inner.name.is_empty()).then(|| format!(" {}", name(&inner.name))));
@@ -34,7 +34,10 @@ impl<'a> Printer<'a> {
         head += &(names("environments", &nested.environments) + &extras(&node.extras) + &label.attribute);
         head += &(keyword_extras("graph", &inner.extras) + start_attribute(&inner.body));
         let is_implied = within.is_body && has_control && head.is_empty() && label.word.is_none();
-        if !is_implied || self.sets_outer_name(nested.graph) {
+        let returns = || {
+            self.program.blocks_within(&inner.body).iter().any(|&it| matches!(self.program[it].kind, BlockKind::Return))
+        };
+        if !is_implied || returns() || self.sets_outer_name(nested.graph) {
             self.lines[header] = format!("{}nested{head} {{", label.prefix());
             self.line("}");
         }
@@ -49,7 +52,12 @@ impl<'a> Printer<'a> {
         })
     }
 
-    fn nested_ports(&mut self, Member { node, inputs, outputs, .. }: &Member, inner: &Frame) -> [Vec<String>; 2] {
+    fn nested_ports(
+        &mut self,
+        Member { node, inputs, outputs, .. }: &Member,
+        nested: &Nested,
+        inner: &Frame,
+    ) -> [Vec<String>; 2] {
         let sides = [(&node.inputs, inputs), (&node.outputs, outputs)];
         let ports = sides.map(|(connectors, operands)| connected(connectors, operands));
         let mut by_name: BTreeMap<&Name, [Vec<Option<&Operand>>; 2]> = BTreeMap::new();
@@ -65,7 +73,8 @@ impl<'a> Printer<'a> {
             let listed = ports[side].iter().filter(|(name, _)| !by_name.contains_key(name));
             let port = |&(connector, operand): &(&Name, Option<&Operand>)| {
                 let needs_type = described.insert(connector.clone()) || operand.is_none();
-                let port = self.nested_port(connector, operand, needs_type.then(|| inner.graph.data.get(connector)));
+                let port =
+                    self.nested_port(nested, connector, operand, needs_type.then(|| inner.graph.data.get(connector)));
                 let dtype = sides[side].0.get(connector).and_then(Option::as_ref);
                 let typed = dtype.map(|dtype| attribute("connector", [self.dtype(dtype)]));
                 typed
@@ -77,12 +86,24 @@ impl<'a> Printer<'a> {
     }
 
     /// `inside` is `None` if an earlier port says what the connector stands for.
-    fn nested_port(&mut self, connector: &Name, operand: Option<&Operand>, inside: Option<Option<&Data>>) -> String {
+    fn nested_port(
+        &mut self,
+        nested: &Nested,
+        connector: &Name,
+        operand: Option<&Operand>,
+        inside: Option<Option<&Data>>,
+    ) -> String {
         let outside = operand.and_then(|operand| self.graph().find_data(&operand.place.data)).map(passed_inward);
         let declared = inside.and_then(|inside| match inside {
-            Some(data) if outside.is_some_and(|outside| same_descriptor(data, &outside)) => None,
+            Some(data) if outside.as_ref().is_some_and(|outside| same_descriptor(data, outside)) => None,
             Some(data) => {
-                let Described { keyword, dtype, attributes } = self.describe(data, Position::Parameter);
+                let Described { keyword, dtype, mut attributes } = self.describe(data, Position::Parameter);
+                let inside = seen_from_outside(data, &nested.symbol_mapping);
+                if nested.binding == Binding::Window
+                    && operand.is_some_and(|it| self.has_other_strides(&inside, &it.memlet))
+                {
+                    attributes += &self.packed_strides(data);
+                }
                 Some(format!(": {keyword}{dtype}{attributes}"))
             }
             None => Some(": void".to_owned()),

@@ -8,7 +8,7 @@ use super::Printer;
 use super::attributes::{attribute, extras, flag, location_keys};
 use super::expressions::bracketed;
 use super::words::{filled, name, string};
-use crate::layout::{column_major, row_major, same_dtype, total_size};
+use crate::layout::{column_major, row_major, same_dtype, selected_strides, total_size};
 use crate::symbolic::{is, same_value, same_values};
 
 /// Where a descriptor is written, which decides the keywords that it can have.
@@ -102,6 +102,18 @@ impl Printer<'_> {
         };
         attributes += &(flag("may_alias", data.may_alias) + &extras(&own));
         Described { keyword, dtype: if has_shape { element + &bracketed(shape) } else { element }, attributes }
+    }
+
+    /// The reader then wants its strides spelled out, even if they are packed.
+    pub(super) fn has_other_strides(&self, inside: &Data, memlet: &Memlet) -> bool {
+        let outside = memlet.data.as_ref().and_then(|data| self.graph().find_data(data));
+        outside.zip(memlet.subset.as_ref()).is_some_and(|(it, subset)| selected_strides(inside, it, subset).is_some())
+    }
+
+    /// What [`Self::describe`] leaves out.
+    pub(super) fn packed_strides(&mut self, data: &Data) -> String {
+        let is_packed = same_values(&data.strides, &row_major(&data.shape));
+        if is_packed { attribute("strides", self.symbolic_list(&data.strides)) } else { String::new() }
     }
 
     fn layout(&mut self, data: &Data) -> String {

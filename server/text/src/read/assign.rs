@@ -115,7 +115,12 @@ impl<'a> Reader<'a> {
             let origin = self.declaration_site(declaration, word);
             let data = match declaration.dtype {
                 Some(_) => self.descriptor(declaration, origin, Some(true)),
-                None => self.declared_as(Data { origin, ..self.result(&step).0 }, declaration, Some(true)),
+                None => {
+                    let (data, axes) = self.result(&step);
+                    // DaCe's conditions cannot take the array of one that a dot product gives.
+                    let data = if sizes(&axes).is_empty() { temporary(data.dtype, Vec::new()) } else { data };
+                    self.declared_as(Data { origin, ..data }, declaration, Some(true))
+                }
             };
             let Some(name) = self.reserve_data(word) else { continue };
             let place = Place { data: name.clone(), tag: None, origin };
@@ -197,13 +202,19 @@ impl<'a> Reader<'a> {
         if !sizes(&mention.axes).is_empty() && operands[known..].values().any(|it| !sizes(&it.axes).is_empty()) {
             self.invalid(mention.range, "a subscript cannot have both ranges and arrays of indices");
         }
+        self.check_indices(&mention, &operands[known..].values().cloned().collect::<Vec<_>>());
         Some(mention)
     }
 
     /// The last step of a value. Those before it are added to the items.
     fn step(&mut self, value: &Expr, in_steps: bool, mut operands: Operands, items: &mut Vec<Item>) -> Step {
         if let (ExprKind::Binary(BinaryOp::MatMul, left, right), true) = (value.kind(), operands.is_empty()) {
-            return Step::Product(Box::new([left, right].map(|factor| self.stored(factor, in_steps, items))));
+            return Step::Product(Box::new([left, right].map(|factor| match self.stored(factor, in_steps, items) {
+                strided if has_steps(&strided.axes) => {
+                    self.through_temporary(Step::Copy(strided), None, factor.range(), items)
+                }
+                factor => factor,
+            })));
         }
         let is_copy = in_steps && operands.is_empty() && (self.is_mention(value) || braced(value).is_some());
         let split = if in_steps && !is_copy { Split::Later } else { Split::Never };

@@ -51,7 +51,13 @@ impl<'a> Reader<'a> {
             }
             Kind::Break => BlockKind::Break,
             Kind::Continue => BlockKind::Continue,
-            Kind::Return => BlockKind::Return,
+            Kind::Return => {
+                if self.frame().is_implicit {
+                    self.invalid(head, "a map or a state cannot return from its graph").help =
+                        Some("put the rest of its body into an `else`".into());
+                }
+                BlockKind::Return
+            }
             // As a loop, it lets its body `break`.
             Kind::Broken(line, Some(body)) if !super::dataflow::opens_dataflow(line) => {
                 self.repeated([None, None], &broken(line.range), body, attributes, origin)
@@ -95,8 +101,13 @@ impl<'a> Reader<'a> {
             variable = (*name.kind() != ExprKind::None).then(|| self.word(&name));
         }
         self.sites.mark(origin, Part::Condition, condition.range());
+        if let Some(Clause::Assign { target, .. }) = init {
+            self.check_loop_variable(&target.name, target.range);
+        }
         let init = init.map(|clause| self.clause(clause, origin, Part::Init));
-        self.in_block(|reader| {
+        let open = self.frame().open_loops.len();
+        self.frame().open_loops.extend(variable.clone());
+        let repeated = self.in_block(|reader| {
             reader.block_names().extend(variable.clone().map(|name| (name, Meaning::Symbol)));
             BlockKind::Loop(Box::new(Loop {
                 variable,
@@ -107,7 +118,9 @@ impl<'a> Reader<'a> {
                 update_before_condition: reader.flag(attributes, "update_before_condition").unwrap_or(true),
                 body: reader.region(body, attributes, condition.range()),
             }))
-        })
+        });
+        self.frame().open_loops.truncate(open);
+        repeated
     }
 
     fn clause(&mut self, clause: &Clause, origin: Origin, part: Part) -> Code {
@@ -123,6 +136,8 @@ impl<'a> Reader<'a> {
         self.sites.mark(origin, part, range);
         let target = Expr::new(ExprKind::Name(word.name.clone(), SymbolTraits::default()), word.range);
         let value = self.condition(value);
+        self.check_new_value(word, &value);
+        self.note_type(&word.name, &value);
         let kind = match *operator {
             None => StatementKind::Assign { targets: vec![target], value },
             Some(op) => StatementKind::Update { target, op, value },

@@ -4,7 +4,7 @@ use sdfg_ir::poly::Poly;
 use sdfg_ir::*;
 use sdfg_syntax::ast::{self, Declared, Word};
 
-use super::assign::Mention;
+use super::assign::{Mention, Step};
 use super::attributes::Attributes;
 use super::{Reader, did_you_mean};
 use crate::layout::total_size;
@@ -40,6 +40,7 @@ impl<'a> Reader<'a> {
         let graph = self.close_definition(callee, own_attributes);
         self.graphs[graph].argument_names.clear();
         let usage = Usage::of(&self.graphs[graph], &self.blocks);
+        let arguments = self.kept_apart(arguments, graph, &usage, items);
         let nested = Nested {
             graph,
             symbol_mapping,
@@ -63,6 +64,35 @@ impl<'a> Reader<'a> {
             member.outputs.extend(usage.written.get(&parameter).map(|wcr| operand(wcr.clone())));
         }
         items.push(Item::Node(Box::new(member)));
+    }
+
+    /// A scalar that the graph only reads is copied if a write could change it.
+    fn kept_apart(
+        &mut self,
+        mut arguments: Vec<Argument>,
+        callee: GraphId,
+        usage: &Usage,
+        items: &mut Vec<Item>,
+    ) -> Vec<Argument> {
+        let is_written = |argument: &Argument| usage.written.contains_key(&argument.parameter);
+        let written: Vec<_> = arguments.iter().map(|it| is_written(it).then(|| it.mention.clone())).collect();
+        for (position, argument) in arguments.iter_mut().enumerate() {
+            let is_value =
+                !is_written(argument) && self.graphs[callee].data.get(&argument.parameter).is_some_and(Data::is_scalar);
+            let others = if is_written(argument) { &written[..position] } else { &written };
+            for other in others.iter().flatten() {
+                let Mention { place, range, .. } = &argument.mention;
+                if is_value
+                    && (place.data == other.place.data
+                        || self.frame().aliases.may_share(&place.data, &other.place.data))
+                {
+                    argument.mention =
+                        self.through_temporary(Step::Copy(argument.mention.clone()), None, *range, items);
+                }
+                self.check_arguments(other, &argument.mention);
+            }
+        }
+        arguments
     }
 
     fn callee(&mut self, word: &Word) -> Option<&'a ast::Graph> {

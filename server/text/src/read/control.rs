@@ -168,15 +168,17 @@ impl<'a> Reader<'a> {
                 self.invalid(word.range, format!("`{}` cannot be set from within a map or a state", word.name)).help =
                     Some("set a symbol of another name".into());
             }
-            self.note_symbol(&word.name, value);
+            self.check_new_value(word, value);
+            self.note_type(&word.name, value);
+            self.frame().blocks[0].entry(word.name.clone()).or_insert(Meaning::Symbol);
         }
         Change { origin: Some(origin), assignments, extras: self.extras(Attributes::of(&statement.attributes)) }
     }
 
-    fn note_symbol(&mut self, name: &Name, value: &Expr) {
+    pub(super) fn note_type(&mut self, name: &Name, value: &Expr) {
         let dtype = undeclared_type(value, &|name| self.type_of(name));
         let frame = self.frame();
-        frame.blocks[0].entry(name.clone()).or_insert(Meaning::Symbol);
+
         let is_whole = dtype.prim().is_some_and(Prim::is_integer);
         frame.value_types.entry(name.clone()).or_insert(if is_whole { Prim::Int64.into() } else { dtype });
     }

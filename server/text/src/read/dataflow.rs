@@ -5,7 +5,8 @@ use sdfg_syntax::ast::{self, Declared, StatementKind as Kind};
 
 use super::Reader;
 use super::attributes::Attributes;
-use super::operands::Reference;
+use super::names::Meaning;
+use super::operands::{Reference, root};
 use crate::layout::whole;
 use crate::outline::{self, Copy, End, Item, Link, Mode, Target};
 use crate::spelling::EXIT;
@@ -35,6 +36,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn lone_state(&mut self, statement: &'a ast::Statement) -> State {
         let mut items = Vec::new();
+        self.note_binding(statement);
         self.statement(statement, None, Mode::Alone, &mut items);
         self.wired(&items, Mode::Alone)
     }
@@ -53,6 +55,7 @@ impl<'a> Reader<'a> {
             items.extend(self.implicit_graph(body, owner));
         } else {
             self.hoist(body);
+            body.iter().for_each(|statement| self.note_binding(statement));
             body.iter().for_each(|statement| self.statement(statement, statement.label.as_ref(), mode, &mut items));
         }
         items
@@ -90,7 +93,10 @@ impl<'a> Reader<'a> {
             }
             Kind::Access { data, ports } => items.extend(self.access(statement, data, ports, attributes)),
             Kind::Edge { source, destination, memlet } => {
-                items.extend(self.edge(statement, [source, destination], memlet.as_ref(), attributes))
+                // An edge reaches into maps, and names their data.
+                let known = self.frame().unknown.len();
+                items.extend(self.edge(statement, [source, destination], memlet.as_ref(), attributes));
+                self.frame().unknown.truncate(known);
             }
             Kind::Broken(_, body) => {
                 let body = body.as_deref().unwrap_or_default();
@@ -102,6 +108,19 @@ impl<'a> Reader<'a> {
         if let Some(Item::Node(member) | Item::Scope(member, _)) = items[count..].last_mut() {
             member.node.label = node_label;
             member.name = label.map(|label| label.name.clone()).or(member.name.take());
+        }
+    }
+
+    /// Ahead of the statements that write through the view.
+    fn note_binding(&mut self, statement: &ast::Statement) {
+        let Kind::Bind { alias, data, .. } = &statement.kind else { return };
+        let own = |end: &Expr| {
+            let base = if let ExprKind::Subscript(base, _) = end.kind() { base } else { end };
+            let written = root(base)?.as_name()?;
+            Some(if let Some((_, Meaning::Data(name))) = self.find(written) { name } else { written }.clone())
+        };
+        if let [Some(alias), Some(data)] = [alias, data].map(own) {
+            self.frame().aliases.bind(&alias, &data);
         }
     }
 
@@ -135,6 +154,14 @@ impl<'a> Reader<'a> {
         let memlet = self.with_attributes(memlet, attributes, origin);
         let binding =
             binds.map(|is_source| (self.binding_connector(if is_source { &source } else { &destination }), is_source));
+        if let Some([alias, data]) =
+            binds.map(|writes| if writes { [&source, &destination] } else { [&destination, &source] })
+            && self.frame().packed_views.contains(&alias.place.data)
+            && memlet.data.as_ref() == Some(&data.place.data)
+        {
+            let view = self.graph().data[&alias.place.data].clone();
+            self.check_strides((&alias.place.data, &view), &memlet, data.range);
+        }
         let [mut source, mut destination] = [source.place, destination.place];
         if let Some(writes) = binds {
             let bound = if writes { &mut destination } else { &mut source };

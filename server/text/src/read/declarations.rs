@@ -34,6 +34,10 @@ const DECLARING_WORDS: [&str; 13] = [
 /// The first words of the blocks that give their bodies no names.
 const BINDING_NOTHING: [&str; 5] = ["if", "while", "state", "dataflow", "region"];
 
+pub fn says_strides(declaration: &Declaration) -> bool {
+    declaration.attributes.iter().any(|attribute| matches!(&*attribute.name, "strides" | "column_major"))
+}
+
 impl<'a> Reader<'a> {
     pub(super) fn hoist(&mut self, statements: &'a [ast::Statement]) {
         for statement in statements {
@@ -82,6 +86,9 @@ impl<'a> Reader<'a> {
                 Some(Declared::Const) => self.constant(declaration, word, origin),
                 _ => {
                     let data = self.descriptor(declaration, origin, Some(transient));
+                    if transient && data.is_view() && !says_strides(declaration) {
+                        self.frame().packed_views.insert(name.clone());
+                    }
                     self.graph_mut().data.insert(name, data);
                 }
             }

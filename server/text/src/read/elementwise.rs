@@ -8,7 +8,7 @@ use super::attributes::Attributes;
 use super::expressions::one_statement;
 use crate::layout::{self, is_element, whole};
 use crate::outline::{self, Body, Copy, Item, Member, Operand};
-use crate::steps::{Axis, broadcast, plain_product, sizes, subset};
+use crate::steps::{Axis, broadcast, has_steps, plain_product, sizes, subset};
 use crate::symbolic::{add, is, multiply, same_subset, same_value, same_values, substitute, subtract};
 
 /// How a step's result is written, and where the step stands.
@@ -55,7 +55,9 @@ fn element(indices: &[Expr]) -> Subset {
 
 impl<'a> Reader<'a> {
     pub(super) fn emit(&mut self, step: Step, target: Mention, write: Write<'a>, items: &mut Vec<Item>) {
-        let overlaps = |source: &Mention| source.place.data == target.place.data;
+        let aliases = &self.frames.last().expect("statements lie in a graph").aliases;
+        let overlaps =
+            |it: &Mention| it.place.data == target.place.data || aliases.may_share(&it.place.data, &target.place.data);
         let step = match step {
             Step::Code(value, operands) => return self.tasklet_step(value, operands, target, write, items),
             Step::Copy(source) if same_values(&sizes(&source.axes), &sizes(&target.axes)) && !overlaps(&source) => {
@@ -63,7 +65,10 @@ impl<'a> Reader<'a> {
             }
             Step::Copy(source) => source,
             Step::Product(factors)
-                if write.wcr.is_none() && !factors.iter().any(overlaps) && !write.attributes.has("wcr") =>
+                if write.wcr.is_none()
+                    && !factors.iter().any(overlaps)
+                    && !write.attributes.has("wcr")
+                    && !has_steps(&target.axes) =>
             {
                 return self.product_step(*factors, target, write, items);
             }
@@ -172,9 +177,11 @@ impl<'a> Reader<'a> {
             all.push(found);
         }
         let own = element(&all[operands.len()]);
+        let aliases = &self.frame().aliases;
         let overlaps = |(operand, indices): (&Mention, &Vec<Expr>)| {
-            operand.place.data == target.place.data
-                && (is_reduction || operand.is_indirect || !same_subset(&element(indices), &own))
+            let is_elsewhere = is_reduction || operand.is_indirect || !same_subset(&element(indices), &own);
+            operand.place.data == target.place.data && is_elsewhere
+                || aliases.may_share(&operand.place.data, &target.place.data)
         };
         if !shape.is_empty() && operands.values().zip(&all).any(overlaps) {
             if target.is_indirect {

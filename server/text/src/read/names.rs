@@ -1,9 +1,10 @@
 //! What names mean where they stand. A nested graph takes in the outer data that it mentions.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::*;
 
 use super::Reader;
+use crate::aliases::Aliases;
 use crate::layout::passed_inward;
 use crate::symbols::declared_type;
 
@@ -34,6 +35,12 @@ pub struct Frame {
     pub load_operands: bool,
     /// The current state lacks a statement.
     pub damaged: bool,
+    pub aliases: Aliases,
+    /// The views whose declarations say nothing of strides.
+    pub packed_views: FxHashSet<Name>,
+    pub open_loops: Vec<Name>,
+    /// The mentions of names that were not known where they stand.
+    pub unknown: Vec<(Name, TextRange)>,
     counts: FxHashMap<Name, usize>,
 }
 
@@ -93,8 +100,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn doubt(&mut self, name: &Name, range: TextRange) {
-        if self.frames.last().is_some_and(|frame| frame.graph.lost_declarations) && self.find(name).is_none() {
-            self.undeclared.push((name.clone(), range));
+        let is_unknown = self.find(name).is_none();
+        if let Some(frame) = self.frames.last_mut().filter(|_| is_unknown) {
+            if frame.graph.lost_declarations { &mut self.undeclared } else { &mut frame.unknown }
+                .push((name.clone(), range));
         }
     }
 

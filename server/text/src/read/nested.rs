@@ -6,8 +6,9 @@ use sdfg_syntax::ast::{self, Word};
 
 use super::Reader;
 use super::attributes::Attributes;
+use super::declarations::says_strides;
 use super::names::{Frame, Meaning};
-use crate::layout::{passed_inward, whole};
+use crate::layout::{passed_inward, seen_from_outside, whole};
 use crate::outline::{self, Item, Member, Operand, Place};
 use crate::symbols::undeclared_type;
 use crate::usage::Usage;
@@ -72,10 +73,18 @@ impl<'a> Reader<'a> {
         let frame = self.frame();
         frame.blocks[0].extend(symbol_mapping.keys().map(|name| (name.clone(), Meaning::Symbol)));
         frame.value_types.extend(symbol_mapping.keys().cloned().zip(types));
+        let is_packed = |port: &&Port| port.declared.is_some_and(|declared| !says_strides(declared));
+        let packed: Vec<Word> = ports.iter().filter(is_packed).map(|port| port.word.clone()).collect();
         self.declare_ports(ports);
         let mut member = Member::of(node, inputs, outputs);
         let nested = self.close_nested(body, &mut attributes, statement.keyword, &mut member);
         let is_window = self.flag(&mut attributes, "window").unwrap_or(false);
+        for Word { name, range } in packed.iter().filter(|_| is_window) {
+            let operand = member.inputs.iter().chain(&member.outputs).find(|it| it.connector.as_ref() == Some(name));
+            if let Some((inside, operand)) = self.graphs[nested.graph].data.get(name).zip(operand) {
+                self.check_strides((name, &seen_from_outside(inside, &symbol_mapping)), &operand.memlet, *range);
+            }
+        }
         member.node.kind = NodeKind::Nested(Box::new(Nested {
             symbol_mapping,
             binding: if is_window { Binding::Window } else { Binding::Whole },
@@ -160,6 +169,7 @@ impl<'a> Reader<'a> {
         member: &mut Member,
     ) -> Nested {
         let body = self.open_region(body, attributes, head);
+        self.refuse_leaks();
         let Frame { graph, captures, .. } = self.frames.pop().expect("a nested graph has its frame");
         let graph = Graph { body, ..graph };
         let usage = if captures.is_empty() { Usage::default() } else { Usage::of(&graph, &self.blocks) };

@@ -5,7 +5,7 @@ use sdfg_syntax::ast;
 
 use super::Reader;
 use super::attributes::Attributes;
-use super::expressions::broken;
+use super::expressions::{broken, plain_call};
 use super::names::Meaning;
 use crate::layout::is_element;
 use crate::outline::{self, Body, Boundary, Item, Member, Mode, Operand};
@@ -60,6 +60,13 @@ impl<'a> Reader<'a> {
         let (mut parameters, mut ranges) = (Vec::new(), Vec::new());
         for (word, range) in &written.dimensions {
             let range = if written.ports.is_none() { self.through_connectors(range, inputs) } else { range.clone() };
+            if !matches!(range.kind(), ExprKind::Slice { .. })
+                && plain_call(&range).is_none_or(|call| call.0 != "tiled")
+            {
+                self.invalid(range.range(), "expected a range, as in `0:N`");
+                self.frame().damaged = true;
+            }
+            self.check_counter(&word.name, word.range);
             ranges.push(self.range(&range, None));
             self.block_names().insert(word.name.clone(), Meaning::Fixed);
             parameters.push(word.name.clone());

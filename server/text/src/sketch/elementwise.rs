@@ -5,7 +5,7 @@ use sdfg_ir::*;
 
 use super::{Assignment, Key, Mention, ShortForms, Step, Survey, node_id};
 use crate::generated::is_generated_name;
-use crate::layout::{size, stop};
+use crate::layout::{has_negative_start, size, stop};
 use crate::outline::{Body, Item, Member};
 use crate::steps::{Axis, broadcast, sizes, subset};
 use crate::symbolic::{add, is, mentions, multiply, same_subset, same_value, same_values, shifted, substitute, tidy};
@@ -36,10 +36,8 @@ impl Survey<'_> {
         let shape: Vec<Expr> = ranges.0.iter().map(stop).collect();
         let ranged = |mention: &Mention| {
             let data = self.setting.graph.find_data(&mention.place.data)?;
-            Some(Mention {
-                axes: stretched(over_ranges(mention, parameters, &shape)?, data, &shape),
-                ..mention.clone()
-            })
+            let axes = stretched(over_ranges(mention, parameters, &shape)?, data, &shape);
+            (!has_negative_start(&subset(&axes), data)).then(|| Mention { axes, ..mention.clone() })
         };
         let sliced: NameMap<Mention> =
             operands.iter().map(|(name, operand)| Some((name.clone(), ranged(operand)?))).collect::<Option<_>>()?;
@@ -50,8 +48,9 @@ impl Survey<'_> {
             false => sizes(&written.axes),
         };
         let overlaps = |operand: &Mention| {
-            operand.place.data == target.place.data
-                && (is_reduction || !same_subset(&subset(&operand.axes), &subset(&target.axes)))
+            let is_elsewhere = is_reduction || !same_subset(&subset(&operand.axes), &subset(&target.axes));
+            operand.place.data == target.place.data && is_elsewhere
+                || self.setting.usage.aliases.may_share(&operand.place.data, &target.place.data)
         };
         (same_values(&covered, &shape) && !operands.values().any(overlaps)).then(|| Assignment {
             target: written,

@@ -3,10 +3,10 @@
 use sdfg_ir::*;
 
 use super::{Survey, same_memlet};
-use crate::layout::{is_element, is_index, is_stream, is_whole, size, whole};
+use crate::layout::{has_negative_start, is_element, is_index, is_stream, is_whole, size, whole};
 use crate::outline::{Copy, Member, Operand, Place};
 use crate::spelling::is_short_cast;
-use crate::steps::{Axis, plain_product, product_result, sizes};
+use crate::steps::{Axis, has_steps, plain_product, product_result, sizes};
 use crate::symbolic::{is, map_operands, mentions, same_value, same_values};
 use crate::usage::single_assignment;
 
@@ -74,6 +74,10 @@ pub fn is_bare(member: &Member) -> bool {
 }
 
 impl Survey<'_> {
+    fn overlap(&self, left: &Place, right: &Place) -> bool {
+        left.data == right.data || self.setting.usage.aliases.may_share(&left.data, &right.data)
+    }
+
     /// The subset, if an assignment can select it.
     fn selected<'s>(&self, place: &Place, subset: Option<&'s Subset>) -> Option<(&Data, &'s Subset)> {
         let graph = self.setting.graph;
@@ -82,7 +86,11 @@ impl Survey<'_> {
             !subset.expressions().any(|it| it.has_error() || mentions(it, |name| graph.data.contains_key(name)));
         let is_plain =
             |range: &Range| is(&range.tile, 1) && (is_index(range) || range.last.as_int().is_none_or(|it| it >= -1));
-        (data.rank() == subset.rank() && is_direct && subset.0.iter().all(is_plain)).then_some((data, subset))
+        (data.rank() == subset.rank()
+            && is_direct
+            && subset.0.iter().all(is_plain)
+            && !has_negative_start(subset, data))
+        .then_some((data, subset))
     }
 
     fn mention(&self, place: &Place, subset: Option<&Subset>, squeezed: bool) -> Option<Mention> {
@@ -126,14 +134,15 @@ impl Survey<'_> {
         let is_product = **library == Library { schedule: library.schedule.clone(), ..plain_product() }
             && is_bare(member)
             && operands.iter().all(|(it, name)| it.connector.as_deref() == Some(name) && is_plain(&it.memlet))
-            && [left, right].iter().all(|factor| factor.place.data != output.place.data);
+            && [left, right].iter().all(|factor| !self.overlap(&factor.place, &output.place));
         let with = |squeezed| {
             let [left, right, target] =
                 operands.map(|(it, _)| self.mention(&it.place, it.memlet.subset.as_ref(), squeezed));
             let (factors, target) = ([left?, right?], target?);
             let [rows, columns] = factors.each_ref().map(|factor| sizes(&factor.axes));
             let inner = &columns[columns.len().checked_sub(1)?.saturating_sub(1)];
-            same_value(rows.last()?, inner).then_some(())?;
+            (same_value(rows.last()?, inner) && !factors.iter().chain([&target]).any(|it| has_steps(&it.axes)))
+                .then_some(())?;
             let long = |sizes: Vec<Expr>| sizes.into_iter().filter(|size| !is(size, 1)).collect::<Vec<_>>();
             let (product, _) = product_result([(None, rows), (None, columns)]);
             let (step, schedule) = (Step::Product(Box::new(factors)), library.schedule.clone());
@@ -152,7 +161,7 @@ impl Survey<'_> {
         let to = self.setting.graph.find_data(&destination.data)?;
         let is_ordinary = binding.is_none()
             && memlet.data.as_ref() == Some(&source.data)
-            && source.data != destination.data
+            && !self.overlap(source, destination)
             && !is_stream(from)
             && !is_stream(to)
             && is_plain(&Memlet { other_subset: None, ..memlet.clone() });
@@ -230,7 +239,7 @@ impl Reading<'_> {
             && !is_element(subset)
             && data.offset.iter().all(|offset| is(offset, 0))
             && indices.len() == data.rank()
-            && indices.iter().all(is_index)
+            && indices.iter().all(|index| is_index(index) && index.as_int().is_none_or(|index| index >= 0))
             && indices.iter().any(|index| self.names_data(index));
         is_indirect.then(|| {
             let axes = indices.iter().map(|index| Axis::Index(self.value(index))).collect();

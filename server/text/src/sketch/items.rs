@@ -5,14 +5,11 @@ use rustc_hash::FxHashMap;
 use sdfg_ir::*;
 
 use super::{Setting, ShortForms, Survey, edge_id, node_id};
+use crate::aliases::root_name;
 use crate::outline::{Body, Copy, End, Item, Link, Member, Operand, Place, Target};
 
 /// The innermost edges of the copies in each scope.
 pub type Copies = FxHashMap<Option<NodeId>, Vec<EdgeId>>;
-
-pub fn root_name(data: &str) -> &str {
-    data.split('.').next().unwrap_or_default()
-}
 
 /// The transients that are used within one scope and nowhere else.
 pub fn locals(state: &State, scopes: &Scopes, Setting { graph, usage, .. }: Setting) -> FxHashMap<Name, NodeId> {

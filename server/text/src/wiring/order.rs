@@ -137,4 +137,4 @@ impl Wiring<'_> {
     }
 }
 
-const ASSIGN: &str = "write it as an assignment, or put it into a state of its own";
+const ASSIGN: &str = "write it with `=`, or put it into a state of its own";

@@ -44,6 +44,9 @@ fn a_value_that_overlaps_its_target_goes_through_a_transient() {
     assert_eq!(transients("A[1:] = A[:N - 1] + 1"), 1);
     assert_eq!(transients("A[1:] = A[1:] + 1"), 0);
     assert_eq!(transients("C = C @ C"), 1);
+    assert_eq!(transients("view v: float64[N - 1]\nstate { bind v <- A[0:N - 1]; A[1:N] = v }"), 2);
+    assert_eq!(transients("view v: float64[N - 1]\nstate { v = A[0:N - 1]; bind v -> A[1:N] }"), 2);
+    assert_eq!(transients("view v: float64[N]\nstate { bind v <- A; B = v }"), 1);
     assert_eq!(transients("A := 2 * A + B * B"), 2);
 }
 
@@ -68,4 +71,29 @@ fn a_call_solves_the_callees_symbols() {
     assert_eq!(nested.symbol_mapping["K"].to_string(), "N - 1");
     let stride = &program[nested.graph].data["x"].strides[0];
     assert_eq!(nested.symbol_mapping[stride.as_name().unwrap()].to_string(), "N");
+}
+
+#[test]
+fn a_scalar_argument_keeps_its_value_while_its_array_is_written() {
+    let text = "sdfg f(p: float64, x: float64[K]) { x = x / p }\n".to_owned() + &with_head("call f(A[0], A)");
+    let program = program(&text);
+    let (_, state) = program.states(program.root).next().unwrap();
+    let passed = state.flow.edge_weights().find(|edge| edge.destination_connector.as_deref() == Some("p")).unwrap();
+    assert!(program[program.root].data[passed.memlet.data.as_ref().unwrap()].transient);
+}
+
+#[test]
+fn an_untyped_let_holds_its_value() {
+    let data = |body| {
+        let program = program(&with_head(body));
+        program[program.root].data["t"].clone()
+    };
+    assert_eq!(data("let t = -(A[0] > 0)").dtype, Prim::Int64.into());
+    assert!(data("let t = A @ B").is_scalar());
+}
+
+#[test]
+fn a_product_gets_packed_operands() {
+    let found = edges("s = A[0:4:2] @ B[0:2]");
+    assert!(found.iter().any(|edge| edge.ends_with("MatMul: __tmp0[0:2]")), "{found:?}");
 }

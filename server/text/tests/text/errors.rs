@@ -7,6 +7,21 @@ fn a_mistake_gives_one_message_at_its_place() {
         ("A = C", "invalid-statement", "C"),
         ("A[1:-1] = 0", "invalid-statement", "-1"),
         ("map i in 0:N { i = 1 }", "invalid-statement", "i"),
+        ("A[0] = B[-1]", "invalid-statement", "B[-1]"),
+        ("A[-2:] = 0", "invalid-statement", "A[-2:]"),
+        ("map i in N { A[0] = 1 }", "invalid-statement", "N"),
+        ("if N { let t = 7.0 }\nA[0] = t", "invalid-statement", "t"),
+        ("A[0] = t\nlet t = 7.0", "invalid-statement", "t"),
+        ("state { if N { return } }", "invalid-statement", "return"),
+        ("view v: float64[N]\nstate { bind v <- C[:, 1]; A = v }", "invalid-statement", "C[:, 1]"),
+        ("nested () -> (v: float64[L] = C[:, 1]) with (L = N) @window { v = 0 }", "invalid-statement", "v"),
+        ("if 1 <= N < 3 {}", "syntax", "1 <= N < 3"),
+        ("for i in 0:2 { for i in 0:3 { A[i] = 1 } }", "surprising-meaning", "i"),
+        ("map N in 0:2 { C[N, 0] = 1 }", "surprising-meaning", "N"),
+        ("const c: int32 = 3\nset c = 4", "surprising-meaning", "c"),
+        ("set x = 0\nx = x + A[0]", "surprising-meaning", "x"),
+        ("for x = 0; x < 1; x += 0.25 {}", "surprising-meaning", "x"),
+        ("let mask = A > 0\nB = A[mask]", "surprising-meaning", "mask"),
         ("call missing(A)", "invalid-statement", "missing"),
         ("bind A <- B", "invalid-statement", "A"),
         ("transient t: flaot64", "invalid-attribute", "flaot64"),
@@ -44,4 +59,15 @@ fn a_broken_line_hides_only_what_it_may_have_caused() {
     assert_eq!(codes("transient t: float64[N\nt = A"), ["syntax"]);
     assert_eq!(codes("dataflow {\nfirst: tasklet (a\nedge A'1 -> first.a: A[0]\n}"), ["syntax"]);
     assert_eq!(codes("transient t: float64[N\nA[0:N] = C"), ["syntax", "invalid-statement"]);
+}
+
+#[test]
+fn arguments_that_may_overlap_a_written_one_are_reported() {
+    let codes = |call| {
+        let text = "sdfg f(x: float64[K], y: float64[K]) { y = x }\n".to_owned() + &with_head(call);
+        reading(&text).diagnostics.iter().map(|it| it.rule.code).collect::<Vec<_>>()
+    };
+    assert_eq!(codes("call f(A[0:N - 1], A[1:N])"), ["surprising-meaning"]);
+    assert_eq!(codes("call f(C[0, :], C[1, :])"), [""; 0]);
+    assert_eq!(codes("call f({A[0:N - 1]}, A[1:N])"), [""; 0]);
 }

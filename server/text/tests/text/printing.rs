@@ -25,6 +25,8 @@ fn short_forms_come_back_as_written() {
         "dataflow {\nB'1[0] = A[0]\nB'1[1] = A[1]\n}",
         "view v: float64[N] @strides(N)\nstate {\nbind v <- C[:, 0]\nA = v\n}",
         "stream q: float64 @depth(4)\nmap i in 0:N { q.push(A[i]) }\nmap i in 0:N { B[i] = q.pop() }",
+        "view v: float64[N] @strides(1)\nstate {\nbind v <- C[:, 0]\nA = v\n}",
+        "if (N < 1) == (N < 2) { A = 0 }",
         "library Reduce(C) -> (A) @wcr(sum) @axes(1) @identity(0)",
         "tasklet cpp (a = A[0]) -> (b: float32 = B[0]) \"b = a * a;\"",
         "for i in N - 1:-1:-1 { A[i] = i }\nwhile s[0] < 1 @inverted { s[0] = s[0] + 1 }",
