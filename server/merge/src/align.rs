@@ -36,9 +36,17 @@ pub fn adopt(base: &Program, edited: &Program, changes: &Changes) -> Program {
 /// does not have it, and those that text makes up start with `_`.
 pub fn chosen_names(changes: &Changes) -> FxHashSet<Id> {
     let known: FxHashSet<_> = changes.old.elements.iter().map(|element| &element.name).collect();
+    // Canonical text numbers generated data anew, which leaves as many names with the same letters.
+    let letters = |name: &str| name.replace(|it: char| it == '_' || it.is_ascii_digit(), "");
+    let mut surplus: FxHashMap<String, isize> = FxHashMap::default();
+    for (model, sign) in [(changes.old, -1), (changes.new, 1)] {
+        let data = model.elements.iter().filter(|element| element.kind == Kind::Data);
+        data.for_each(|data| *surplus.entry(letters(&data.name)).or_default() += sign);
+    }
     let is_chosen = |id: &Id| {
         let Element { kind, name, .. } = &changes.new.elements[*id];
-        *kind != Kind::Passage && name.starts_with(|first| first != '_') && !known.contains(name)
+        let is_renumbered = || *kind == Kind::Data && surplus[&letters(name)] <= 0;
+        *kind != Kind::Passage && name.starts_with(|first| first != '_') && !known.contains(name) && !is_renumbered()
     };
     changes.pairing.pairs().map(|(_, id)| id).filter(is_chosen).collect()
 }

@@ -1,5 +1,6 @@
 //! Which members of an element's JSON an edit replaces.
 
+use rustc_hash::FxHashSet;
 use sdfg_formats::{Json, OUTER_PREFIX, Value, notes};
 use sdfg_ir::Expr;
 use sdfg_text::same_value;
@@ -178,8 +179,12 @@ impl<'a> Composer<'a> {
             }
         }
         // Symbols that nothing uses are no part of the comparison.
-        let mapping = attributes.versions.get("symbol_mapping");
-        if mapping.old.is_some_and(|old| old.children().count() != mapping.new.map_or(0, |it| it.children().count())) {
+        let (mapping, inner) = (attributes.versions.get("symbol_mapping"), attributes.versions.get("sdfg"));
+        let declared = inner.get("attributes").get("symbols");
+        let [was_mapped, is_mapped, was_declared, is_declared] = [mapping.old, mapping.new, declared.old, declared.new]
+            .map(|table| table.into_iter().flat_map(Value::children).map(Value::key).collect::<FxHashSet<_>>());
+        let is_added = |name| !was_mapped.contains(name) && is_declared.contains(name) && !was_declared.contains(name);
+        if !was_mapped.is_subset(&is_mapped) || mapping.old.is_some() && is_mapped.iter().any(is_added) {
             attributes.take("symbol_mapping");
         }
     }
@@ -188,6 +193,9 @@ impl<'a> Composer<'a> {
         let element = &self.changes.new.elements[id];
         if element.parent.is_none() {
             attributes.take(notes::RULES);
+        }
+        if attributes.has(notes::ASSUMPTIONS) || self.children(id, Kind::Symbol).any(|symbol| self.is_changed(symbol)) {
+            attributes.take(notes::ASSUMPTIONS);
         }
         // The blocks of a region need different labels, which the writer has seen to.
         if element.kind == Kind::Block && element.parent.is_some_and(|region| self.changes.has_newcomer(region)) {

@@ -73,7 +73,12 @@ impl Flow {
 /// In a broken state, scopes depend on the order of nodes and edges.
 fn are_clear(scopes: &Scopes, state: &State) -> bool {
     let stays_within = |edge| scopes.after(state, state.source(edge)) == scopes.before(state, state.destination(edge));
+    let follows_its_entry = |node: NodeId| match state.flow[node].kind {
+        NodeKind::Exit { entry: Some(entry) } => scopes.exit(entry) == Some(node) && !state.in_edges(node).is_empty(),
+        _ => true,
+    };
     !scopes.is_cyclic()
+        && state.flow.node_indices().all(follows_its_entry)
         && state.flow.edge_indices().all(stays_within)
         && state.flow.node_indices().all(|node| scopes.depth(scopes.parent(node)) <= MAX_NESTING)
 }

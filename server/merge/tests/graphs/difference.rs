@@ -109,6 +109,16 @@ fn graphs_whose_elements_all_look_alike_are_told_apart() {
     assert!(difference(&cycles(&[3, 3]), &cycles(&[6])).is_some());
 }
 
+#[test]
+fn order_does_not_count_in_a_broken_scope() {
+    let mut broken = mapped("_i = 0:N", &[], "b = 1", "b: B[_i]");
+    // Nothing leads from the entry to the exit any more.
+    broken["nodes"][0]["edges"].as_array_mut().unwrap().retain(|edge| edge["src"] != "0");
+    for seed in seeds(12) {
+        assert_eq!(difference(&broken, &shuffled(broken.clone(), &mut Rng::with_seed(seed))), None, "seed {seed}");
+    }
+}
+
 fn leaves(json: &Value, pointer: String, found: &mut Vec<String>) {
     match json {
         Value::Array(items) => items.iter().zip(0..).for_each(|(it, at)| leaves(it, format!("{pointer}/{at}"), found)),

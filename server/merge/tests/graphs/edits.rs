@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use sdfg_formats::{read, read_with_metadata};
 use sdfg_ir::Generation;
-use sdfg_merge::{difference, merge};
+use sdfg_merge::{canonical, difference, merge};
 use sdfg_text::{Style, print};
 use serde_json::{Value, json};
 
@@ -14,14 +14,14 @@ use crate::text::{as_json, from_text};
 const SMOOTH: &str = "\
 sdfg smooth(A: float64[N], y: float64[N]) {
   symbol T: int64
-  transient tmp, half_0: float64[N]
+  transient tmp, half_7: float64[N]
   for t in 0:T {
     state {
       map i in 1:N - 1 { tmp[i] = (A[i - 1] + A[i + 1]) / 3 }
-      map i in 0:N { half_0[i] = 0.5 * tmp[i] }
+      map i in 0:N { half_7[i] = 0.5 * tmp[i] }
     }
   }
-  y := 2 * A + half_0
+  y := 2 * A + half_7
   y[0] = 1
 }";
 
@@ -80,9 +80,10 @@ fn changed_properties(base: &Value, merged: &Value) -> Vec<String> {
 fn text_without_an_edit_gives_the_same_bytes() {
     for base in seeds(6).map(|seed| annotated(Recipe::of(seed).json())).chain(smooth()) {
         let base = format!("{base:#}");
-        for style in [Style::Plain, Style::Metadata, Style::Explicit] {
-            let text = printed(&base, style);
-            assert!(merge(base.as_str().into(), &from_text(&text), None).unwrap() == base, "{style:?}\n{text}");
+        let arranged = print(&canonical(&read(base.as_str().into()).program.unwrap()), Style::Plain);
+        let texts = [Style::Plain, Style::Metadata, Style::Explicit].map(|style| printed(&base, style));
+        for text in texts.into_iter().chain([arranged]) {
+            assert!(merge(base.as_str().into(), &from_text(&text), None).unwrap() == base, "{text}");
         }
     }
 }
@@ -142,9 +143,9 @@ fn the_subsets_that_viewers_show_follow_their_memlet() {
 #[test]
 fn a_new_statement_only_adds_and_its_removal_takes_it_back() {
     for base in smooth() {
-        let merged = edited(&base, "0.5 * tmp[i] }", "0.5 * tmp[i] }\ny[1] = half_0[1]");
+        let merged = edited(&base, "0.5 * tmp[i] }", "0.5 * tmp[i] }\ny[1] = half_7[1]");
         assert_eq!((lost_guids(&base, &merged), guids(&merged).len() - guids(&base).len()), (0, 4));
-        assert_eq!(changes(&base, &edited(&merged, "y[1] = half_0[1]", "")), [""; 0]);
+        assert_eq!(changes(&base, &edited(&merged, "y[1] = half_7[1]", "")), [""; 0]);
     }
 }
 
@@ -161,7 +162,7 @@ fn a_removed_statement_takes_only_its_own_elements() {
 #[test]
 fn renamed_data_changes_only_in_name() {
     for base in smooth() {
-        for (from, to) in [("tmp", "mean"), ("tmp", "mean_1"), ("half_0", "half"), ("half_0", "part_1")] {
+        for (from, to) in [("tmp", "mean"), ("tmp", "mean_1"), ("half_7", "half"), ("half_7", "part_1")] {
             let expected = base.to_string().replace(&format!("\"{from}\""), &format!("\"{to}\""));
             assert_eq!(changes(&parsed(&expected), &edited(&base, from, to)), [""; 0], "{to}");
         }
@@ -204,6 +205,24 @@ fn a_renamed_symbol_moves_nothing() {
         base = shuffled(base, &mut Rng::with_seed(seed));
         assert_eq!(ends(edited(&base, "step", "turn")), ends(base.clone()), "seed {seed}");
     }
+}
+
+#[test]
+fn an_assumption_is_kept_though_no_expression_says_it() {
+    for base in smooth() {
+        let assumed = edited(&base, "symbol T: int64", "symbol T: int64 @positive");
+        assert_eq!(changed_properties(&base, &assumed), ["SDFG._meta_assumptions"]);
+        assert_eq!(changes(&base, &edited(&assumed, " @positive", "")), [""; 0]);
+    }
+}
+
+#[test]
+fn an_edit_elsewhere_leaves_a_wrong_symbol_mapping_alone() {
+    let text = "sdfg g(y: float64[N]) { y[0] = 7; nested { symbol unused: int32; y[1] = 1 } }";
+    let mut base = saved(text, Generation::Two);
+    let node = base["nodes"][1]["nodes"].as_array_mut().unwrap().iter_mut().find(|node| node["type"] == "NestedSDFG");
+    node.unwrap()["attributes"]["symbol_mapping"] = json!({"N": "$N"});
+    assert_eq!(changed_properties(&base, &edited(&base, "7", "8")), ["Tasklet.code"]);
 }
 
 #[test]
