@@ -172,6 +172,11 @@ impl<'a> Reader<'a> {
         let mut all = Vec::new();
         for mention in operands.values().chain([&target]) {
             let Some(found) = indices(&mention.axes, &shape, &parameters) else {
+                // `A @B` is a product that lacks a space.
+                if let Some(factor) = write.attributes.take_any(|name| self.is_data(name)) {
+                    self.extras(Attributes::of(std::slice::from_ref(factor)));
+                    return self.frame().damaged = true;
+                }
                 return self.mismatch(mention, &shape);
             };
             all.push(found);

@@ -9,7 +9,7 @@ use super::expressions::{broken, plain_call};
 use super::names::Meaning;
 use crate::layout::is_element;
 use crate::outline::{self, Body, Boundary, Item, Member, Mode, Operand};
-use crate::symbolic::map_operands;
+use crate::symbolic::{map_operands, mentions};
 
 impl<'a> Reader<'a> {
     pub(super) fn scope(
@@ -59,7 +59,11 @@ impl<'a> Reader<'a> {
     fn dimensions(&mut self, written: &ast::Scope, origin: Origin, inputs: &mut Vec<Operand>) -> Scope {
         let (mut parameters, mut ranges) = (Vec::new(), Vec::new());
         for (word, range) in &written.dimensions {
-            let range = if written.ports.is_none() { self.through_connectors(range, inputs) } else { range.clone() };
+            let range = if written.ports.is_none() {
+                self.through_connectors(range, &parameters, inputs)
+            } else {
+                range.clone()
+            };
             if !matches!(range.kind(), ExprKind::Slice { .. })
                 && plain_call(&range).is_none_or(|call| call.0 != "tiled")
             {
@@ -77,9 +81,9 @@ impl<'a> Reader<'a> {
         Scope { kind: ScopeKind::Map, schedule: Schedule::Default, parameters, ranges: Subset(ranges), unroll: false }
     }
 
-    fn through_connectors(&mut self, expr: &Expr, inputs: &mut Vec<Operand>) -> Expr {
+    fn through_connectors(&mut self, expr: &Expr, parameters: &[Name], inputs: &mut Vec<Operand>) -> Expr {
         if !self.is_mention(expr) {
-            return map_operands(expr, |child| self.through_connectors(child, inputs));
+            return map_operands(expr, |child| self.through_connectors(child, parameters, inputs));
         }
         let Some(reference) = self.reference(expr) else { return broken(expr.range()) };
         let origin = self.edge_site(&reference.place, expr.range(), expr.range());
@@ -89,6 +93,9 @@ impl<'a> Reader<'a> {
         } else if reference.indices.iter().flatten().any(|index| self.reads_data(index)) {
             self.invalid(expr.range(), "within a range, an index cannot read data").help =
                 Some("give the element a name with `let` before the map".into());
+        } else if mentions(expr, |name| parameters.contains(name)) {
+            self.invalid(expr.range(), "a map reads its ranges before its parameters have values").help =
+                Some("put this range into a map of its own, inside".into());
         }
         let connector = self.fresh("__range");
         inputs.push(Operand { connector: Some(connector.clone()), place: reference.place, memlet, origin });
