@@ -7,10 +7,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use sdfg_ir::{Diagnostic, Generation, Program};
-use sdfg_text::Style;
 
 use crate::snapshot::in_order;
-use crate::{Notation, Printing, Snapshot};
+use crate::{Notation, Printing, Snapshot, Style};
 
 impl Snapshot {
     /// The graph, printed anew: comments are not part of it.
@@ -41,10 +40,10 @@ impl Snapshot {
         self.diagnostics().iter().filter(is_doubt).cloned().collect()
     }
 
-    /// Whether the text already is JSON of that generation, or of any.
+    /// Whether the text already is JSON for the release that is written for that generation, or for any.
     pub fn is_json_of(&self, generation: Option<Generation>) -> bool {
-        let fits = |program: &Program| generation.is_none_or(|generation| generation == program.generation);
-        self.source().notation() == Notation::Json && self.graph().is_some_and(|(program, _)| fits(program))
+        let is_json = self.source().notation() == Notation::Json && self.graph().is_some();
+        is_json && generation.is_none_or(|generation| self.source().is_of_release(generation))
     }
 
     /// By default in the generation that fits the graph. JSON that [needs no change](Self::is_json_of) gets none.

@@ -1,11 +1,21 @@
 //! A graph as text that is known to read back as the same graph.
 
 use sdfg_ir::{Diagnostic, Program, UNSUPPORTED};
-use sdfg_text::Style;
+use sdfg_text::Style as Forms;
 
 use crate::generation::upgraded;
 use crate::snapshot::drops_a_part;
 use crate::source::Reading;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// Short forms first.
+    Plain,
+    /// Keeps every label, name and property.
+    Metadata,
+    /// As `Plain`, in an order and with names that do not depend on how the graph was built.
+    Canonical,
+}
 
 pub struct Printing {
     pub text: Result<String, Vec<Diagnostic>>,
@@ -22,13 +32,24 @@ pub struct Rejected {
 impl Printing {
     pub(crate) fn of(program: &Program, style: Style) -> Printing {
         let mut rejected = Vec::new();
-        let mut faithful = |program: &Program| {
-            let attempt = |style| read_back(program, style).map_err(|attempt| rejected.push(attempt)).ok();
-            [style, Style::Explicit].into_iter().find_map(attempt)
+        let forms = if style == Style::Metadata { Forms::Metadata } else { Forms::Plain };
+        let mut faithful = |printed: &Program, meant: &Program| {
+            let attempt = |forms| read_back(printed, meant, forms).map_err(|attempt| rejected.push(attempt)).ok();
+            [forms, Forms::Explicit].into_iter().find_map(attempt)
         };
-        // Names that text leaves out may be all that 2.0 refuses, so what was read back gets a chance too.
-        let text = faithful(upgraded(program).as_ref().unwrap_or(program))
-            .map(|(text, read)| upgraded(&read).and_then(|read| faithful(&read)).map_or(text, |(text, _)| text));
+        let first = upgraded(program);
+        let first = first.as_ref().unwrap_or(program);
+        let text = faithful(first, first).map(|(text, read)| {
+            // Names that text leaves out may be all that 2.0 refuses, so what was read back gets a chance too.
+            let better = match (upgraded(&read), style) {
+                (second, Style::Canonical) => {
+                    let meant = second.unwrap_or(read);
+                    faithful(&sdfg_merge::canonical(&meant), &meant)
+                }
+                (second, _) => second.and_then(|second| faithful(&second, &second)),
+            };
+            better.map_or(text, |(text, _)| text)
+        });
         let text = text.ok_or_else(|| {
             let difference = rejected.last().map_or("", |last| &last.difference);
             let message =
@@ -40,8 +61,8 @@ impl Printing {
     }
 }
 
-fn read_back(program: &Program, style: Style) -> Result<(String, Program), Rejected> {
-    let text = sdfg_text::print(program, style);
+fn read_back(printed: &Program, meant: &Program, forms: Forms) -> Result<(String, Program), Rejected> {
+    let text = sdfg_text::print(printed, forms);
     let Reading { program: read, source, diagnostics } = Reading::of(text.as_str().into(), None);
     let difference = match (read, diagnostics.iter().find(|found| drops_a_part(found))) {
         (_, Some(error)) => {
@@ -49,7 +70,7 @@ fn read_back(program: &Program, style: Style) -> Result<(String, Program), Rejec
             format!("line {}: {}", line.count() + 1, error.message)
         }
         (None, None) => "it holds no graph".into(),
-        (Some(read), None) => match sdfg_merge::difference(program, &read) {
+        (Some(read), None) => match sdfg_merge::difference(meant, &read) {
             Some(difference) => difference,
             None => return Ok((text, read)),
         },

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sdfg_formats::{NOT_A_GRAPH, SourceMap};
-use sdfg_ir::{Diagnostic, Location, Origin, Program, TextRange};
+use sdfg_ir::{Diagnostic, Generation, Location, Origin, Program, TextRange};
 use sdfg_syntax::Tree;
 use sdfg_text::Sites;
 
@@ -61,6 +61,10 @@ impl Source {
             Places::Json(_) => Notation::Json,
             Places::Text(..) => Notation::Text,
         }
+    }
+
+    pub(crate) fn is_of_release(&self, generation: Generation) -> bool {
+        matches!(&self.places, Places::Json(map) if map.is_of_release(generation))
     }
 
     /// In bytes of [`Self::text`].

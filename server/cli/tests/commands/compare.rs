@@ -42,6 +42,20 @@ fn the_hash_follows_meaning_alone() {
     assert_eq!(hash(SWEEP.into()), hash(SWEEP.replace("# Adds 1", "# Adds one").replace("2 * A", "2*A")));
 }
 
+#[test]
+fn the_order_of_independent_statements_is_no_difference() {
+    let sandbox = Sandbox::new();
+    let statements = ["map i in 0:N { B[i] = 2 * A[i] }", "C[0] := A[0] * A[1] + 1"];
+    for (name, [first, second]) in [("g.sdfgt", statements), ("h.sdfgt", [statements[1], statements[0]])] {
+        let head = "sdfg pair(A: float64[N], B: float64[N], C: float64[N])";
+        sandbox.write(name, format!("{head} {{\n  dataflow {{\n    {first}\n    {second}\n  }}\n}}\n"));
+    }
+    sandbox.sdfg("convert h.sdfgt -o h.sdfg").expect(0, &[]);
+    for other in ["h.sdfgt", "h.sdfg"] {
+        sandbox.sdfg(&format!("diff g.sdfgt {other}")).expect(0, &[]);
+    }
+}
+
 /// Follows the steps in `docs/cli.md`.
 #[cfg(unix)]
 #[test]

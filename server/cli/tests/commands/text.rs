@@ -139,6 +139,17 @@ fn json_of_the_other_generation_keeps_what_is_unknown() {
 }
 
 #[test]
+fn json_of_another_release_is_written_anew_on_request() {
+    let (sandbox, mut graph) = (Sandbox::new(), scale().json());
+    graph["dace_version"] = "0.14.4".into();
+    sandbox.write("g.sdfg", graph.to_string());
+    for (flags, stamp) in [("", "0.14.4"), ("--dace 1", "1.0.2"), ("--dace 2", "2.0.0b2"), ("--dace 1", "1.0.2")] {
+        sandbox.sdfg(&format!("convert g.sdfg -o g.sdfg {flags}")).expect(0, &[]);
+        assert_eq!(serde_json::from_str::<Value>(&sandbox.read("g.sdfg")).unwrap()["dace_version"], stamp);
+    }
+}
+
+#[test]
 fn a_loop_of_dace_1_stays_a_loop_through_text() {
     let sandbox = with_text(&format!("dace 1\n{SWEEP}"));
     for line in ["g.sdfgt -o g.sdfg", "g.sdfg -o printed.sdfgt", "printed.sdfgt -o back.sdfg --dace 1"] {
