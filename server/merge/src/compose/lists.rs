@@ -32,8 +32,8 @@ impl<'a> Composer<'a> {
                 outer.put("edges", Some(edges));
             }
             Kind::Node if attributes.versions.get("sdfg").is_quoted() => {
-                if self.children(id, Kind::Graph).any(|graph| self.changes.is_touched(graph) || self.is_changed(graph))
-                {
+                let is_edited = |graph| self.changes.is_touched(graph) || self.is_changed(graph);
+                if self.children(id, Kind::Graph).any(is_edited) {
                     attributes.take("sdfg");
                 }
             }
