@@ -4,7 +4,7 @@
 //! printer wires what it means to print, and spells out whatever comes back different.
 
 mod aliases;
-mod canonical;
+
 mod conflicts;
 mod doubts;
 mod generated;

@@ -32,8 +32,7 @@ pub enum Style {
     Plain,
     /// Keeps every label, name and extra.
     Metadata,
-    /// As `Plain`, in an order and with names that do not depend on how the graph was built.
-    Canonical,
+
     /// Every node, edge and symbol by name.
     Explicit,
 }
@@ -42,10 +41,10 @@ pub fn print(program: &Program, style: Style) -> String {
     let mut program = program.clone();
     match style {
         Style::Plain => normalize(&mut program),
-        Style::Canonical => crate::canonical::arrange(&mut program),
+
         Style::Metadata | Style::Explicit => settle(&mut program),
     }
-    let has_short_forms = matches!(style, Style::Plain | Style::Canonical);
+    let has_short_forms = style == Style::Plain;
     let mut printer = Printer {
         program: &program,
         usages: &usages(&program),

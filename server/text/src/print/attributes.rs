@@ -10,7 +10,7 @@ const LIBRARY_FIELDS: &str = "label schedule implementation";
 
 /// Those that it takes from any other element.
 const FIELDS: &str = "arg_names block chunk column_major connector data data_is_source depth drain_size dtype dynamic \
-    environments exit explicit global graph ignored_symbols init init_size inverted iterators kind label lifetime \
+    environments exit explicit global graph ignored_symbols init init_size inverted iterators kind label language lifetime \
     location may_alias no_start offset other params property schedule setzero shape side_effects start_offset \
     state_fields storage strides total_size transient unroll until update_before_condition variable volume wcr window";
 

@@ -8,10 +8,10 @@ use sdfg_ir::*;
 use super::Printer;
 use super::attributes::{attribute, extras, flag, keyword_extras};
 use super::expressions::written;
-use super::words::{code, filled, name, string};
+use super::words::{code, filled, name, string, word};
 use crate::layout::direction;
 use crate::normalize::counted;
-use crate::spelling::{PLAIN_REGION, WHOLE_BLOCK, is_numbered};
+use crate::spelling::{PLAIN_REGION, WHOLE_BLOCK, is_numbered, language_word};
 use crate::symbolic::{negated, none_of};
 use crate::usage::single_assignment;
 
@@ -254,7 +254,18 @@ impl<'a> Printer<'a> {
         let variable = (repeated.variable.as_ref() != assigned)
             .then(|| attribute("variable", [repeated.variable.as_deref().map_or("None".into(), name)]));
         let order = if repeated.update_before_condition { "" } else { " @update_before_condition(False)" };
-        header + &variable.unwrap_or_default() + &flag("inverted", repeated.inverted) + order
+        let foreign = |(key, code): (&str, Option<&Code>)| {
+            Some(format!(
+                "{key} = {}",
+                word(&language_word(&code.filter(|it| it.language != Language::Python)?.language))
+            ))
+        };
+        let languages: Vec<String> = [("init", init), ("update", update)].into_iter().filter_map(foreign).collect();
+        let language = (!languages.is_empty()).then(|| attribute("language", languages));
+        header
+            + &variable.into_iter().chain(language).collect::<String>()
+            + &flag("inverted", repeated.inverted)
+            + order
     }
 
     fn clause(&mut self, clause: &Code) -> String {

@@ -146,8 +146,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn wcr(&mut self, attribute: &'a Attribute) -> Expr {
         let argument = self.argument(attribute);
-        let is_named = |name: Option<&str>| name.is_some() && argument.as_name().map(Name::as_str) == name;
-        let form = conflicts::SHORT_FORMS.iter().find(|form| is_named(form.2));
+        let form = conflicts::SHORT_FORMS.iter().find(|form| form.2 == Some(self.source(argument.range())));
         form.and_then(|form| conflicts::lambda(form.0)).unwrap_or_else(|| self.condition(&argument))
     }
 

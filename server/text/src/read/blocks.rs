@@ -10,7 +10,7 @@ use super::expressions::{broken, one_statement};
 use super::names::Meaning;
 use crate::layout::direction;
 use crate::outline::Mode;
-use crate::spelling::{PLAIN_REGION, WHOLE_BLOCK};
+use crate::spelling::{PLAIN_REGION, WHOLE_BLOCK, language};
 
 impl<'a> Reader<'a> {
     /// `None` for a statement of dataflow.
@@ -104,7 +104,10 @@ impl<'a> Reader<'a> {
         if let Some(Clause::Assign { target, .. }) = init {
             self.check_loop_variable(&target.name, target.range);
         }
-        let init = init.map(|clause| self.clause(clause, origin, Part::Init));
+        let languages = attributes.take("language").map(|attribute| self.location(attribute)).unwrap_or_default();
+        let [init_language, update_language] =
+            ["init", "update"].map(|key| languages.get(key).map_or(Language::Python, |word| language(word)));
+        let init = init.map(|clause| self.clause(clause, init_language, origin, Part::Init));
         let open = self.frame().open_loops.len();
         self.frame().open_loops.extend(variable.clone());
         let repeated = self.in_block(|reader| {
@@ -113,7 +116,7 @@ impl<'a> Reader<'a> {
                 variable,
                 init,
                 condition: reader.condition(condition),
-                update: update.map(|clause| reader.clause(clause, origin, Part::Update)),
+                update: update.map(|clause| reader.clause(clause, update_language, origin, Part::Update)),
                 inverted: reader.flag(attributes, "inverted").unwrap_or(false),
                 update_before_condition: reader.flag(attributes, "update_before_condition").unwrap_or(true),
                 body: reader.region(body, attributes, condition.range()),
@@ -123,14 +126,14 @@ impl<'a> Reader<'a> {
         repeated
     }
 
-    fn clause(&mut self, clause: &Clause, origin: Origin, part: Part) -> Code {
+    fn clause(&mut self, clause: &Clause, language: Language, origin: Origin, part: Part) -> Code {
         let (range, word, operator, value) = match clause {
             Clause::Assign { range, target, operator, value } => (*range, target, operator, value),
             Clause::Code(code) => {
                 self.sites.mark(origin, part, code.range);
                 let own = self.sites.add(code.range, code.range);
                 self.sites.mark_code(own, code);
-                return self.code(code, Language::Python, own);
+                return self.code(code, language, own);
             }
         };
         self.sites.mark(origin, part, range);

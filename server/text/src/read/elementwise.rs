@@ -6,6 +6,7 @@ use super::Reader;
 use super::assign::{Mention, Operands, Step};
 use super::attributes::Attributes;
 use super::expressions::one_statement;
+use super::names::Frame;
 use crate::layout::{self, is_element, whole};
 use crate::outline::{self, Body, Copy, Item, Member, Operand};
 use crate::steps::{Axis, broadcast, has_steps, plain_product, sizes, subset};
@@ -55,12 +56,20 @@ fn element(indices: &[Expr]) -> Subset {
 
 impl<'a> Reader<'a> {
     pub(super) fn emit(&mut self, step: Step, target: Mention, write: Write<'a>, items: &mut Vec<Item>) {
-        let aliases = &self.frames.last().expect("statements lie in a graph").aliases;
+        let Frame { aliases, locals, .. } = self.frames.last().expect("statements lie in a graph");
+        // A copy between data outside its map has no node that a later statement could wait for.
+        let has_node = |source: &Mention| {
+            locals.last().is_none_or(|own| [source, &target].iter().any(|it| own.contains(&it.place.data)))
+        };
         let overlaps =
             |it: &Mention| it.place.data == target.place.data || aliases.may_share(&it.place.data, &target.place.data);
         let step = match step {
             Step::Code(value, operands) => return self.tasklet_step(value, operands, target, write, items),
-            Step::Copy(source) if same_values(&sizes(&source.axes), &sizes(&target.axes)) && !overlaps(&source) => {
+            Step::Copy(source)
+                if same_values(&sizes(&source.axes), &sizes(&target.axes))
+                    && !overlaps(&source)
+                    && has_node(&source) =>
+            {
                 return self.copy_step(source, target, write, items);
             }
             Step::Copy(source) => source,

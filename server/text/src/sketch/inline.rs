@@ -68,10 +68,13 @@ impl Assignment {
 impl Survey<'_> {
     /// Whether an `edge` line may have to name it.
     pub(super) fn is_linked(&self, node: NodeId) -> bool {
-        [self.state.in_edges(node), self.state.out_edges(node)].concat().iter().any(|edge| {
-            self.paths.links.binary_search(edge).is_ok()
-                || self.paths.bare.binary_search(edge).is_ok() && !self.only_encloses(*edge)
-        })
+        let orders = |edge: &EdgeId| self.paths.bare.binary_search(edge).is_ok() && !self.only_encloses(*edge);
+        self.has_links(node) || self.edges_at(node).iter().any(orders)
+    }
+
+    /// Whether an `edge` line may have to name one of its connectors.
+    fn has_links(&self, node: NodeId) -> bool {
+        self.edges_at(node).iter().any(|edge| self.paths.links.binary_search(edge).is_ok())
     }
 
     pub(super) fn shorten(&self, mut items: Vec<Item>, short: &mut ShortForms) -> Vec<Group> {
@@ -119,6 +122,7 @@ impl Survey<'_> {
     /// Puts a tasklet's operands into the order that its assignment reads them in.
     fn form(&self, item: &mut Item, short: &ShortForms) -> Option<Assignment> {
         match item {
+            Item::Node(member) if self.has_links(node_id(member.node.origin)) => None,
             Item::Node(member) => {
                 let form = self.tasklet_form(member).or_else(|| self.product_form(member))?;
                 if let Step::Code(_, operands) = &form.step {

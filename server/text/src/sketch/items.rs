@@ -105,6 +105,10 @@ impl Survey<'_> {
         copies
     }
 
+    pub(super) fn edges_at(&self, node: NodeId) -> Vec<EdgeId> {
+        [self.state.in_edges(node), self.state.out_edges(node)].concat()
+    }
+
     pub(super) fn is_access(&self, node: NodeId) -> bool {
         self.state.flow[node].access().is_some()
     }
@@ -132,7 +136,7 @@ impl Survey<'_> {
 
     pub(super) fn needs_declaration(&self, id: NodeId, access: &Access) -> bool {
         let (node, scope) = (&self.state.flow[id], self.scopes.parent(id));
-        let edges = [self.state.in_edges(id), self.state.out_edges(id)].concat();
+        let edges = self.edges_at(id);
         let is_used = |name: &Name| {
             let mut ends = edges.iter().map(|&edge| &self.state.flow[edge]);
             ends.any(|edge| {

@@ -27,6 +27,9 @@ fn short_forms_come_back_as_written() {
         "stream q: float64 @depth(4)\nmap i in 0:N { q.push(A[i]) }\nmap i in 0:N { B[i] = q.pop() }",
         "view v: float64[N] @strides(1)\nstate {\nbind v <- C[:, 0]\nA = v\n}",
         "if (N < 1) == (N < 2) { A = 0 }",
+        "A[0] = 1 @wcr(`sum`)",
+        "for \"i = 0;\"; i < N; \"++i;\" @language(init = cpp, update = cpp) {}",
+        "state {\n_1: tasklet () -> (b = B[0]) \"b = 1\"\n_2: tasklet (a) \"f(a)\"\nedge _1.b -> _2.a\n}",
         "library Reduce(C) -> (A) @wcr(sum) @axes(1) @identity(0)",
         "tasklet cpp (a = A[0]) -> (b: float32 = B[0]) \"b = a * a;\"",
         "for i in N - 1:-1:-1 { A[i] = i }\nwhile s[0] < 1 @inverted { s[0] = s[0] + 1 }",
@@ -42,6 +45,7 @@ fn short_forms_come_back_as_written() {
 fn long_forms_become_short_ones() {
     for (long, short) in [
         ("map __i0 in 0:N { tasklet (a = A[__i0]) -> (b = B[__i0] @wcr(sum)) \"b = -a\" }", "B += -A"),
+        ("map i in 0:N { A[i] := B[i] }", "map i in 0:N { A[i] = B[i] }"),
         ("for i = 0; i < N; i = i + 2 { A[i] = 0 }", "for i in 0:N:2 { A[i] = 0 }"),
         ("transient __t: float64\nstate { __t = A[0] + 1; B[0] = __t * 2 }", "B[0] := (A[0] + 1) * 2"),
     ] {

@@ -1,4 +1,0 @@
-use sdfg_ir::Program;
-pub fn arrange(program: &mut Program) {
-    crate::normalize(program)
-}
