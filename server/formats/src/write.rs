@@ -8,6 +8,7 @@ mod backport;
 mod calls;
 mod code;
 mod control;
+mod copies;
 mod data;
 mod element;
 mod flatten;
@@ -26,7 +27,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_ir::{Binding, Code, Diagnostic, Generation, Graph, GraphId, Language, Name, NameMap, Program};
+use sdfg_ir::{Binding, Code, Diagnostic, Generation, Graph, GraphId, Language, Name, NameMap, Origin, Program};
 
 use crate::catalog::notes;
 use crate::dace::Version;
@@ -45,21 +46,28 @@ pub fn write(program: &Program, generation: Generation) -> Result<Json, Vec<Diag
     if program.generation > generation {
         program = Cow::Owned(backport::backported(flatten::flattened(&program)?.into_owned()));
     }
-    write_binding(&program, generation, Some(binding))
+    write_binding(&program, generation, Some(binding), &|_| true)
 }
 
 /// JSON for the DaCe that wrote the file with this root, which may bind nested graphs unlike its generation's release.
-pub fn write_like(program: &Program, file: Value) -> Result<Json, Vec<Diagnostic>> {
+///
+/// What that DaCe gets wrong may stay, but not in an element that `is_new`.
+pub fn write_like(program: &Program, file: Value, is_new: &dyn Fn(Origin) -> bool) -> Result<Json, Vec<Diagnostic>> {
     let Version { generation, binding, .. } = Version::of(file);
-    let mut root = write_binding(program, generation, binding)?;
+    let mut root = write_binding(program, generation, binding, is_new)?;
     for key in ["dace_version", "source_files"] {
         root.set(key, file.get(key).map(Json::from));
     }
     Ok(root)
 }
 
-fn write_binding(program: &Program, generation: Generation, binding: Option<Binding>) -> Result<Json, Vec<Diagnostic>> {
-    let refusals = support::refusals(program, generation);
+fn write_binding(
+    program: &Program,
+    generation: Generation,
+    binding: Option<Binding>,
+    is_new: &dyn Fn(Origin) -> bool,
+) -> Result<Json, Vec<Diagnostic>> {
+    let refusals = support::refusals(program, generation, is_new);
     if !refusals.is_empty() {
         return Err(refusals);
     }
@@ -85,7 +93,7 @@ fn write_binding(program: &Program, generation: Generation, binding: Option<Bind
 
 /// The program's own generation, or the first if only that can hold it.
 pub fn fitting_generation(program: &Program) -> Generation {
-    let holds = |generation| support::refusals(program, generation).is_empty();
+    let holds = |generation| support::refusals(program, generation, &|_| true).is_empty();
     if holds(program.generation) || !holds(Generation::One) { program.generation } else { Generation::One }
 }
 

@@ -101,13 +101,14 @@ fn has_metadata(program: &Program) -> bool {
 
 fn write_for(base: &File, mut program: Program, rules: Generation, edit: &Changes) -> Merged<File> {
     let origin = program[program.root].origin;
-    let mut json = write_like(&program, base.root()).or_else(|mut refusals| {
+    let changed = edit.new.order.iter().filter(|id| edit.is_changed(**id));
+    let changed: FxHashSet<_> = changed.map(|id| edit.new.elements[*id].origin).collect();
+    let write = |program: &Program| write_like(program, base.root(), &|origin| changed.contains(&origin));
+    let mut json = write(&program).or_else(|mut refusals| {
         // A fork of 1.x may have what 1.0.2 lacks. That stays, but the edit must not add more.
-        let changed = edit.new.order.iter().filter(|id| edit.is_changed(**id));
-        let changed: FxHashSet<_> = changed.map(|id| edit.new.elements[*id].origin).collect();
         refusals.retain(|it| !matches!(it.location, Location::Element(at, _) if !changed.contains(&at)));
         program.generation = rules;
-        if refusals.is_empty() { write_like(&program, base.root()) } else { Err(refusals) }
+        if refusals.is_empty() { write(&program) } else { Err(refusals) }
     })?;
     if rules == base.generation() {
         json.get_mut("attributes").map(|attributes| attributes.remove(notes::RULES));

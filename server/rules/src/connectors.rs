@@ -83,7 +83,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
             let before = found.len();
             if is_scope_node(node) {
                 unmatched(node, found);
-            } else if !matches!(node.kind, NodeKind::Nested(_) | NodeKind::Library(_) | NodeKind::Access(_)) {
+            } else if !matches!(node.kind, NodeKind::Nested(_) | NodeKind::Library(_)) {
                 for name in node.outputs.keys().filter(|&name| node.inputs.contains_key(name)) {
                     let message = format!("`{name}` is both an input and an output of {}", describe(node));
                     found.push(Diagnostic::new(&DUPLICATE_CONNECTOR, Side::Output.on_node(node, name), message));

@@ -45,9 +45,7 @@ pub fn adapted(
             }
         }
         for (place, region) in regions::all(original, graph) {
-            if passed == Some(Binding::Whole) {
-                regions::separate_loops(&mut program, place, region);
-            }
+            regions::add_detours(&mut program, place, region, passed == Some(Binding::Whole));
             regions::keep_start(&mut program, place, region);
         }
     }

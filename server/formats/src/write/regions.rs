@@ -30,19 +30,27 @@ pub fn keep_start(program: &mut Cow<Program>, place: Place, region: &Region) {
     }
 }
 
-/// If an inner loop's test leads straight back to the start of an outer loop, 2.0 runs the inner body only once.
-pub fn separate_loops(program: &mut Cow<Program>, place: Place, region: &Region) {
-    let closing = closing_transitions(region);
-    let heads: FxHashSet<BlockId> = closing.iter().map(|&at| region.transitions[at].destination).collect();
-    for at in closing {
-        let Transition { source, destination, .. } = region.transitions[at];
-        if source != destination && heads.contains(&source) {
+/// Leads the transitions that DaCe would refuse or misread through a state of their own.
+pub fn add_detours(program: &mut Cow<Program>, place: Place, region: &Region, lifts_loops: bool) {
+    let shortcuts = if lifts_loops { between_loops(region) } else { FxHashSet::default() };
+    let mut joined = FxHashSet::default();
+    for (at, &Transition { source, destination, .. }) in region.transitions.iter().enumerate() {
+        // DaCe holds one transition from a block to another.
+        if shortcuts.contains(&at) || !joined.insert((source, destination)) {
             let (between, region) = add_state_before(program.to_mut(), place, destination);
             region.transitions[at].destination = between;
             let assignments = std::mem::take(&mut region.transitions[at].assignments);
             region.transitions.last_mut().expect("one was just added").assignments = assignments;
         }
     }
+}
+
+/// If an inner loop's test leads straight back to the start of an outer loop, 2.0 runs the inner body only once.
+fn between_loops(region: &Region) -> FxHashSet<usize> {
+    let closing = closing_transitions(region);
+    let heads: FxHashSet<BlockId> = closing.iter().map(|&at| region.transitions[at].destination).collect();
+    let leaves_head = |it: &Transition| it.source != it.destination && heads.contains(&it.source);
+    closing.into_iter().filter(|&at| leaves_head(&region.transitions[at])).collect()
 }
 
 /// The positions of those that lead back to a block on the way from the start.

@@ -2,18 +2,19 @@
 
 use sdfg_ir::{
     Data, DataKind, Device, Diagnostic, EdgeId, Expr, ExprKind, Generation, Graph, Library, Location, Node, NodeId,
-    NodeKind, Operation, Part, Prim, Program, Schedule, Scope, ScopeKind, State, Transition,
+    NodeKind, Operation, Origin, Part, Prim, Program, Schedule, Scope, ScopeKind, State, Transition,
 };
 
-use super::release;
+use super::{copies, release};
 use crate::NOT_WRITABLE;
 use crate::catalog::class_in;
 
 /// 1.0.2 tells SymPy that these are plain symbols, and then fails on a subscript of one.
 const NEVER_SUBSCRIPTED: [&str; 10] = ["E", "I", "N", "O", "Q", "S", "beta", "gamma", "pi", "zeta"];
 
-pub fn refusals(program: &Program, generation: Generation) -> Vec<Diagnostic> {
-    let mut check = Check { generation, is_foreign: program.generation != generation, found: Vec::new() };
+/// What DaCe loads but gets wrong is refused only in an element that `is_new`.
+pub fn refusals(program: &Program, generation: Generation, is_new: &dyn Fn(Origin) -> bool) -> Vec<Diagnostic> {
+    let mut check = Check { generation, is_foreign: program.generation != generation, is_new, found: Vec::new() };
     for (id, graph) in program.graphs.iter() {
         graph.data.values().for_each(|data| check.data(data));
         for (block, state) in program.states(id) {
@@ -21,21 +22,22 @@ pub fn refusals(program: &Program, generation: Generation) -> Vec<Diagnostic> {
                 check.refuse(program[block].origin, "a part of this state could not be read", "mend its errors first");
             }
             state.flow.node_weights().for_each(|node| check.node(graph, node));
-            state.flow.edge_indices().for_each(|edge| check.edge(state, edge));
+            state.flow.edge_indices().for_each(|edge| check.edge(graph, state, edge));
         }
         program.regions(id).flat_map(|region| &region.transitions).for_each(|it| check.transition(graph, it));
     }
     check.found
 }
 
-struct Check {
+struct Check<'a> {
     generation: Generation,
     /// The program is of the other generation. One of this generation is written as it is, even if DaCe refuses it.
     is_foreign: bool,
+    is_new: &'a dyn Fn(Origin) -> bool,
     found: Vec<Diagnostic>,
 }
 
-impl Check {
+impl Check<'_> {
     fn refuse(&mut self, at: impl Into<Location>, message: impl Into<String>, help: impl Into<String>) {
         self.found.push(Diagnostic::new(&NOT_WRITABLE, at, message).help(help));
     }
@@ -61,6 +63,9 @@ impl Check {
         }
         if self.goes_back() && matches!(data.dtype.prim(), Some(Prim::BFloat16 | Prim::Float8E4M3 | Prim::Float8E5M2)) {
             self.lacks(data.origin.part(Part::DType), &format!("dtype `{}`", data.dtype), None);
+        }
+        if self.is_for_two() && data.strides.iter().any(copies::is_negative) && (self.is_new)(data.origin) {
+            self.lacks(data.origin, "negative strides", Some("assign the elements to a transient first"));
         }
         let mut is_undefined = false;
         data.shape.iter().for_each(|extent| extent.walk(&mut |it| is_undefined |= *it.kind() == ExprKind::Undefined));
@@ -119,8 +124,11 @@ impl Check {
         }
     }
 
-    fn edge(&mut self, state: &State, id: EdgeId) {
+    fn edge(&mut self, graph: &Graph, state: &State, id: EdgeId) {
         let edge = &state.flow[id];
+        if let Some(message) = copies::fault(graph, state, id, self.generation).filter(|_| (self.is_new)(edge.origin)) {
+            self.refuse(edge.origin, message, "assign the elements instead, as in `B[...] = A[...]`");
+        }
         let is_tasklet = |node: NodeId| matches!(state.flow[node].kind, NodeKind::Tasklet(_));
         let passes_value = edge.source_connector.is_some() && edge.destination_connector.is_some();
         let is_direct = passes_value && [state.source(id), state.destination(id)].into_iter().all(is_tasklet);

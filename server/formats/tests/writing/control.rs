@@ -54,6 +54,14 @@ fn a_transition_without_a_condition_hides_no_other() {
 }
 
 #[test]
+fn a_second_transition_between_two_blocks_takes_a_detour() {
+    let twice = states(2).transition(0, 1, "N > 0", "k = 1").transition(0, 1, "N < 0", "k = 2");
+    for generation in [One, Two] {
+        assert_eq!(machine(twice.clone(), generation), ["0 -> 1: N > 0; k=1", "0 -> 2: N < 0", "2 -> 1: k=2"]);
+    }
+}
+
+#[test]
 fn an_inner_loop_ends_in_a_state_of_its_own_for_the_second_generation() {
     let outer = states(5).transition(0, 1, "", "i = 0").transition(1, 2, "i < N", "j = 0");
     let inner = outer.transition(2, 3, "j < N", "").transition(3, 2, "", "j = j + 1");

@@ -65,3 +65,38 @@ fn a_flat_loop_steps_only_by_assignments() {
     let expected = "DaCe 1.0.2 starts and steps a loop only with assignments to symbols";
     assert_eq!(refusal(&graph, One)[0], expected);
 }
+
+#[test]
+fn only_the_first_generation_has_negative_strides() {
+    let graph = Graph::new("g").data("A: int32[4]").set("A", "strides", json!(["-1"]));
+    assert_eq!(refusal(&graph, Two)[0], "DaCe 2.0.0b2 has no negative strides");
+}
+
+#[test]
+fn no_release_copies_backward_or_between_parts_that_overlap() {
+    let overlaps = Some("DaCe cannot copy between parts of an array that overlap");
+    for (memlet, destination, expected) in [
+        ("A[7:1:-1] -> [0:6]", "B", Some("DaCe cannot copy with a negative step")),
+        ("A[0:N - 1] -> [1:N]", "A", overlaps),
+        ("A[0:6:2] -> [2:8:2]", "A", overlaps),
+        ("A[0:N - 1] -> [1:N]", "B", None),
+        ("A[0:4] -> [4:8]", "A", None),
+        ("A[0:6:2] -> [1:7:2]", "A", None),
+    ] {
+        let mut state = State::new();
+        state.copy(memlet, destination);
+        let program = program(&Graph::new("g").symbols("N").data("A: int32[N], B: int32[N]").then(state).json());
+        for generation in [One, Two] {
+            let errors = write(&program, generation).err().unwrap_or_default();
+            assert_eq!(errors.first().map(|error| error.message.as_str()), expected, "{memlet}");
+        }
+    }
+}
+
+#[test]
+fn only_the_first_generation_shifts_an_array_toward_its_start() {
+    let mut state = State::new();
+    state.copy("A[1:8] -> [0:7]", "A");
+    let [message, _] = refusal(&Graph::new("g").data("A: int32[8]").then(state), Two);
+    assert_eq!(message, "DaCe cannot copy between parts of an array that overlap");
+}

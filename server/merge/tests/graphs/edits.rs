@@ -226,6 +226,19 @@ fn an_edit_elsewhere_leaves_a_wrong_symbol_mapping_alone() {
 }
 
 #[test]
+fn what_dace_gets_wrong_may_stay_but_not_be_added() {
+    let text = "sdfg g(y: float64[9]) { y[0] = 7; copy y[0:4] -> y[4:8] }";
+    let mut base = saved(text, Generation::Two);
+    let overlapping = printed(&base.to_string(), Style::Plain).replace("4:8", "1:5");
+    let errors = merge(base.to_string().into(), &from_text(&overlapping), None).unwrap_err();
+    assert!(errors[0].message.contains("overlap"), "{errors:?}");
+
+    let range = &mut base["nodes"][1]["edges"][0]["attributes"]["data"]["attributes"]["other_subset"]["ranges"][0];
+    (range["start"], range["end"]) = ("1".into(), "4".into());
+    assert_eq!(changed_properties(&base, &edited(&base, "7", "8")), ["Tasklet.code"]);
+}
+
+#[test]
 fn transitions_between_states_that_all_changed_keep_their_ends() {
     let mut base = saved("sdfg g(y: float64[9]) { y[0] = 7; y[1] = 7 * y[0]; y[2] = 7 - y[1] }", Generation::Two);
     base["edges"].as_array_mut().unwrap().reverse();

@@ -1,7 +1,7 @@
 //! Merges programs that have another order and other generated names, and no metadata, as those from text do.
 
 use fastrand::Rng;
-use sdfg_formats::{NOT_WRITABLE, read};
+use sdfg_formats::{NOT_WRITABLE, read, write};
 use sdfg_ir::{Generation, Location, Program};
 use sdfg_merge::{difference, merge};
 use sdfg_tests::{Block, Graph, Region, State};
@@ -21,6 +21,12 @@ fn merged(base: &Value, edited: &Value) -> Value {
     let merged = parsed(&merge(base.to_string().into(), &as_from_text(edited), None).unwrap());
     assert_eq!(difference(&program(&merged), &program(edited)), None);
     merged
+}
+
+/// With the states that the writer adds where DaCe would refuse or misread a transition.
+fn as_dace_holds_it(recipe: Recipe) -> Value {
+    let program = program(&recipe.json());
+    parsed(&write(&program, program.generation).unwrap().to_string())
 }
 
 fn graph(body: impl Into<Region>) -> Graph {
@@ -52,7 +58,7 @@ fn any_graph_merges_into_any_other() {
         // Seeds that are three apart give the same generation.
         for edited in [altered, Recipe::of(seed + 3)] {
             println!("seed {seed}");
-            let merged = merged(&base, &edited.json());
+            let merged = merged(&base, &as_dace_holds_it(edited));
             let mut guids = guids(&merged);
             guids.sort();
             assert!(guids.is_sorted_by(|left, right| left < right), "a GUID is repeated");

@@ -125,6 +125,8 @@ impl Maker {
     fn statement(&mut self, state: &mut State, depth: usize) {
         let (from, to) = (self.pick(&VECTORS), self.pick(&VECTORS));
         match self.rng.u8(..14) {
+            // DaCe cannot copy between parts of an array that overlap.
+            0 if from == to => state.copy(&format!("{from}[0] -> [k]"), to),
             0 => state.copy(&format!("{from}{}", self.pick(&["", "[0:N - 1] -> [1:N]", "[0] -> [k]"])), to),
             1 => state.copy(&format!("{}[k, 0:N] -> [0:N]", self.pick(&MATRICES)), to),
             2 => {

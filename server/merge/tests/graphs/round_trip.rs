@@ -8,9 +8,9 @@ use sdfg_merge::{canonical, difference};
 use sdfg_text::{Style, print};
 use serde_json::Value;
 
-use crate::json::{annotated, shuffled};
+use crate::json::{annotated, parsed, shuffled};
 use crate::random::{Recipe, seeds};
-use crate::text::{as_json, read};
+use crate::text::{from_text, read};
 use crate::{oddities, random_text};
 
 const STYLES: [Style; 3] = [Style::Explicit, Style::Metadata, Style::Plain];
@@ -64,10 +64,9 @@ fn graphs_that_were_built() {
 #[test]
 fn graphs_with_odd_wiring_odd_names_and_errors() {
     let make = |seed: u64| {
-        let sound = match seed % 2 {
-            0 => Recipe::of(seed).json(),
-            _ => as_json(&random_text::program(seed), Generation::Two),
-        };
+        let typed = (seed % 2 == 1).then(|| from_text(&random_text::program(seed)));
+        let written = typed.and_then(|program| sdfg_formats::write(&program, Generation::Two).ok());
+        let sound = written.map_or_else(|| Recipe::of(seed).json(), |json| parsed(&json.to_string()));
         oddities::add(sound, &mut Rng::with_seed(seed))
     };
     check("odd.sdfg", 100, make, fault_of_json);

@@ -79,9 +79,14 @@ impl Lowering<'_> {
                 let last = node.all("operator").last().map_or("", Node::text);
                 let operator = binary_operator(last).unwrap_or(if last == "is" { BinaryOp::Eq } else { BinaryOp::Ne });
                 let [left, right] = ["left", "right"].map(|field| {
+                    let known = self.errors.len();
                     let side = self.expression(node.get(field));
                     let compares = matches!(side.kind(), ExprKind::Binary(inner, ..) if inner.is_comparison());
-                    if operator.is_comparison() && compares && node.get(field).kind() == "binary" {
+                    if operator.is_comparison()
+                        && compares
+                        && node.get(field).kind() == "binary"
+                        && self.errors.len() == known
+                    {
                         self.report(node, "comparisons do not chain: join them with `and`");
                     }
                     side

@@ -86,8 +86,10 @@ fn edit(rng: &mut Rng, text: &mut String, samples: &[String]) {
 
 /// Correct text in a layout that nobody would choose.
 fn scrambled(rng: &mut Rng, samples: &[String]) -> String {
-    let mut text = one_of(rng, samples).to_string();
-    let mut tree = Tree::parse(text.as_str().into());
+    // The grammar takes some text that is refused later, such as a chain of comparisons.
+    let drawn = std::iter::repeat_with(|| one_of(rng, samples).to_string());
+    let mut parsed = drawn.map(|text| (Tree::parse(text.as_str().into()), text));
+    let (mut tree, mut text) = parsed.find(|(tree, _)| tree.file().1.is_empty()).unwrap();
     for _ in 0..40 {
         let (tokens, mut changed) = (tokens(&text), text.clone());
         if rng.u8(..4) == 0 || tokens.len() < 2 {
@@ -108,7 +110,7 @@ fn scrambled(rng: &mut Rng, samples: &[String]) -> String {
 fn formatting_is_idempotent_and_keeps_the_tree_and_the_comments() {
     seeded(100, |rng, samples| {
         let text = scrambled(rng, samples);
-        let formatted = format(&text).unwrap();
+        let formatted = format(&text).unwrap_or_else(|errors| panic!("{}: {text:?}", errors[0].message));
         assert_eq!(meaning(&correct(&formatted)), meaning(&correct(&text)), "{text:?}");
         assert_eq!(format(&formatted).unwrap(), formatted, "{text:?}");
         let printed = |text: &str| text.trim_start_matches('\u{feff}').split_whitespace().collect::<String>();
