@@ -13,6 +13,7 @@
 //! A memlet is written `A[i, 0:N]` (ends excluded), `A` for all of it, or `` for an empty one. `A[0:4] -> [4:8]` adds
 //! the other subset, `A[i] wcr a + b` a conflict resolution over `a` and `b`, and a trailing `dynamic` that flag.
 
+pub mod cases;
 mod control;
 mod graph;
 mod memlet;
