@@ -3,19 +3,18 @@
 //! Each family of rules is one file, which declares its rules beside their checks and joins in [`registry`]. A check
 //! keeps quiet about what the reader or another check reports, so that one mistake gives one message.
 
-mod allocation;
 mod connectors;
 mod context;
 mod control;
-mod conversions;
+mod devices;
 mod memlets;
 mod nesting;
-mod ranges;
+mod proofs;
 mod registry;
 mod spelling;
-mod storage;
 mod structure;
 mod suggest;
+mod typing;
 mod unknown;
 
 use sdfg_analysis::Facts;
@@ -28,7 +27,7 @@ pub fn check(program: &Program, facts: &Facts) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for &id in facts.graphs() {
         let graph = context::InGraph::new(program, facts, id);
-        registry::FAMILIES.iter().for_each(|family| (family.check)(&graph, &mut found));
+        registry::families().for_each(|family| (family.check)(&graph, &mut found));
     }
     found
 }

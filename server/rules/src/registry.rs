@@ -3,9 +3,7 @@
 use sdfg_ir::{Diagnostic, Rule, UNSUPPORTED};
 
 use crate::context::InGraph;
-use crate::{
-    allocation, connectors, control, conversions, memlets, nesting, ranges, spelling, storage, structure, unknown,
-};
+use crate::{connectors, control, devices, memlets, nesting, proofs, spelling, structure, typing, unknown};
 
 /// Rules that one pass over a graph checks.
 pub(crate) struct Family {
@@ -14,24 +12,24 @@ pub(crate) struct Family {
     pub check: fn(&InGraph, &mut Vec<Diagnostic>),
 }
 
-pub(crate) static FAMILIES: &[&Family] = &[
+static OF_FORM: &[&Family] = &[
     &spelling::FAMILY,
     &unknown::FAMILY,
     &control::FAMILY,
     &structure::FAMILY,
-    &ranges::FAMILY,
     &connectors::FAMILY,
     &memlets::FAMILY,
     &nesting::FAMILY,
-    &storage::FAMILY,
-    &allocation::FAMILY,
-    &conversions::FAMILY,
 ];
+
+pub(crate) fn families() -> impl Iterator<Item = &'static Family> {
+    [OF_FORM, devices::FAMILIES, typing::FAMILIES, proofs::FAMILIES].into_iter().flatten().copied()
+}
 
 static GENERATING: &[&Rule] = &[&UNSUPPORTED];
 
 fn sections() -> impl Iterator<Item = (&'static str, &'static [&'static Rule])> {
-    let families = FAMILIES.iter().map(|family| (family.title, family.rules));
+    let families = families().map(|family| (family.title, family.rules));
     let reading = [
         ("Reading a file", sdfg_formats::RULES),
         ("Parsing text", sdfg_syntax::RULES),

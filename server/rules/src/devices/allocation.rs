@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names::{self, Use};
 use sdfg_ir::{Data, DataRole, Device, Diagnostic, ExprKind, Lifetime, Name, NodeId, Part, Storage, rule};
 
+use super::storage::{explain_runner, explain_storage};
 use crate::context::{InGraph, InState};
 use crate::registry::Family;
-use crate::storage::{explain_runner, explain_storage};
 
 pub(crate) static FAMILY: Family =
     Family { title: "Allocation", rules: &[&IMPOSSIBLE_ALLOCATION, &INVALID_LIFETIME], check };
