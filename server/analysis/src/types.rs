@@ -1,5 +1,9 @@
 //! The types of the names and expressions in tasklets and transitions.
 
+mod c_defaults;
+
+pub use c_defaults::with_c_default_types;
+
 use rustc_hash::FxHashMap;
 use sdfg_ir::{
     BinaryOp, Callee, DType, Expr, ExprKind, Generation, Graph, Name, NodeId, NodeKind, Prim, State, StatementKind,
