@@ -18,16 +18,22 @@ mod typing;
 mod unknown;
 
 use sdfg_analysis::Facts;
-use sdfg_ir::{Diagnostic, Program};
+use sdfg_ir::{Diagnostic, NameMap, Program};
 
 pub use registry::{all, find, reference};
 
 /// Every finding in a program and in the graphs nested in it.
 pub fn check(program: &Program, facts: &Facts) -> Vec<Diagnostic> {
+    check_with(program, facts, &NameMap::default())
+}
+
+/// Proofs may rely on these values of the outermost graph's symbols.
+pub fn check_with(program: &Program, facts: &Facts, values: &NameMap<i64>) -> Vec<Diagnostic> {
     let mut found = Vec::new();
-    for &id in facts.graphs() {
-        let graph = context::InGraph::new(program, facts, id);
-        registry::families().for_each(|family| (family.check)(&graph, &mut found));
+    let graphs: Vec<_> = facts.graphs().iter().map(|&id| context::InGraph::new(program, facts, id)).collect();
+    for graph in &graphs {
+        registry::families().for_each(|family| (family.check)(graph, &mut found));
     }
+    proofs::check(&graphs, values, &mut found);
     found
 }

@@ -35,7 +35,7 @@ fn sections() -> impl Iterator<Item = (&'static str, &'static [&'static Rule])> 
         ("Parsing text", sdfg_syntax::RULES),
         ("Reading text", sdfg_text::RULES),
     ];
-    reading.into_iter().chain(families).chain([("Generating code", GENERATING)])
+    reading.into_iter().chain(families).chain(proofs::sections()).chain([("Generating code", GENERATING)])
 }
 
 /// Every rule, with those that the readers and the code generator report.
