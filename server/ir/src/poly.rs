@@ -5,6 +5,7 @@
 mod convert;
 mod display;
 mod prove;
+mod sign;
 
 use std::collections::BTreeMap;
 use std::ops::{Add, Mul, Neg, Sub};

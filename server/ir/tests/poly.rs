@@ -76,6 +76,14 @@ proptest! {
     }
 
     #[test]
+    fn what_is_proved_never_negative_never_is(tree in trees(), margin in 0i64..4) {
+        if (tree.poly() + margin).is_never_negative(&|variable| [Some(1), Some(0), None][*variable]) {
+            let points = (1..7).flat_map(|a| (0..7).flat_map(move |b| (-6..7).map(move |c| [a, b, c])));
+            prop_assert_eq!(points.flat_map(|at| tree.value(at)).find(|value| value + margin < 0), None);
+        }
+    }
+
+    #[test]
     fn bounds_hold_in_a_triangle(tree in trees(), size in 0i64..5) {
         let mut bounds = Bounds::default();
         bounds.push(1, (-2).into(), Poly::variable(0));
@@ -96,6 +104,22 @@ fn neighbouring_tiles_are_proved_apart_and_overlapping_ones_are_not() {
     bounds.push("later", i.clone() + 1, size);
     assert!(bounds.proves_less(&(i.clone() * 4 + 3), &(later.clone() * 4)));
     assert!(!bounds.proves_less(&(i * 4 + 4), &(later * 4)));
+}
+
+#[test]
+fn signs_are_proved_through_division_minima_and_remainders() {
+    let [n, m] = ["N", "M"].map(Poly::variable);
+    let half = Poly::op(Op::FloorDiv, n.clone(), 2.into());
+    let tight = [
+        half * 2 + 1 - &n,
+        n.clone() - Poly::op(Op::Min, n.clone(), m.clone()),
+        n.clone() - 1 - Poly::op(Op::FloorRem, m.clone(), n.clone()),
+        n.clone() * m - n,
+    ];
+    for poly in tight {
+        assert!(poly.is_never_negative(&|_| Some(1)), "{poly}");
+        assert!(!(poly.clone() - 1).is_never_negative(&|_| Some(1)), "{poly}");
+    }
 }
 
 #[test]

@@ -1,13 +1,41 @@
 //! What follows from the values of indices and symbols.
+//!
+//! [`trace`] lists every access of a program with the loops and conditions around it. A finding about accesses needs
+//! two things: it must hold whatever the sizes are, and [`witness`] must reach it with actual numbers.
 
+mod bounds;
+mod branches;
+mod copies;
+mod extremes;
+mod races;
 mod ranges;
+mod sizes;
+mod trace;
+mod unused;
+mod unwritten;
+mod witness;
 
+use sdfg_ir::{Diagnostic, NameMap, Rule};
+
+use crate::context::InGraph;
 use crate::registry::Family;
 
-pub(crate) static FAMILIES: &[&Family] = &[&ranges::FAMILY];
+pub(crate) static FAMILIES: &[&Family] = &[&ranges::FAMILY, &copies::FAMILY, &sizes::FAMILY];
 
-pub(crate) fn sections() -> impl Iterator<Item = (&'static str, &'static [&'static sdfg_ir::Rule])> {
-    std::iter::empty()
+static OF_ACCESSES: &[&Rule] =
+    &[&bounds::OUT_OF_BOUNDS, &races::WRITE_CONFLICT, &races::UNORDERED_ACCESS, &unwritten::UNWRITTEN_READ];
+static OF_DEAD_ENDS: &[&Rule] = &[&branches::ENDLESS_LOOP, &branches::DEAD_BRANCH, &unused::UNUSED_DATA];
+
+pub(crate) fn sections() -> impl Iterator<Item = (&'static str, &'static [&'static Rule])> {
+    [("Accesses", OF_ACCESSES), ("Code without effect or end", OF_DEAD_ENDS)].into_iter()
 }
 
-pub(crate) fn check(_: &[crate::context::InGraph], _: &sdfg_ir::NameMap<i64>, _: &mut [sdfg_ir::Diagnostic]) {}
+/// The checks that follow symbols and data into nested graphs. The outermost graph comes first.
+pub(crate) fn check(graphs: &[InGraph], values: &NameMap<i64>, found: &mut Vec<Diagnostic>) {
+    let trace = trace::Trace::of(graphs, values);
+    let mut faulty = bounds::check(graphs, &trace, found);
+    faulty.extend(races::check(&trace, found));
+    unwritten::check(&trace, &faulty, found);
+    branches::check(&trace, found);
+    unused::check(graphs, &trace, found);
+}

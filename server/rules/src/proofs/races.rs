@@ -1,0 +1,200 @@
+//! Accesses to one element that nothing orders.
+
+mod accumulate;
+mod collision;
+
+use std::collections::BTreeMap;
+
+use petgraph::visit::{Dfs, Visitable, Walker};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_analysis::names;
+use sdfg_ir::{DataKind, Diagnostic, Name, NodeId, NodeKind, Part, rule};
+
+use super::trace::{Action, DataId, FrameId, FrameKind, Touch, Trace};
+use crate::context::InState;
+use collision::Collision;
+
+rule! {
+    /// Two iterations of a parallel map use the same element, and one of them writes it.
+    ///
+    /// The result then changes from run to run. The message names two such iterations. Accumulate with `+=` or another
+    /// conflict resolution, write to other data than is read, or use a loop if the order matters.
+    ///
+    /// Iterations that all store the same value are not reported, nor are indices that depend on data, nor maps that
+    /// run in sequence.
+    WRITE_CONFLICT = "write-conflict", Warning
+}
+
+rule! {
+    /// Two nodes of a state use the same element, one of them writes it, and no path leads from either to the other.
+    ///
+    /// Only edges order a state. The result rests on the order that a code generator happens to pick, and on a GPU the
+    /// two may run at once. Add an edge without a memlet, or move one node to another state.
+    UNORDERED_ACCESS = "unordered-access", Warning
+}
+
+/// Of one container in one map or scope, which keeps the check linear.
+const MOST_PAIRS: usize = 512;
+
+/// A touch, with the frame directly below that of its group.
+type Entry<'t> = (&'t Touch<'t>, FrameId);
+
+/// Gives the data that was reported.
+pub(super) fn check<'t>(trace: &'t Trace<'t>, found: &mut Vec<Diagnostic>) -> FxHashSet<DataId> {
+    let mut groups = BTreeMap::<(FrameId, &DataId), Vec<Entry>>::new();
+    for touch in trace.touches.iter().filter(|touch| touch.is_certain) {
+        let Some(root) = touch.root.as_ref().filter(|root| root.spans.iter().all(Option::is_some)) else { continue };
+        let mut below = touch.frame;
+        for id in trace.outward(touch.frame).take_while(|&id| id != 0) {
+            let frame = &trace.frames[id];
+            let is_shared = match frame.kind {
+                FrameKind::Parallel { .. } => frame.depth > touch.home,
+                FrameKind::Members => frame.depth >= touch.home,
+                _ => false,
+            };
+            if is_shared {
+                groups.entry((id, &root.id)).or_default().push((touch, below));
+            }
+            below = id;
+        }
+    }
+    let (mut faulty, mut reported, mut order) = (FxHashSet::default(), FxHashSet::default(), Order::default());
+    for ((frame, data), entries) in groups {
+        let writes = entries.iter().enumerate().filter(|(_, (touch, _))| touch.action != Action::Read);
+        let pairs = writes.filter(|(_, (write, _))| !reported.contains(&write.place)).flat_map(|(at, write)| {
+            let reads = entries.iter().filter(|(other, _)| other.action == Action::Read);
+            reads
+                .chain(entries[at..].iter().filter(|(other, _)| other.action != Action::Read))
+                .map(move |other| (*write, *other))
+        });
+        let mut pairs = pairs.take(MOST_PAIRS).filter(|(a, b)| !a.0.is_resolved || !b.0.is_resolved);
+        let conflict = pairs.find_map(|(write, other)| match trace.frames[frame].kind {
+            FrameKind::Members => unordered(trace, frame, write, other, &mut order),
+            _ => between_iterations(trace, frame, write.0, other.0),
+        });
+        if let Some(diagnostic) = conflict.filter(|it| reported.insert(it.location.clone())) {
+            faulty.insert(data.clone());
+            found.push(diagnostic);
+        }
+    }
+    faulty
+}
+
+fn verb(touch: &Touch) -> &'static str {
+    match touch.action {
+        Action::Read => "reads",
+        Action::Write => "writes",
+        Action::Accumulate => "accumulates into",
+    }
+}
+
+fn between_iterations(trace: &Trace, map: FrameId, write: &Touch, other: &Touch) -> Option<Diagnostic> {
+    let FrameKind::Parallel { origin, schedule, .. } = &trace.frames[map].kind else { return None };
+    if std::ptr::eq(write, other) && stores_one_value(trace, map, write) {
+        return None;
+    }
+    let Collision { element, iterations: [first, second], sizes } =
+        collision::between_iterations(trace, map, write, other)?;
+    let message = match write.action == other.action {
+        true => format!("the iterations `{first}` and `{second}` both write `{element}`{sizes}"),
+        false => {
+            format!("the iteration `{first}` {} `{element}`, which `{second}` {}{sizes}", verb(write), verb(other))
+        }
+    };
+    let mut diagnostic = Diagnostic::new(&WRITE_CONFLICT, write.place.clone(), message);
+    if write.place != other.place {
+        diagnostic = diagnostic.label(other.place.clone(), format!("the other iteration {} it here", verb(other)));
+    }
+    diagnostic = diagnostic.label(origin.part(Part::Schedule), format!("the iterations run at once, as `{schedule}`"));
+    Some(match accumulate::fix(write) {
+        Some(fix) => diagnostic.help("write with conflict resolution, as `+=` does").fix(fix),
+        None => diagnostic.help("let each iteration write elements of its own, or use a loop if the order matters"),
+    })
+}
+
+/// Whether what is written is the same in each iteration, as when all set a flag.
+fn stores_one_value(trace: &Trace, map: FrameId, write: &Touch) -> bool {
+    let first_variable = trace.frames[map].first_variable;
+    let is_fixed = |touch: &Touch| {
+        let mut parts = touch.root.iter().flat_map(|root| &root.spans).map(|span| span.as_ref().map(|it| it.parts()));
+        touch.root.is_some()
+            && touch.home < trace.frames[map].depth
+            && parts.all(|parts| {
+                parts.is_some_and(|parts| parts.iter().all(|it| !it.any_variable(|&it| it >= first_variable)))
+            })
+    };
+    let Some((state, node, edge)) = write.actor else { return false };
+    let is_own = |touch: &&Touch| {
+        touch.actor.is_some_and(|(of, by, along)| of.block == state.block && (by == node || along == edge))
+    };
+    let NodeKind::Tasklet(tasklet) = &state.node(node).kind else {
+        return trace.touches.iter().filter(is_own).filter(|it| it.action == Action::Read).all(is_fixed);
+    };
+    let mut read = Vec::<Name>::new();
+    names::for_each_statement(&tasklet.code, |statement| {
+        if let sdfg_ir::StatementKind::Assign { value, .. } | sdfg_ir::StatementKind::Update { value, .. } =
+            &statement.kind
+        {
+            names::in_expr(value, &mut |_, name, _| read.push(name.clone()));
+        }
+    });
+    let feeds = |touch: &&Touch| {
+        let connector = touch.actor.and_then(|(_, _, edge)| state.state.flow[edge].destination_connector.as_ref());
+        touch.action == Action::Read && connector.is_some_and(|it| read.contains(it))
+    };
+    let is_outside = |name: &Name| {
+        state.node(node).inputs.contains_key(name)
+            || state.graph.constants.contains_key(name)
+            || state.graph.symbols.contains_key(name)
+                && trace.variables[first_variable..].iter().all(|it| it.name != *name)
+            || sdfg_ir::Callee::from_name(name).is_some()
+    };
+    read.iter().all(is_outside) && trace.touches.iter().filter(is_own).filter(feeds).all(is_fixed)
+}
+
+/// What each node of one state leads to.
+#[derive(Default)]
+struct Order {
+    state: Option<sdfg_ir::BlockId>,
+    reached: FxHashMap<NodeId, Vec<bool>>,
+}
+
+impl Order {
+    fn leads(&mut self, state: &InState, from: NodeId, to: NodeId) -> bool {
+        if self.state.replace(state.block) != Some(state.block) {
+            self.reached.clear();
+        }
+        let flow = &state.state.flow;
+        self.reached.entry(from).or_insert_with(|| {
+            let mut reached = vec![false; flow.visit_map().len()];
+            Dfs::new(flow, from).iter(flow).for_each(|node| reached[node.index()] = true);
+            reached
+        })[to.index()]
+    }
+}
+
+fn unordered(trace: &Trace, members: FrameId, write: Entry, other: Entry, order: &mut Order) -> Option<Diagnostic> {
+    let member = |frame: FrameId| match trace.frames[frame].kind {
+        FrameKind::Member { state, begin, end, origin } => Some((state, begin, end, origin)),
+        _ => None,
+    };
+    let ((state, begin, end, _), (_, other_begin, other_end, origin)) = (member(write.1)?, member(other.1)?);
+    if write.1 == other.1 || order.leads(&state, end, other_begin) || order.leads(&state, other_end, begin) {
+        return None;
+    }
+    let is_stream = |(id, _)| state.data_at(id).is_some_and(|(_, data)| matches!(data.kind, DataKind::Stream { .. }));
+    let Collision { element, sizes, .. } = collision::between_members(trace, members, write.0, other.0)?;
+    // A stream can make one wait for the other.
+    if state.nodes().any(is_stream) {
+        return None;
+    }
+    let message = format!(
+        "this {} `{element}` and another node {} it{sizes}, but nothing orders the two",
+        verb(write.0),
+        verb(other.0)
+    );
+    let place = if other.0.place == write.0.place { origin.into() } else { other.0.place.clone() };
+    let diagnostic = Diagnostic::new(&UNORDERED_ACCESS, write.0.place.clone(), message);
+    let help = "add an edge without a memlet from the one that must run first, or move one to another state";
+    Some(diagnostic.label(place, format!("the other node {} it here", verb(other.0))).help(help))
+}

@@ -1,0 +1,206 @@
+//! Follows loops, conditionals and assignments.
+
+use sdfg_analysis::names::{self, Use};
+use sdfg_ir::poly::Poly;
+use sdfg_ir::{
+    BinaryOp, BlockId, BlockKind, Branch, Code, Expr, ExprKind, Location, Loop, Name, Origin, Part, Program, Region,
+    StatementKind, UnaryOp,
+};
+
+use super::builder::Builder;
+use super::{FrameId, FrameKind, Span, Test, Value};
+
+/// What a loop does with one symbol.
+pub(super) struct Counting<'a> {
+    pub name: &'a Name,
+    pub start: Value,
+    pub condition: &'a Expr,
+    /// The symbol's value in the next iteration.
+    pub next: Expr,
+    pub place: Location,
+}
+
+/// The symbols that some code may assign.
+pub(crate) fn assigned_by(program: &Program, code: &Code) -> Vec<Name> {
+    if !names::is_understood(code) {
+        let is_symbol = |word: &&str| program.graphs.values().any(|graph| graph.symbols.contains_key(*word));
+        return code.words().filter(is_symbol).map(Name::from).collect();
+    }
+    let mut assigned = Vec::new();
+    names::in_code(code, &mut |usage, name, _| assigned.extend((usage == Use::Write).then(|| name.clone())));
+    assigned
+}
+
+/// The symbols that a block may assign, at any depth.
+pub(super) fn assigned_in(program: &Program, id: BlockId) -> Vec<Name> {
+    let mut assigned: Vec<Name> =
+        program[id].regions().into_iter().flat_map(|it| assigned_within(program, it)).collect();
+    if let BlockKind::Loop(repeated) = &program[id].kind {
+        assigned.extend(repeated.variable.clone());
+        assigned.extend(repeated.init.iter().chain(&repeated.update).flat_map(|code| assigned_by(program, code)));
+    }
+    assigned
+}
+
+pub(super) fn assigned_within(program: &Program, region: &Region) -> Vec<Name> {
+    let own = region.transitions.iter().flat_map(|it| &it.assignments).map(|(name, _)| name.clone());
+    let mut assigned: Vec<Name> = own.chain(region.blocks.iter().flat_map(|&id| assigned_in(program, id))).collect();
+    assigned.sort_unstable();
+    assigned.dedup();
+    assigned
+}
+
+/// Whether a block may be left by a jump of a kind that `counts`.
+pub(super) fn jumps(program: &Program, id: BlockId, counts: fn(&BlockKind) -> bool) -> bool {
+    let block = &program[id];
+    let inner: fn(&BlockKind) -> bool = match block.kind {
+        BlockKind::Break | BlockKind::Continue | BlockKind::Return | BlockKind::Unknown(_) => {
+            return counts(&block.kind);
+        }
+        BlockKind::Loop(_) => |kind| matches!(kind, BlockKind::Return),
+        _ => counts,
+    };
+    block.regions().into_iter().flat_map(|region| &region.blocks).any(|&id| jumps(program, id, inner))
+}
+
+/// The name and value of code that is one assignment.
+fn sole_assignment(code: &Code) -> Option<(&Name, Expr)> {
+    let [statement] = code.statements.as_deref()? else { return None };
+    match &statement.kind {
+        StatementKind::Assign { targets, value } if targets.len() == 1 => Some((targets[0].as_name()?, value.clone())),
+        StatementKind::Update { target, op, value } => {
+            Some((target.as_name()?, Expr::binary(*op, target.clone(), value.clone())))
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn graph(&mut self, frame: FrameId) {
+        let at = self.names.at;
+        let hooks = [&at.graph.global_code, &at.graph.init_code, &at.graph.exit_code];
+        hooks.into_iter().flat_map(|hooks| hooks.values()).for_each(|code| self.escape_words(code));
+        self.trace.walked.insert(at.id);
+        if at.graph.lost_declarations {
+            self.trace.incomplete.insert(at.id);
+        }
+        let outward = std::iter::successors(Some(at.id), |&id| Some(at.facts.caller(id)?.graph));
+        outward.flat_map(|id| at.program[id].constants.keys()).for_each(|name| self.escape(name));
+        self.region(&at.graph.body, frame);
+        self.trace.used.extend(self.names.used.take());
+    }
+
+    pub fn block(&mut self, id: BlockId, frame: FrameId) {
+        let program = self.names.at.program;
+        let (block, mark) = (&program[id], self.names.mark());
+        match &block.kind {
+            BlockKind::State(_) => return self.state(self.states[&id], frame),
+            BlockKind::Loop(repeated) => self.repeat(repeated, block.origin, frame),
+            BlockKind::Conditional(branches) => self.choose(branches, frame),
+            BlockKind::Region(_, region) => self.region(region, frame),
+            BlockKind::Unknown(_) => drop(self.trace.incomplete.insert(self.names.at.id)),
+            BlockKind::Break | BlockKind::Continue | BlockKind::Return => {}
+        }
+        self.names.undo(mark);
+        assigned_in(program, id).iter().for_each(|name| self.forget(name));
+    }
+
+    fn choose(&mut self, branches: &'a [Branch], mut frame: FrameId) {
+        for branch in branches {
+            let Some(condition) = &branch.condition else { return self.region(&branch.body, frame) };
+            let place = branch.origin.part(Part::Condition);
+            self.control_reads(condition, &place, frame);
+            self.test(condition, place);
+            let value = self.names.value_of_code(condition);
+            let taken = self.assuming(frame, value.clone(), true);
+            self.region(&branch.body, taken);
+            frame = self.assuming(frame, value, false);
+        }
+    }
+
+    pub fn test(&mut self, condition: &'a Expr, place: Location) {
+        let needs = self.needs(condition, true);
+        if !needs.is_empty() {
+            self.trace.tests.push(Test { place, condition, needs });
+        }
+    }
+
+    /// Values that are at least 0 wherever a condition has this outcome.
+    fn needs(&self, condition: &Expr, outcome: bool) -> Vec<Value> {
+        use BinaryOp::*;
+        let (op, left, right) = match condition.kind() {
+            ExprKind::Unary(UnaryOp::Not, inner) => return self.needs(inner, !outcome),
+            ExprKind::Binary(op, left, right) => (*op, left, right),
+            _ => return Vec::new(),
+        };
+        if matches!((op, outcome), (And, true) | (Or, false)) {
+            return [self.needs(left, outcome), self.needs(right, outcome)].concat();
+        }
+        let sides = self.names.value_of_code(left).zip(self.names.value_of_code(right));
+        let Some(excess) = sides.map(|(left, right)| left - right) else { return Vec::new() };
+        match (op, outcome) {
+            (Lt, true) | (Ge, false) => vec![-excess - 1],
+            (Le, true) | (Gt, false) => vec![-excess],
+            (Gt, true) | (Le, false) => vec![excess - 1],
+            (Ge, true) | (Lt, false) => vec![excess],
+            (Eq, true) | (Ne, false) => vec![-excess.clone(), excess],
+            _ => Vec::new(),
+        }
+    }
+
+    fn repeat(&mut self, repeated: &'a Loop, origin: Origin, outer: FrameId) {
+        let program = self.names.at.program;
+        let place = origin.part(Part::Condition);
+        let in_body = assigned_within(program, &repeated.body);
+        let [init, update] = [&repeated.init, &repeated.update].map(|code| code.as_ref().and_then(sole_assignment));
+        let counting = init.zip(update).and_then(|((name, start), (updated, next))| {
+            let start = self.names.value_of_code(&start);
+            let is_plain = name == updated && !repeated.inverted && !in_body.contains(name);
+            let (condition, place) = (&repeated.condition, place.clone());
+            is_plain.then(|| Counting { name, start: self.or_opaque(name, start), condition, next, place })
+        });
+        let mut frame = self.frame(outer, FrameKind::Repeats);
+        for code in repeated.init.iter().chain(&repeated.update) {
+            assigned_by(program, code).iter().for_each(|name| self.forget(name));
+            self.escape_words(code);
+        }
+        in_body.iter().chain(&repeated.variable).for_each(|name| self.forget(name));
+        let leaves = |kind: &BlockKind| !matches!(kind, BlockKind::Continue);
+        let breaks = repeated.body.blocks.iter().any(|&id| jumps(program, id, leaves));
+        let tested = if repeated.inverted { self.frame(frame, FrameKind::Unknown) } else { frame };
+        self.control_reads(&repeated.condition, &place, tested);
+        frame = match counting.filter(|_| !breaks) {
+            Some(counting) => self.count(counting, frame),
+            None => self.frame(frame, FrameKind::Unknown),
+        };
+        self.region(&repeated.body, frame);
+    }
+
+    /// The frame of the body of a loop that only its condition ends. What the loop assigns has been forgotten.
+    pub fn count(&mut self, counting: Counting, repeats: FrameId) -> FrameId {
+        let Counting { name, start, condition, next, place } = counting;
+        let first_variable = self.trace.frames[repeats].first_variable;
+        let is_fixed = |value: &Value| !value.any_variable(|&variable| variable >= first_variable);
+        let course = || {
+            let current = *self.names.get(name)?.as_variable()?;
+            let [need] = <[Value; 1]>::try_from(self.needs(condition, true)).ok()?;
+            let (slope, bound) = need.linear_in(&current)?;
+            let step = self.names.value_of_code(&next)? - Poly::variable(current);
+            let is_whole = !matches!(condition.kind(), ExprKind::Binary(BinaryOp::And, ..));
+            let rises = slope.as_constant().filter(|slope| slope.abs() == 1)? < 0;
+            (is_whole && is_fixed(&bound) && is_fixed(&step)).then_some((rises, bound, step))
+        };
+        let span = course().and_then(|(rises, bound, step)| match step.as_constant() {
+            Some(step) if step == 0 || (step > 0) != rises => {
+                let entered = if rises { bound - &start } else { bound + &start };
+                let entered = Poly::op(sdfg_ir::poly::Op::Less, (-1).into(), entered);
+                let frame = self.assuming(repeats, Some(entered), true);
+                self.trace.endless.push((frame, place.clone(), name.clone()));
+                None
+            }
+            None if !rises => None,
+            _ => Some(Span { start, last: if rises { bound } else { -bound }, step }),
+        });
+        self.counting(repeats, name, span, place)
+    }
+}
