@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use sdfg_codegen::{Options, Target};
+use sdfg_ide::Settings;
 use sdfg_ir::{Generation, Name};
 use sdfg_toolchain::Blas;
 
@@ -29,14 +30,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Report the errors and warnings of graphs
-    Check {
-        /// Graph files, or folders to search for .sdfg, .sdfgz and .sdfgt files
-        #[arg(required = true, value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        /// How to print the findings
-        #[arg(long, default_value = "human")]
-        format: Format,
-    },
+    Check(Check),
     /// Write a graph's C++ sources, header and CMakeLists.txt
     Gen(Generate),
     /// Write the sources, and compile them into a shared library
@@ -72,8 +66,8 @@ pub enum Command {
     },
     /// Describe the rule behind a code, such as the one in `error[CODE]`
     Explain {
-        /// The rule's code
-        code: String,
+        /// The rule's code [default: list all rules]
+        code: Option<String>,
     },
     /// Serve the Language Server Protocol on standard input and output
     Lsp {
@@ -87,6 +81,32 @@ pub enum Command {
 pub enum Format {
     Human,
     Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ReportFormat {
+    Human,
+    Json,
+    Sarif,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Graph files, or folders to search for .sdfg, .sdfgz and .sdfgt files
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, default_value = "human")]
+    pub format: ReportFormat,
+    /// Apply the safe fixes to the files, and report what is left
+    #[arg(long)]
+    pub fix: bool,
+    /// Also report what this target cannot do [default: that of sdfg.toml, if any]
+    #[arg(long, value_parser = targets())]
+    pub target: Option<Target>,
+    /// Check with this value of a symbol
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
+    pub defined: Vec<(Name, i64)>,
 }
 
 #[derive(Args)]
@@ -150,9 +170,9 @@ pub struct Compilation {
     /// A graph: text, or JSON that may be compressed
     #[arg(help_heading = None)]
     pub graph: PathBuf,
-    /// What to generate code for; auto follows the graph's schedules and storage
-    #[arg(long, default_value = "auto", value_parser = targets())]
-    target: Target,
+    /// What to generate code for; auto follows the graph's schedules and storage [default: that of sdfg.toml, or auto]
+    #[arg(long, value_parser = targets())]
+    target: Option<Target>,
     /// 0 keeps one piece of code for each node, 2 optimizes
     #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = ["0", "2"])]
     level: String,
@@ -168,9 +188,10 @@ pub struct Compilation {
 }
 
 impl Compilation {
-    pub fn options(&self) -> Options {
+    pub fn options(&self, settings: &Settings) -> Options {
         let source_name = self.graph.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Options { target: self.target, optimize: self.level != "0", strict_fp: self.strict_fp, source_name }
+        let target = self.target.or(settings.target).unwrap_or_default();
+        Options { target, optimize: self.level != "0", strict_fp: self.strict_fp || settings.strict_fp, source_name }
     }
 }
 

@@ -1,53 +1,63 @@
 //! `sdfg check`.
 
-use std::io;
-use std::path::PathBuf;
+use std::path::Path;
 
-use sdfg_ir::Severity;
+use annotate_snippets::Level;
+use sdfg_ide::Fixed;
+use sdfg_toolchain::{GraphFile, write_graph};
 
-use crate::arguments::Format;
+use crate::arguments::Check;
 use crate::document::Document;
 use crate::folders::{COMPRESSED, JSON, TEXT, graph_files};
-use crate::terminal::{self, Failure, Outcome, counted};
-use crate::{human, json};
+use crate::report::Report;
+use crate::settings::{SettingsFiles, overridden};
+use crate::terminal::{self, Failure, Outcome, inert};
 
-/// A path that cannot be read does not keep the others from being checked.
-pub fn check(paths: &[PathBuf], format: Format) -> Outcome {
-    let renderer = terminal::renderer(&io::stdout());
-    let (mut files, mut severities, mut worst) = (0, Vec::new(), None);
-    if format == Format::Json {
-        terminal::print("[")?;
-    }
-    for path in paths.iter().flat_map(|path| graph_files(path, &[JSON, COMPRESSED, TEXT])) {
-        let document = match path.and_then(|path| Document::open(&path, &[])) {
-            Ok(document) => document,
-            Err(failure) => {
-                worst = worst.max(Some(failure));
-                continue;
-            }
-        };
-        files += 1;
-        for diagnostic in document.diagnostics() {
-            let separator = if severities.is_empty() { "" } else { "," };
-            terminal::print(&match format {
-                Format::Human => human::diagnostic(&document, diagnostic, &renderer),
-                Format::Json => format!("{separator}\n{}", json::diagnostic(&document, diagnostic)),
-            })?;
-            severities.push(diagnostic.severity);
-        }
-    }
-    terminal::print(&match format {
-        Format::Human if files == 0 && worst.is_some() => String::new(),
-        Format::Human => format!("Checked {}: {}\n", counted(files, "file"), tally(&severities)),
-        Format::Json => format!("{}]\n", if severities.is_empty() { "" } else { "\n" }),
-    })?;
-    worst.max(severities.contains(&Severity::Error).then_some(Failure::Failed)).map_or(Ok(()), Err)
+/// A path that cannot be read or written does not keep the others from being checked.
+pub fn check(arguments: &Check) -> Outcome {
+    let mut checker = Checker { arguments, report: Report::begin(arguments.format)?, settings: Default::default() };
+    let paths = arguments.paths.iter().flat_map(|path| graph_files(path, &[JSON, COMPRESSED, TEXT]));
+    let worst = paths.filter_map(|path| path.and_then(|path| checker.check(&path)).err()).max();
+    let has_errors = checker.report.has_errors();
+    checker.report.finish(worst.is_none())?;
+    worst.max(has_errors.then_some(Failure::Failed)).map_or(Ok(()), Err)
 }
 
-fn tally(severities: &[Severity]) -> String {
-    let counts = [Severity::Error, Severity::Warning, Severity::Hint].into_iter().filter_map(|severity| {
-        let count = severities.iter().filter(|found| **found == severity).count();
-        (count > 0).then(|| counted(count, severity.name()))
-    });
-    if severities.is_empty() { "no findings".to_owned() } else { sdfg_ir::listed(counts) }
+struct Checker<'a> {
+    arguments: &'a Check,
+    report: Report,
+    settings: SettingsFiles,
+}
+
+impl Checker<'_> {
+    fn check(&mut self, path: &Path) -> Outcome {
+        let (settings, settings_file) = self.settings.of_graph(path)?;
+        settings_file.iter().try_for_each(|file| self.report.add(file))?;
+        let settings = overridden(settings, self.arguments.target, &self.arguments.defined);
+        let mut document = Document::configured(path, settings, &[])?;
+        let fixing = if self.arguments.fix { self.fix(&mut document) } else { Ok(()) };
+        self.report.files += 1;
+        self.report.add(&document).and(fixing)
+    }
+
+    /// If the file is not written, the document stays as the file is.
+    fn fix(&mut self, document: &mut Document) -> Outcome {
+        let Some(Fixed { snapshot, applied }) = document.snapshot.fixed() else {
+            let has_safe_fix = document.diagnostics().iter().flat_map(|found| &found.fixes).any(|fix| fix.is_safe);
+            if has_safe_fix && !document.snapshot.unread().is_empty() {
+                terminal::tell(Level::NOTE, format_args!("{} gets no fix until it can be read whole", document.name));
+            }
+            return Ok(());
+        };
+        let on_disk = GraphFile::read(&document.path).ok().and_then(|file| file.text.ok());
+        if on_disk.as_ref() != Some(document.snapshot.source().text()) {
+            let name = &document.name;
+            return Err(Failure::Failed.because(format_args!("{name} was not fixed: it changed while it was checked")));
+        }
+        let written = write_graph(&document.path, snapshot.source().text(), document.packing);
+        written.map_err(|error| Failure::Failed.because(error))?;
+        document.snapshot = snapshot;
+        self.report.fixes += applied.len();
+        applied.iter().try_for_each(|title| self.report.say(&inert(&format!("Fixed {}: {title}\n", document.name))))
+    }
 }

@@ -29,7 +29,7 @@ pub fn hash(graph: &Path) -> Outcome {
 }
 
 fn canonical_text(path: &Path) -> Outcome<String> {
-    let document = Document::open(path, &[])?;
+    let document = Document::open(path)?;
     let text = document.or_show(document.snapshot.print(Style::Canonical).text)?;
     document.warn_of_unread_parts();
     Ok(text)

@@ -6,33 +6,36 @@ use std::time::Duration;
 use annotate_snippets::Level;
 use sdfg_analysis::Signature;
 use sdfg_codegen::Generated;
-use sdfg_ir::{Diagnostic, Name, listed};
-use sdfg_toolchain::{Builder, Call, Error};
+use sdfg_ide::Settings;
+use sdfg_ir::{Diagnostic, Name, NameMap, listed};
+use sdfg_toolchain::{Builder, Call, Error, Values};
 use serde_json::json;
 
 use crate::arguments::{Compilation, Format, Generate, Run};
 use crate::document::Document;
+use crate::settings::{SettingsFiles, overridden};
 use crate::terminal::{self, Failure, Outcome, counted, inert};
 
 pub fn generate(arguments: &Generate) -> Outcome {
-    let unit = Unit::new(&arguments.compilation, &arguments.defined)?;
+    let unit = Unit::new(&arguments.compilation, &arguments.defined, &[])?;
     let files = unit.reported(sdfg_toolchain::write_folder(&unit.generated, &arguments.output))?;
     terminal::print(&inert(&format!("Wrote {} to {}\n", counted(files.len(), "file"), arguments.output.display())))
 }
 
 pub fn build(arguments: &Generate) -> Outcome {
-    let unit = Unit::new(&arguments.compilation, &arguments.defined)?;
+    let unit = Unit::new(&arguments.compilation, &arguments.defined, &[])?;
     let library = unit.reported(unit.builder(&arguments.compilation)?.build_into(&arguments.output))?;
     terminal::print(&inert(&format!("Built {}\n", library.display())))
 }
 
 pub fn run(arguments: &Run) -> Outcome {
-    let unit = Unit::new(&arguments.compilation, &[])?;
+    let unit = Unit::new(&arguments.compilation, &[], &arguments.defined)?;
     let (program, facts) = unit.document.snapshot.graph().expect("code was generated from it");
     let signature = Signature::of(program, facts);
+    let values = Values { defined: &arguments.defined, defaults: &unit.defaults };
     let mut call = unit.reported(match &arguments.inputs {
-        Some(path) => Call::from_npz(program, &signature, &arguments.defined, path),
-        None => Call::sampled(program, &signature, &arguments.defined),
+        Some(path) => Call::from_npz(program, &signature, values, path),
+        None => Call::sampled(program, &signature, values),
     })?;
     if !call.zeroed().is_empty() {
         let names = listed(call.zeroed().iter().map(|name| format!("`{name}`")));
@@ -69,17 +72,28 @@ fn timing(mut seconds: Vec<f64>) -> String {
 struct Unit {
     document: Document,
     generated: Generated,
+    /// The values that `sdfg.toml` gives symbols.
+    defaults: NameMap<i64>,
 }
 
 impl Unit {
-    fn new(compilation: &Compilation, constants: &[(Name, i64)]) -> Outcome<Unit> {
-        let document = Document::open(&compilation.graph, constants)?;
+    /// `defined` are the values of the symbols in a call.
+    fn new(compilation: &Compilation, constants: &[(Name, i64)], defined: &[(Name, i64)]) -> Outcome<Unit> {
+        let (settings, file) = SettingsFiles::default().of_graph(&compilation.graph)?;
+        if let Some(file) = file.filter(|file| !file.diagnostics().is_empty()) {
+            file.show(file.diagnostics());
+            return Err(Failure::Failed);
+        }
+        let (options, defaults) = (compilation.options(&settings), settings.symbols.clone());
+        // Generating reports what the target cannot do.
+        let settings = Settings { target: None, ..overridden(settings, None, defined) };
+        let document = Document::configured(&compilation.graph, settings, constants)?;
         document.show(document.diagnostics());
         if document.diagnostics().iter().any(Diagnostic::is_error) {
             return Err(Failure::Failed);
         }
-        let generated = document.or_show(document.snapshot.generate(&compilation.options()))?;
-        Ok(Unit { document, generated })
+        let generated = document.or_show(document.snapshot.generate(&options))?;
+        Ok(Unit { document, generated, defaults })
     }
 
     fn builder(&self, compilation: &Compilation) -> Outcome<Builder<'_>> {

@@ -23,7 +23,7 @@ pub fn convert(arguments: &Convert) -> Outcome {
     if notation == Notation::Json && *canonical {
         return Err(Failure::Usage.because("`--canonical` is for writing text, but the output is JSON"));
     }
-    let document = Document::open(input, &[])?;
+    let document = Document::open(input)?;
     let snapshot = &document.snapshot;
     let is_verbatim = match notation {
         Notation::Text => !canonical && snapshot.source().notation() == Notation::Text,
@@ -74,7 +74,7 @@ fn kind_of(output: &Path) -> Outcome<(Notation, Compression)> {
 }
 
 fn open_base(path: &Path) -> Outcome<Base> {
-    let base = Document::open(path, &[])?;
+    let base = Document::open(path)?;
     if base.snapshot.source().notation() == Notation::Text {
         return Err(Failure::Usage.because(format_args!("`--base` takes the original JSON, but {} is text", base.name)));
     }

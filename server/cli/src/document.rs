@@ -1,33 +1,50 @@
 //! A graph file, read and checked.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use annotate_snippets::Level;
 use sdfg_formats::Unit;
-use sdfg_ide::Snapshot;
+use sdfg_ide::{Settings, Snapshot};
 use sdfg_ir::{Diagnostic, Name};
-use sdfg_toolchain::{Compression, GraphFile};
+use sdfg_toolchain::{GraphFile, Packing};
 
 use crate::human;
 use crate::terminal::{self, Failure, Outcome};
 
 pub struct Document {
-    /// The path as the user gave it.
+    /// As the user gave it.
+    pub path: PathBuf,
     pub name: String,
     pub snapshot: Snapshot,
-    pub compression: Compression,
+    pub packing: Packing,
 }
 
 impl Document {
+    pub fn new(path: &Path, snapshot: Snapshot) -> Document {
+        Document { path: path.to_owned(), name: path.display().to_string(), snapshot, packing: Packing::default() }
+    }
+
+    /// For a command that `sdfg.toml` has no bearing on.
+    pub fn open(path: &Path) -> Outcome<Document> {
+        Self::configured(path, Settings::default(), &[])
+    }
+
     /// `constants` are the symbols to fix.
-    pub fn open(path: &Path, constants: &[(Name, i64)]) -> Outcome<Document> {
-        let GraphFile { text, compression } = GraphFile::read(path).map_err(|error| Failure::Usage.because(error))?;
+    pub fn configured(path: &Path, settings: Settings, constants: &[(Name, i64)]) -> Outcome<Document> {
+        let GraphFile { text, packing } = GraphFile::read(path).map_err(|error| Failure::Usage.because(error))?;
         let snapshot = match text {
-            Ok(text) => Snapshot::with_symbols(text, constants).map_err(|unknown| Failure::Usage.because(unknown))?,
+            Ok(text) => Snapshot::with_constants(text, settings.into(), constants)
+                .map_err(|unknown| Failure::Usage.because(unknown))?,
             Err(error) => Snapshot::undecodable(&error),
         };
-        Ok(Document { name: path.display().to_string(), snapshot, compression })
+        Ok(Document { packing, ..Document::new(path, snapshot) })
+    }
+
+    /// The line that a finding's element was made from, in a file that exists.
+    pub fn source_line(&self, found: &Diagnostic) -> Option<(PathBuf, u32)> {
+        let mut lines = self.snapshot.source_lines(&found.location).into_iter();
+        lines.find_map(|it| Some((sdfg_toolchain::source_file(&self.path, &it.file)?, it.line)))
     }
 
     pub fn diagnostics(&self) -> &[Diagnostic] {

@@ -17,7 +17,7 @@ pub fn format(paths: &[PathBuf], only_checks: bool) -> Outcome {
 }
 
 fn format_file(path: &Path, only_checks: bool) -> Outcome {
-    let document = Document::open(path, &[])?;
+    let document = Document::open(path)?;
     let (source, name) = (document.snapshot.source(), inert(&document.name));
     let formatted = document.or_show(document.snapshot.formatted())?;
     if source.notation() == Notation::Json {
@@ -30,6 +30,6 @@ fn format_file(path: &Path, only_checks: bool) -> Outcome {
         terminal::print(&format!("{name} is not formatted\n"))?;
         return Err(Failure::Failed);
     }
-    write_graph(path, &formatted, document.compression).map_err(|error| Failure::Failed.because(error))?;
+    write_graph(path, &formatted, document.packing).map_err(|error| Failure::Failed.because(error))?;
     terminal::print(&format!("Formatted {name}\n"))
 }

@@ -6,10 +6,14 @@ mod compare;
 mod compile;
 mod convert;
 mod document;
+mod explain;
 mod folders;
 mod format;
 mod human;
 mod json;
+mod report;
+mod sarif;
+mod settings;
 mod terminal;
 
 use std::process::ExitCode;
@@ -17,7 +21,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Command};
-use crate::terminal::{Failure, Outcome};
+use crate::terminal::Failure;
 
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
@@ -30,7 +34,7 @@ fn main() -> ExitCode {
 
 fn execute(command: Command) -> ExitCode {
     let outcome = match command {
-        Command::Check { paths, format } => check::check(&paths, format),
+        Command::Check(arguments) => check::check(&arguments),
         Command::Gen(arguments) => compile::generate(&arguments),
         Command::Build(arguments) => compile::build(&arguments),
         Command::Run(arguments) => compile::run(&arguments),
@@ -38,19 +42,8 @@ fn execute(command: Command) -> ExitCode {
         Command::Fmt { paths, check } => format::format(&paths, check),
         Command::Diff { old, new } => compare::diff(&old, &new),
         Command::Hash { graph } => compare::hash(&graph),
-        Command::Explain { code } => explain(&code),
+        Command::Explain { code } => explain::explain(code.as_deref()),
         Command::Lsp { .. } => return sdfg_lsp::serve(),
     };
     outcome.map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
-}
-
-fn explain(code: &str) -> Outcome {
-    let Some(rule) = sdfg_rules::find(code) else {
-        let mut codes: Vec<_> = sdfg_rules::all().map(|rule| rule.code).collect();
-        codes.sort_unstable();
-        return Err(
-            Failure::Usage.because(format_args!("no rule has the code `{code}`; these exist:\n{}", codes.join("\n")))
-        );
-    };
-    terminal::print(&format!("{} ({})\n\n{}", rule.code, rule.severity.name(), rule.explanation()))
 }

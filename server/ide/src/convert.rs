@@ -9,6 +9,7 @@ use std::sync::Arc;
 use sdfg_ir::{Diagnostic, Generation, Program};
 
 use crate::snapshot::in_order;
+use crate::source::Reading;
 use crate::{Notation, Printing, Snapshot, Style};
 
 impl Snapshot {
@@ -36,7 +37,9 @@ impl Snapshot {
 
     /// What the text may not mean as its author does: a graph that is left out, an attribute that DaCe will ignore.
     pub fn doubts(&self) -> Vec<Diagnostic> {
-        let is_doubt = |found: &&Diagnostic| !found.is_error() && sdfg_text::RULES.contains(&found.rule);
+        let is_doubt = |found: &&Diagnostic| {
+            !found.is_error() && sdfg_text::RULES.contains(&found.rule) && found.rule != &sdfg_text::USELESS_ALLOW
+        };
         self.diagnostics().iter().filter(is_doubt).cloned().collect()
     }
 
@@ -73,6 +76,10 @@ impl Snapshot {
             Notation::Text if !self.unread().is_empty() => None,
             Notation::Json if keeps_metadata => {
                 sdfg_formats::read_with_metadata(self.source().text().clone()).program.map(Cow::Owned)
+            }
+            // A setting has changed this snapshot's own graph.
+            _ if self.settings().has_c_default_types => {
+                Reading::of(self.source().text().clone(), Some(self.source())).program.map(Cow::Owned)
             }
             _ => self.graph().map(|(program, _)| Cow::Borrowed(program)),
         };

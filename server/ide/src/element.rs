@@ -22,12 +22,16 @@ pub enum Element {
     Edge(BlockId, EdgeId),
 }
 
-pub struct Elements(HashMap<Origin, (GraphId, Element)>);
+pub struct Elements {
+    by_origin: HashMap<Origin, (GraphId, Element)>,
+    /// Of the blocks within others.
+    parents: HashMap<BlockId, Element>,
+}
 
 impl Elements {
     /// Of the elements that text infers from one place, the first is kept: the one that is written there.
     pub fn of(program: &Program, facts: &Facts) -> Self {
-        let mut elements = HashMap::new();
+        let (mut elements, mut parents) = (HashMap::new(), HashMap::new());
         for &id in facts.graphs() {
             let graph = &program[id];
             let mut add = |origin, element| {
@@ -44,6 +48,11 @@ impl Elements {
             }
             for block in program.blocks_within(&graph.body) {
                 add(program[block].origin, Element::Block(block));
+                let is_conditional = matches!(program[block].kind, BlockKind::Conditional(_));
+                for (at, region) in program[block].regions().into_iter().enumerate() {
+                    let parent = if is_conditional { Element::Branch(block, at) } else { Element::Block(block) };
+                    parents.extend(region.blocks.iter().map(|&inner| (inner, parent.clone())));
+                }
                 if let BlockKind::Conditional(branches) = &program[block].kind {
                     branches.iter().zip(0..).for_each(|(branch, at)| add(branch.origin, Element::Branch(block, at)));
                 }
@@ -52,11 +61,16 @@ impl Elements {
                 }
             }
         }
-        Self(elements)
+        Self { by_origin: elements, parents }
     }
 
     pub fn at(&self, origin: Origin) -> Option<&(GraphId, Element)> {
-        self.0.get(&origin)
+        self.by_origin.get(&origin)
+    }
+
+    /// The block, branch or graph that holds a block.
+    pub fn around(&self, block: BlockId) -> Element {
+        self.parents.get(&block).cloned().unwrap_or(Element::Graph)
     }
 }
 

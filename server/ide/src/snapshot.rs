@@ -6,19 +6,23 @@ use std::sync::{Arc, OnceLock};
 use sdfg_analysis::Facts;
 use sdfg_codegen::{Generated, Options};
 use sdfg_formats::{DecodeError, EXPRESSION_SYNTAX, LineIndex};
-use sdfg_ir::{Diagnostic, Name, Program};
+use sdfg_ir::{Diagnostic, Name, Program, UNSUPPORTED};
 
 use crate::element::Elements;
 use crate::hover::{Context, Hover};
 use crate::mention::named_at;
-use crate::source::{Notation, Reading, Source};
+use crate::settings::{self, Settings};
+use crate::source::{Notation, Places, Reading, Source};
 use crate::symbols::{self, UnknownSymbol};
 
 /// Making, using and dropping one needs a stack of [`sdfg_formats::STACK_BYTES`].
 pub struct Snapshot {
     source: Source,
+    settings: Arc<Settings>,
     graph: Option<(Program, Facts)>,
     diagnostics: Vec<Diagnostic>,
+    /// As the readers and the rules found them, whatever levels and comments say.
+    errors: Vec<Diagnostic>,
     unread: Vec<Diagnostic>,
     lines: OnceLock<LineIndex>,
     elements: OnceLock<Elements>,
@@ -27,21 +31,37 @@ pub struct Snapshot {
 impl Snapshot {
     /// Of JSON or of the text syntax.
     pub fn new(text: Arc<str>) -> Snapshot {
-        Self::checked(Reading::of(text, None))
+        Self::configured(text, Arc::default(), None)
     }
 
-    /// Of a later version of this text. Only what changed is parsed again.
+    /// With a snapshot of an earlier version of the text, only what changed is parsed again.
+    pub fn configured(text: Arc<str>, settings: Arc<Settings>, earlier: Option<&Snapshot>) -> Snapshot {
+        Self::checked(Reading::of(text, earlier.map(Snapshot::source)), settings)
+    }
+
+    /// Of a later version of this text, with the same settings.
     pub fn edited(&self, text: Arc<str>) -> Snapshot {
-        Self::checked(Reading::of(text, Some(&self.source)))
+        Self::configured(text, self.settings.clone(), Some(self))
     }
 
     /// Of a file whose bytes are no text.
     pub fn undecodable(error: &DecodeError) -> Snapshot {
-        Self::checked(Reading { diagnostics: vec![error.diagnostic()], ..Reading::of("".into(), None) })
+        Self::checked(Reading { diagnostics: vec![error.diagnostic()], ..Reading::of("".into(), None) }, Arc::default())
+    }
+
+    /// Of an `sdfg.toml`. It has no graph, and its [settings](Self::settings) are those that the text gives.
+    pub fn of_settings(text: Arc<str>) -> Snapshot {
+        let (settings, diagnostics) = settings::read(&text);
+        let source = Source::new(text, Places::Settings);
+        Self::checked(Reading { program: None, source, diagnostics }, settings.into())
     }
 
     /// Makes each of these symbols a constant of the root graph before checking it.
-    pub fn with_symbols(text: Arc<str>, values: &[(Name, i64)]) -> Result<Snapshot, UnknownSymbol> {
+    pub fn with_constants(
+        text: Arc<str>,
+        settings: Arc<Settings>,
+        values: &[(Name, i64)],
+    ) -> Result<Snapshot, UnknownSymbol> {
         let mut reading = Reading::of(text, None);
         // The symbol may be what the reader could not read, and its errors say more.
         if let Some(program) =
@@ -49,18 +69,39 @@ impl Snapshot {
         {
             values.iter().try_for_each(|(name, value)| symbols::fix(program, name, *value))?;
         }
-        Ok(Self::checked(reading))
+        Ok(Self::checked(reading, settings))
     }
 
-    fn checked(Reading { program, source, mut diagnostics }: Reading) -> Snapshot {
-        let unread = in_order(diagnostics.iter().filter(|found| drops_a_part(found)).cloned().collect(), &source);
-        let graph = program.map(|program| {
+    fn checked(Reading { program, source, diagnostics: mut found }: Reading, settings: Arc<Settings>) -> Snapshot {
+        let unread = in_order(found.iter().filter(|found| drops_a_part(found)).cloned().collect(), &source);
+        let graph = program.map(|mut program| {
+            if settings.has_c_default_types {
+                sdfg_analysis::with_c_default_types(&mut program);
+            }
             let facts = Facts::of(&program);
-            diagnostics.extend(sdfg_rules::check(&program, &facts).into_iter().filter(|it| !source.is_doubtful(it)));
+            let checked = sdfg_rules::check_with(&program, &facts, &settings.symbols_of(&program));
+            found.extend(checked.into_iter().filter(|it| !source.is_doubtful(it)));
             (program, facts)
         });
-        let diagnostics = in_order(diagnostics, &source);
-        Snapshot { source, graph, diagnostics, unread, lines: OnceLock::new(), elements: OnceLock::new() }
+        let errors: Vec<_> = found.iter().filter(|found| found.is_error()).cloned().collect();
+        let (lines, elements) = Default::default();
+        let snapshot = Snapshot { source, settings, graph, diagnostics: Vec::new(), errors, unread, lines, elements };
+        if let Some(target) = snapshot.settings.target.filter(|_| snapshot.errors.is_empty()) {
+            found.extend(
+                snapshot
+                    .generate(&Options { target, optimize: false, ..Options::default() })
+                    .err()
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+        snapshot.source.silence(&mut found);
+        let levelled = found.into_iter().filter_map(|found| snapshot.settings.levelled(found));
+        Snapshot { diagnostics: in_order(levelled.collect(), &snapshot.source), ..snapshot }
+    }
+
+    pub fn settings(&self) -> &Arc<Settings> {
+        &self.settings
     }
 
     /// Sorted by place.
@@ -86,17 +127,33 @@ impl Snapshot {
         self.graph.as_ref().map(|(program, facts)| (program, facts))
     }
 
-    /// Refuses, with the errors, a graph that has any.
+    pub(crate) fn elements(&self) -> Option<&Elements> {
+        let (program, facts) = self.graph()?;
+        Some(self.elements.get_or_init(|| Elements::of(program, facts)))
+    }
+
+    /// Refuses, with the errors, a graph that has any. Code generation relies on the rules, so that holds for those too
+    /// that a setting or a comment keeps from being shown.
     pub fn generate(&self, options: &Options) -> Result<Generated, Vec<Diagnostic>> {
-        let errors: Vec<_> = self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).cloned().collect();
-        let (program, facts) = self.graph().filter(|_| errors.is_empty()).ok_or(errors)?;
+        // What one target cannot do, another may.
+        let shown = self.diagnostics.iter().filter(|found| found.is_error() && found.rule != &UNSUPPORTED);
+        let shown: Vec<_> = shown.cloned().collect();
+        let (program, facts) = self.graph().filter(|_| shown.is_empty()).ok_or(shown)?;
+        let mut hidden = self.errors.clone();
+        if hidden.is_empty() && !self.settings.symbols_of(program).is_empty() {
+            // The code must work for other values too.
+            hidden.extend(sdfg_rules::check(program, facts).into_iter().filter(Diagnostic::is_error));
+        }
+        if !hidden.is_empty() {
+            return Err(in_order(hidden.into_iter().map(unhidden).collect(), &self.source));
+        }
         sdfg_codegen::generate(program, facts, options).map_err(|errors| in_order(errors, &self.source))
     }
 
     /// Describes what the name at a byte of the text stands for, or else the innermost element around it.
     pub fn hover(&self, offset: u32) -> Option<Hover> {
         let (program, facts) = self.graph()?;
-        let elements = self.elements.get_or_init(|| Elements::of(program, facts));
+        let elements = self.elements()?;
         let origins = self.source.origins_at(offset).into_iter();
         let (origins, around): (Vec<_>, Vec<_>) = origins.filter_map(|it| Some((it, elements.at(it)?))).unzip();
         let (id, innermost) = around.first()?;
@@ -107,6 +164,12 @@ impl Snapshot {
         let card = Context { program, facts, id: *id }.describe(named.as_ref().unwrap_or(innermost))?;
         Some(Hover { markdown: card.finish(), origin: origins[0] })
     }
+}
+
+fn unhidden(error: Diagnostic) -> Diagnostic {
+    let note = "no code is generated for an error, whatever a comment or `sdfg.toml` says";
+    let help = error.help.as_ref().map_or(note.into(), |help| format!("{help}; {note}"));
+    error.help(help)
 }
 
 /// Whether a reader's finding means that it left something out. It keeps the text of an expression that it cannot parse.

@@ -1,10 +1,10 @@
 //! A text in either notation, and the places of its graph's elements.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use sdfg_formats::{NOT_A_GRAPH, SourceMap};
 use sdfg_ir::{Diagnostic, Generation, Location, Origin, Program, TextRange};
-use sdfg_syntax::Tree;
+use sdfg_syntax::{Tree, ast};
 use sdfg_text::Sites;
 
 /// The words that can open a file in the text syntax.
@@ -44,14 +44,37 @@ fn opens_a_graph(line: &str) -> bool {
 pub struct Source {
     text: Arc<str>,
     places: Places,
+    /// Only fixes need it after reading.
+    file: OnceLock<ast::File>,
 }
 
-enum Places {
+pub(crate) enum Places {
     Json(SourceMap),
     Text(Tree, Sites),
+    /// Of an `sdfg.toml`, which has no elements.
+    Settings,
 }
 
 impl Source {
+    pub(crate) fn new(text: Arc<str>, places: Places) -> Source {
+        Source { text, places, file: OnceLock::new() }
+    }
+
+    pub(crate) fn places(&self) -> &Places {
+        &self.places
+    }
+
+    pub(crate) fn file(&self) -> Option<&ast::File> {
+        let Places::Text(tree, _) = &self.places else { return None };
+        Some(self.file.get_or_init(|| tree.file().0))
+    }
+
+    /// Takes the findings that comments allow out of `found`, and returns them.
+    pub(crate) fn silence(&self, found: &mut Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let Places::Text(tree, sites) = &self.places else { return Vec::new() };
+        sdfg_text::silence(tree, sites, &sdfg_rules::all().collect::<Vec<_>>(), found)
+    }
+
     pub fn text(&self) -> &Arc<str> {
         &self.text
     }
@@ -59,7 +82,7 @@ impl Source {
     pub fn notation(&self) -> Notation {
         match self.places {
             Places::Json(_) => Notation::Json,
-            Places::Text(..) => Notation::Text,
+            Places::Text(..) | Places::Settings => Notation::Text,
         }
     }
 
@@ -69,9 +92,11 @@ impl Source {
 
     /// In bytes of [`Self::text`].
     pub fn range(&self, at: &Location) -> TextRange {
-        match &self.places {
-            Places::Json(map) => map.range(at),
-            Places::Text(_, sites) => sites.range(at),
+        match (&self.places, at) {
+            (Places::Json(map), _) => map.range(at),
+            (Places::Text(_, sites), _) => sites.range(at),
+            (Places::Settings, Location::Text(range)) => *range,
+            (Places::Settings, Location::Element(..)) => TextRange::default(),
         }
     }
 
@@ -84,7 +109,7 @@ impl Source {
     pub fn pointer(&self, at: &Location) -> Option<String> {
         match &self.places {
             Places::Json(map) => map.pointer(at),
-            Places::Text(..) => None,
+            Places::Text(..) | Places::Settings => None,
         }
     }
 
@@ -93,6 +118,7 @@ impl Source {
         match &self.places {
             Places::Json(map) => map.origins_at(offset),
             Places::Text(_, sites) => sites.origins_at(offset),
+            Places::Settings => Vec::new(),
         }
     }
 }
@@ -117,16 +143,12 @@ impl Reading {
         for neither in diagnostics.iter_mut().filter(|found| found.rule == &NOT_A_GRAPH) {
             neither.help.get_or_insert_with(|| "a graph in text starts with `sdfg NAME(PARAMETERS) {`".into());
         }
-        Reading { program, source: Source { text, places: Places::Json(source) }, diagnostics }
+        Reading { program, source: Source::new(text, Places::Json(source)), diagnostics }
     }
 
     fn of_tree(tree: Tree) -> Reading {
         let sdfg_text::Reading { program, sites, diagnostics } = sdfg_text::read(&tree);
-        Reading {
-            program,
-            source: Source { text: tree.text().clone(), places: Places::Text(tree, sites) },
-            diagnostics,
-        }
+        Reading { program, source: Source::new(tree.text().clone(), Places::Text(tree, sites)), diagnostics }
     }
 }
 

@@ -12,7 +12,7 @@ fn steps() -> Graph {
 
 #[test]
 fn a_symbol_that_is_set_is_no_argument() {
-    let snapshot = Snapshot::with_symbols(steps().text().into(), &[("N".into(), 64)]).unwrap();
+    let snapshot = Snapshot::with_constants(steps().text().into(), Default::default(), &[("N".into(), 64)]).unwrap();
     assert_eq!(snapshot.diagnostics(), []);
     let (program, facts) = snapshot.graph().unwrap();
     let names: Vec<_> = Signature::of(program, facts).arguments.into_iter().map(|argument| argument.name).collect();
@@ -26,7 +26,7 @@ fn only_a_free_symbol_can_be_set_and_only_within_its_type() {
         ("t", 1, "cannot set `t`: the graph assigns it"),
         ("T", 256, "cannot set `T`: its type, `uint8`, cannot hold 256"),
     ] {
-        let error = Snapshot::with_symbols(steps().text().into(), &[(name.into(), value)]).err();
+        let error = Snapshot::with_constants(steps().text().into(), Default::default(), &[(name.into(), value)]).err();
         assert_eq!(error.map(|error| error.to_string()).as_deref(), Some(expected));
     }
 }

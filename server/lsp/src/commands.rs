@@ -16,7 +16,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 pub use self::text::Originals;
 use crate::document::{Document, Revision};
 use crate::workspace::Workspace;
-use crate::{diagnostics, files, work};
+use crate::{diagnostics, files, settings, work};
 
 const CHECK: &str = "sdfg.check";
 const GENERATE: &str = "sdfg.generate";
@@ -58,7 +58,9 @@ fn argument<T: DeserializeOwned>(arguments: Vec<Value>, command: &str, form: &st
 }
 
 async fn check(workspace: &Workspace, Subject { uri }: Subject) -> Result<()> {
-    if let Some(revision) = workspace.with(&uri, Document::revision) {
+    let open = workspace.with(&uri, Document::revision);
+    workspace.publish_settings(&uri).await;
+    if let Some(revision) = open {
         let checked = revision.clone();
         let found = work::run(move |_| Ok(checked.diagnostics(&checked.analyze(None)))).await?;
         workspace.publish_open(&revision, found).await;
@@ -66,7 +68,7 @@ async fn check(workspace: &Workspace, Subject { uri }: Subject) -> Result<()> {
         let (file, encoding) = (uri.clone(), workspace.encoding());
         let found = work::run(move |_| {
             let snapshot = analyze(&file, None)?;
-            Ok(diagnostics::without_buffer(snapshot.diagnostics(), snapshot.source(), encoding, &file))
+            Ok(diagnostics::without_buffer(snapshot.diagnostics(), &snapshot, encoding, &file))
         });
         workspace.publish_closed(uri, found.await?).await;
     }
@@ -81,5 +83,6 @@ fn analyze(uri: &Url, open: Option<&Revision>) -> Result<Arc<Snapshot>> {
     let path = files::local_path(uri)
         .ok_or_else(|| Error::invalid_params(format!("{uri} is neither open nor a local file")))?;
     let file = sdfg_toolchain::GraphFile::read(&path).map_err(failure::failed)?;
-    Ok(Arc::new(file.text.map_or_else(|error| Snapshot::undecodable(&error), Snapshot::new)))
+    let checked = |text| Snapshot::configured(text, settings::of_graph(uri), None);
+    Ok(Arc::new(file.text.map_or_else(|error| Snapshot::undecodable(&error), checked)))
 }

@@ -8,12 +8,13 @@ use sdfg_ide::Snapshot;
 use tokio::sync::watch;
 
 use crate::buffer::Buffer;
-use crate::diagnostics;
-use crate::work;
 use crate::workspace::Workspace;
+use crate::{diagnostics, settings, work};
 
 /// The pause in typing after which analysis starts.
 const DEBOUNCE: Duration = Duration::from_millis(40);
+/// An analysis that has failed never ends, and few requests can wait at once.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 /// One version of a document's text.
 pub struct Revision {
@@ -36,20 +37,16 @@ impl Revision {
         tokio::time::timeout(patience, snapshot.wait_for(Option::is_some)).await.ok()?.ok()?.clone()
     }
 
-    /// Its snapshot, made on this thread if there is none yet. That is faster with one of an earlier revision.
+    /// Its snapshot, made on this thread if there is none with the settings of now. That is faster with one of an
+    /// earlier revision.
     pub fn analyze(&self, earlier: Option<&Snapshot>) -> Arc<Snapshot> {
-        let known = self.snapshot.borrow().clone();
-        known.unwrap_or_else(|| {
-            let text = self.buffer.text();
-            Arc::new(match earlier {
-                Some(earlier) => earlier.edited(text),
-                None => Snapshot::new(text),
-            })
-        })
+        let settings = settings::of_graph(&self.uri);
+        let known = self.snapshot.borrow().clone().filter(|known| *known.settings() == settings);
+        known.unwrap_or_else(|| Snapshot::configured(self.buffer.text(), settings, earlier).into())
     }
 
     pub fn diagnostics(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
-        diagnostics::convert(snapshot.diagnostics(), snapshot.source(), &self.buffer, &self.uri)
+        diagnostics::convert(snapshot.diagnostics(), snapshot, &self.buffer, &self.uri)
     }
 }
 
@@ -72,6 +69,23 @@ impl Document {
         let mut buffer = before.buffer.clone();
         changes.iter().for_each(|change| buffer.apply(change));
         self.revision.send_replace(Revision::new(before.uri.clone(), version, buffer));
+    }
+
+    /// Has it analyzed again, as its settings may have changed.
+    pub fn refresh(&self) {
+        self.edit(self.revision().version, &[]);
+    }
+
+    /// Waits for the analysis of the current revision. It gives `None` once an edit has replaced that.
+    pub fn analysis(&self) -> impl Future<Output = Option<(Arc<Revision>, Arc<Snapshot>)>> + use<> {
+        let (revision, mut later) = (self.revision(), self.revision.subscribe());
+        async move {
+            tokio::select! {
+                biased;
+                snapshot = revision.analyzed_within(LONGEST_WAIT) => Some((revision.clone(), snapshot?)),
+                _ = later.changed() => None,
+            }
+        }
     }
 
     pub fn revision(&self) -> Arc<Revision> {
@@ -102,6 +116,7 @@ async fn follow(
             Ok(analyzed.diagnostics(&snapshot))
         });
         let found = found.await.unwrap_or_else(|error| vec![diagnostics::failure(error.message.into())]);
+        workspace.publish_settings(&revision.uri).await;
         workspace.publish_open(&revision, found).await;
         drop(revision);
         if next_pause(&mut revisions).await.is_err() {

@@ -3,6 +3,7 @@
 //! Handlers start in the order of their messages and interleave at any `.await`, so each applies its edit, or takes
 //! the revision that it will work on, before its first one. All that reads a graph runs in [`work`].
 
+mod actions;
 mod buffer;
 mod commands;
 mod diagnostics;
@@ -11,6 +12,7 @@ mod files;
 mod formatting;
 mod hover;
 mod server;
+mod settings;
 mod transport;
 mod work;
 mod workspace;

@@ -1,6 +1,6 @@
 //! The messages that the server handles.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use lsp_types::*;
 use serde_json::Value;
@@ -9,15 +9,17 @@ use tower_lsp::{Client, LanguageServer};
 
 use crate::buffer::Encoding;
 use crate::workspace::Workspace;
-use crate::{commands, formatting, hover};
+use crate::{actions, commands, formatting, hover, settings};
 
 pub struct Server {
     workspace: Arc<Workspace>,
+    /// It may be sent only once the client is initialized.
+    watch: OnceLock<Option<Registration>>,
 }
 
 impl Server {
     pub fn new(client: Client) -> Self {
-        Self { workspace: Workspace::new(client) }
+        Self { workspace: Workspace::new(client), watch: OnceLock::new() }
     }
 }
 
@@ -26,22 +28,29 @@ impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let encoding = Encoding::negotiate(&params.capabilities);
         self.workspace.set_encoding(encoding);
+        self.watch.get_or_init(|| settings::watch(&params.capabilities));
         let sync = TextDocumentSyncOptions {
             open_close: Some(true),
             change: Some(TextDocumentSyncKind::INCREMENTAL),
             ..Default::default()
         };
         let commands = commands::ALL.map(String::from).into();
+        let actions = CodeActionOptions { code_action_kinds: Some(actions::KINDS.into()), ..Default::default() };
         let capabilities = ServerCapabilities {
             position_encoding: Some(encoding.kind()),
             text_document_sync: Some(sync.into()),
             hover_provider: Some(true.into()),
+            code_action_provider: Some(actions.into()),
             document_formatting_provider: Some(OneOf::Left(true)),
             execute_command_provider: Some(ExecuteCommandOptions { commands, ..Default::default() }),
             ..Default::default()
         };
         let server_info = ServerInfo { name: "sdfg".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
         Ok(InitializeResult { capabilities, server_info: Some(server_info) })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.watch.get().into_iter().flatten().for_each(|watch| self.workspace.register(watch.clone()));
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -59,6 +68,17 @@ impl LanguageServer for Server {
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.workspace.close(params.text_document.uri).await;
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.workspace.refresh();
+        for change in params.changes {
+            self.workspace.publish_settings(&change.uri).await;
+        }
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        actions::answer(&self.workspace, params).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

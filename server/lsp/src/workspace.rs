@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use lsp_types::{Diagnostic, MessageType, TextDocumentItem, Url};
+use lsp_types::{Diagnostic, MessageType, Registration, TextDocumentItem, Url};
 use tower_lsp::Client;
 
 use crate::buffer::{Buffer, Encoding};
 use crate::commands::Originals;
 use crate::document::{Document, Revision};
-use crate::files::normalized;
+use crate::files::{local_path, normalized};
+use crate::settings::SettingsFile;
+use crate::work;
 
 pub struct Workspace {
     client: Client,
@@ -17,6 +19,8 @@ pub struct Workspace {
     documents: Mutex<HashMap<Url, Document>>,
     /// Held from deciding that diagnostics are current until they are sent, so that older ones never overtake newer.
     publishing: tokio::sync::Mutex<()>,
+    /// What the client holds of each `sdfg.toml` that has mistakes.
+    of_settings: tokio::sync::Mutex<HashMap<Url, Vec<Diagnostic>>>,
     pub originals: Originals,
 }
 
@@ -27,6 +31,7 @@ impl Workspace {
             encoding: OnceLock::new(),
             documents: Mutex::default(),
             publishing: Default::default(),
+            of_settings: Default::default(),
             originals: Originals::default(),
         })
     }
@@ -62,6 +67,33 @@ impl Workspace {
 
     pub async fn warn(&self, message: &str) {
         self.client.show_message(MessageType::WARNING, message).await;
+    }
+
+    /// In a task of its own: the client's reply may be queued behind other messages.
+    pub fn register(&self, registration: Registration) {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.register_capability(vec![registration]).await.ok() });
+    }
+
+    pub fn refresh(&self) {
+        self.documents().values().for_each(Document::refresh);
+    }
+
+    /// Sends the mistakes in a graph's `sdfg.toml` if they have changed, and clears those of files that are gone.
+    pub async fn publish_settings(&self, graph: &Url) {
+        let mut held = self.of_settings.lock().await;
+        let (graph, encoding, known) = (graph.clone(), self.encoding(), Vec::from_iter(held.keys().cloned()));
+        let current = work::run(move |_| {
+            let gone = known.into_iter().filter(|uri| !local_path(uri).is_some_and(|path| path.is_file()));
+            let own = SettingsFile::of_graph(&graph).map(|file| (file.uri.clone(), file.diagnostics(encoding)));
+            Ok(gone.map(|uri| (uri, Vec::new())).chain(own).collect::<Vec<_>>())
+        });
+        for (uri, found) in current.await.unwrap_or_default() {
+            let before = if found.is_empty() { held.remove(&uri) } else { held.insert(uri.clone(), found.clone()) };
+            if before.unwrap_or_default() != found {
+                self.client.publish_diagnostics(uri, found, None).await;
+            }
+        }
     }
 
     /// Drops the diagnostics if the document has since changed or closed.

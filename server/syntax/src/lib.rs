@@ -4,6 +4,7 @@
 //! error costs no more than its line, and a tree does not depend on the edits that led to it.
 
 pub mod ast;
+mod comments;
 mod format;
 mod lower;
 mod names;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use sdfg_formats::{LIMIT_EXCEEDED, MAX_BYTES};
 use sdfg_ir::{Diagnostic, Location, Rule, TextRange, rule};
 
+pub use comments::Comment;
 pub use format::format;
 pub use names::quoted_name;
 use nodes::Nodes;

@@ -4,7 +4,7 @@
 //! printer wires what it means to print, and spells out whatever comes back different.
 
 mod aliases;
-
+mod allow;
 mod conflicts;
 mod doubts;
 mod generated;
@@ -19,15 +19,19 @@ mod sites;
 mod sketch;
 mod spelling;
 mod steps;
+mod suggest;
 mod symbolic;
 mod symbols;
 mod usage;
 mod wiring;
 
+pub use allow::{can_be_allowed, silence};
 pub use generated::is_generated_name;
 pub use normalize::normalize;
-pub use print::{Style, print};
+pub use print::{Style, excerpt, print};
 pub use read::{Reading, read};
-pub use rules::RULES;
+pub use rules::{INVALID_SETTING, RULES, USELESS_ALLOW};
 pub use sites::Sites;
+pub use spelling::is_short_cast;
+pub use suggest::nearest;
 pub use symbolic::{same_subset, same_value};

@@ -5,6 +5,7 @@ mod attributes;
 mod control;
 mod dataflow;
 mod declarations;
+pub mod excerpt;
 mod expressions;
 mod nested;
 mod nodes;

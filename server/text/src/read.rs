@@ -28,6 +28,7 @@ use crate::normalize::is_result;
 use crate::rules::{INVALID_STATEMENT, UNUSED_GRAPH};
 use crate::sites::Sites;
 use crate::steps::LOAD_OPERANDS;
+use crate::suggest::did_you_mean;
 use crate::symbols;
 use attributes::Attributes;
 use names::Frame;
@@ -189,11 +190,4 @@ impl<'a> Reader<'a> {
     fn source(&self, range: TextRange) -> &'a str {
         self.text.get(range.start as usize..range.end as usize).unwrap_or_default()
     }
-}
-
-/// Help for a name that is likely misspelt.
-fn did_you_mean<'n>(name: &str, known: impl IntoIterator<Item = &'n str>) -> Option<String> {
-    let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
-    let (distance, nearest) = known.into_iter().map(|other| (distance(other), other)).min()?;
-    (distance <= 1 + name.len() / 4).then(|| format!("did you mean `{nearest}`?"))
 }

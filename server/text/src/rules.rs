@@ -39,5 +39,29 @@ rule! {
     SURPRISING_MEANING = "surprising-meaning", Warning
 }
 
-pub static RULES: &[&Rule] =
-    &[&INVALID_STATEMENT, &INVALID_ATTRIBUTE, &UNKNOWN_PROPERTY, &UNCLEAR_DATAFLOW, &UNUSED_GRAPH, &SURPRISING_MEANING];
+rule! {
+    /// A comment `# allow(CODE)` silences nothing: no rule has that code, the rule cannot be allowed, or it does not
+    /// report the comment's statement.
+    ///
+    /// The comment belongs at the end of the statement's first line, or on a line of its own just above. Remove one that
+    /// is no longer needed, so that it cannot hide a later mistake.
+    USELESS_ALLOW = "useless-allow", Warning
+}
+
+rule! {
+    /// An `sdfg.toml` is no TOML, or has a key, a rule or a value that is not known.
+    ///
+    /// Graphs are checked with the other settings. No code is generated, as the setting may bear on its results.
+    INVALID_SETTING = "invalid-setting", Error
+}
+
+pub static RULES: &[&Rule] = &[
+    &INVALID_STATEMENT,
+    &INVALID_ATTRIBUTE,
+    &UNKNOWN_PROPERTY,
+    &UNCLEAR_DATAFLOW,
+    &UNUSED_GRAPH,
+    &SURPRISING_MEANING,
+    &USELESS_ALLOW,
+    &INVALID_SETTING,
+];

@@ -50,6 +50,11 @@ impl Sites {
         if is_inside { range } else { find(&Part::Code(None)) }
     }
 
+    /// All the text of an element. It is empty for one that is only inferred.
+    pub fn whole(&self, origin: Origin) -> TextRange {
+        self.all.get(origin.0 as usize).map_or_else(TextRange::default, |site| site.whole)
+    }
+
     /// Whether a syntax error elsewhere may be its only cause.
     pub fn is_doubtful(&self, found: &Diagnostic) -> bool {
         self.doubts.cover(found.rule, self.range(&found.location))

@@ -45,6 +45,15 @@ struct Slot {
     offset: usize,
 }
 
+/// Of symbols and integer scalars.
+#[derive(Clone, Copy)]
+pub struct Values<'a> {
+    /// They hold whatever the inputs say.
+    pub defined: &'a [(Name, i64)],
+    /// For what the inputs and their shapes leave open. The graph need not have them.
+    pub defaults: &'a NameMap<i64>,
+}
+
 /// An argument before its sizes are known.
 struct Parameter<'a> {
     name: &'a Name,
@@ -55,13 +64,8 @@ struct Parameter<'a> {
 }
 
 impl Call {
-    /// Takes the arguments from an `.npz` file. `defined` sets symbols and integer scalars, whatever the file says.
-    pub fn from_npz(
-        program: &Program,
-        signature: &Signature,
-        defined: &[(Name, i64)],
-        path: &Path,
-    ) -> Result<Call, Error> {
+    /// Takes the arguments from an `.npz` file.
+    pub fn from_npz(program: &Program, signature: &Signature, values: Values, path: &Path) -> Result<Call, Error> {
         let graph = &program[program.root];
         let parameters = parameters(graph, signature)?;
         let mut archive = Archive::open(path)?;
@@ -71,7 +75,7 @@ impl Call {
         {
             fail!("the arrays in {} have no names; save them as `numpy.savez(path, {name}=...)` does", path.display());
         }
-        let mut symbols = Symbols::new(graph, &parameters, defined)?;
+        let mut symbols = Symbols::new(graph, &parameters, values.defined)?;
         for name in symbols.unset() {
             if let Some(entry) = archive.read(&name)? {
                 symbols.set_from(&name, entry.number(&name)?)?;
@@ -87,6 +91,7 @@ impl Call {
             }
         }
         symbols.solve(&arrays);
+        symbols.fall_back_on(values.defaults, &arrays);
         arrays.iter().try_for_each(|(name, array)| symbols.check_shape(name, &array.layout.shape))?;
 
         let mut call = Call::lay_out(&parameters, &symbols)?;
@@ -106,13 +111,14 @@ impl Call {
     }
 
     /// Makes the arguments up: small symbols, and the same random data each time.
-    pub fn sampled(program: &Program, signature: &Signature, defined: &[(Name, i64)]) -> Result<Call, Error> {
+    pub fn sampled(program: &Program, signature: &Signature, values: Values) -> Result<Call, Error> {
         let graph = &program[program.root];
         let parameters = parameters(graph, signature)?;
         if let Some(name) = indices::possible_index_array(program, &parameters) {
             fail!("`{name}` may hold indices, for which random numbers will not do; pass the arrays with --inputs");
         }
-        let mut symbols = Symbols::new(graph, &parameters, defined)?;
+        let mut symbols = Symbols::new(graph, &parameters, values.defined)?;
+        symbols.fall_back_on(values.defaults, &NameMap::default());
         symbols.choose(SAMPLE_SIZE, SAMPLE_INTEGER);
 
         let mut call = Call::lay_out(&parameters, &symbols)?;

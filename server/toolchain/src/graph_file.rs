@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,43 +13,99 @@ use sdfg_formats::DecodeError;
 use crate::error::{Error, fail};
 use crate::folder::Staged;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Compression {
+    #[default]
     None,
     Gzip,
 }
 
+/// What a byte order mark says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Encoding {
+    #[default]
+    Unmarked,
+    Utf8,
+    Utf16Little,
+    Utf16Big,
+}
+
+impl Encoding {
+    fn of(start: &[u8]) -> Encoding {
+        match start {
+            [0xef, 0xbb, 0xbf, ..] => Encoding::Utf8,
+            [0xff, 0xfe, ..] => Encoding::Utf16Little,
+            [0xfe, 0xff, ..] => Encoding::Utf16Big,
+            _ => Encoding::Unmarked,
+        }
+    }
+
+    fn encode(self, text: &str) -> Cow<'_, [u8]> {
+        const MARK: &str = "\u{feff}";
+        let units = || MARK.encode_utf16().chain(text.encode_utf16());
+        match self {
+            Encoding::Unmarked => text.as_bytes().into(),
+            Encoding::Utf8 => [MARK, text].concat().into_bytes().into(),
+            Encoding::Utf16Little => units().flat_map(u16::to_le_bytes).collect(),
+            Encoding::Utf16Big => units().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+}
+
+/// How a file's bytes hold its text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Packing {
+    pub compression: Compression,
+    encoding: Encoding,
+}
+
+impl From<Compression> for Packing {
+    fn from(compression: Compression) -> Self {
+        Packing { compression, ..Packing::default() }
+    }
+}
+
+impl Packing {
+    fn of(bytes: &[u8]) -> Packing {
+        let mut decoder = GzDecoder::new(bytes);
+        if decoder.header().is_none() {
+            return Packing { compression: Compression::None, encoding: Encoding::of(bytes) };
+        }
+        let mut start = [0; 3];
+        let encoding = decoder.read_exact(&mut start).map_or(Encoding::Unmarked, |()| Encoding::of(&start));
+        Packing { compression: Compression::Gzip, encoding }
+    }
+}
+
 pub struct GraphFile {
     pub text: Result<Arc<str>, DecodeError>,
-    pub compression: Compression,
+    pub packing: Packing,
 }
 
 impl GraphFile {
     pub fn read(path: &Path) -> Result<GraphFile, Error> {
         let bytes = fs::read(path).map_err(|cause| Error::Unreadable(path.to_owned(), cause))?;
-        let is_gzip = GzDecoder::new(&bytes[..]).header().is_some();
-        let text = sdfg_formats::decode(&bytes);
+        let (text, packing) = (sdfg_formats::decode(&bytes), Packing::of(&bytes));
         drop(bytes);
-        Ok(GraphFile {
-            text: text.map(Arc::from),
-            compression: if is_gzip { Compression::Gzip } else { Compression::None },
-        })
+        Ok(GraphFile { text: text.map(Arc::from), packing })
     }
 }
 
 /// Replaces the file at once, or what it links to. The same text always gives the same bytes.
-pub fn write_graph(path: &Path, text: &str, compression: Compression) -> Result<(), Error> {
+pub fn write_graph(path: &Path, text: &str, packing: impl Into<Packing>) -> Result<(), Error> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     match fs::metadata(&path) {
         Ok(earlier) if !earlier.is_file() => fail!("cannot write {}: it is not a regular file", path.display()),
         Ok(earlier) if earlier.permissions().readonly() => fail!("cannot write {}: it is read-only", path.display()),
         _ => {}
     }
+    let Packing { compression, encoding } = packing.into();
+    let plain = encoding.encode(text);
     let bytes = match compression {
-        Compression::None => Cow::Borrowed(text.as_bytes()),
+        Compression::None => plain,
         Compression::Gzip => {
             let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::default());
-            let compressed = encoder.write_all(text.as_bytes()).and_then(|()| encoder.finish());
+            let compressed = encoder.write_all(&plain).and_then(|()| encoder.finish());
             Cow::Owned(compressed.map_err(Error::cannot("compress", &path))?)
         }
     };

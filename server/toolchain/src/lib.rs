@@ -8,10 +8,12 @@ mod compiler;
 mod error;
 mod folder;
 mod graph_file;
+mod neighbours;
 
 pub use blas::Blas;
 pub use builder::Builder;
-pub use call::Call;
+pub use call::{Call, Values};
 pub use error::Error;
 pub use folder::write_folder;
-pub use graph_file::{Compression, GraphFile, write_graph};
+pub use graph_file::{Compression, GraphFile, Packing, write_graph};
+pub use neighbours::{SETTINGS_NAME, read_settings, settings_path, source_file};

@@ -61,7 +61,7 @@ fn an_edge_to_no_node_is_marked_in_characters() {
     assert_eq!(marked.trim_matches('"'), "99");
     assert!(error["pointer"].as_str().unwrap().starts_with("/nodes/0/edges/0"), "{error}");
     let keys: Vec<_> = error.as_object().unwrap().keys().collect();
-    assert_eq!(keys, ["file", "code", "severity", "message", "range", "pointer", "related"]);
+    assert_eq!(keys, ["file", "code", "severity", "message", "range", "pointer", "related", "help", "fixes", "source"]);
 }
 
 #[test]
@@ -124,7 +124,9 @@ fn wrong_usage_exits_with_2() {
         ("run g.sdfg -D Q=1", "`Q`"),
         ("run g.sdfg --repeat 0", "--repeat"),
         ("run g.sdfg --inputs absent.npz", "cannot read absent.npz"),
-        ("explain no-such-rule", "unsupported"),
+        ("explain no-such-rule", "`sdfg explain` lists"),
+        ("explain unsuported", "did you mean `unsupported`?"),
+        ("check g.sdfg --target tpu", "cpu"),
     ] {
         sandbox.sdfg(line).expect(2, &[phrase]);
     }

@@ -54,6 +54,10 @@ impl Client {
     }
 
     pub fn offering(encodings: &[&str]) -> Self {
+        Self::capable_of(json!({"general": {"positionEncodings": encodings}}))
+    }
+
+    pub fn capable_of(capabilities: Value) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sdfg"));
         // Without a path there is no compiler: the server must never need one.
         command.args(["lsp", "--stdio"]).env_clear().env("PATH", "");
@@ -63,13 +67,13 @@ impl Client {
             move || while read_message(&mut output).is_some_and(|message| sender.send(message).is_ok()) {},
         );
         let mut client = Self { server, incoming, unread: Vec::new(), capabilities: Value::Null, requests: 0 };
-        let params = json!({"capabilities": {"general": {"positionEncodings": encodings}}});
+        let params = json!({"capabilities": capabilities});
         client.capabilities = client.request("initialize", params).unwrap()["capabilities"].take();
         client.notify("initialized", json!({}));
         client
     }
 
-    fn send(&mut self, message: Value) {
+    pub fn send(&mut self, message: Value) {
         let body = message.to_string();
         let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
         self.server.stdin.as_mut().unwrap().write_all(frame.as_bytes()).unwrap();
@@ -101,7 +105,7 @@ impl Client {
     }
 
     pub fn answer(&mut self, id: u64) -> Result<Value, Value> {
-        let mut response = self.receive(|message| message["id"] == id);
+        let mut response = self.receive(|message| message["id"] == id && message["method"].is_null());
         if response["error"].is_null() { Ok(response["result"].take()) } else { Err(response["error"].take()) }
     }
 

@@ -10,6 +10,7 @@ fn it_announces_what_it_can_do() {
         "positionEncoding": "utf-16",
         "textDocumentSync": {"openClose": true, "change": 2},
         "hoverProvider": true,
+        "codeActionProvider": {"codeActionKinds": ["quickfix", "source.fixAll.sdfg"]},
         "documentFormattingProvider": true,
         "executeCommandProvider": {"commands": ["sdfg.check", "sdfg.generate", "sdfg.text", "sdfg.save"]},
     });

@@ -3,8 +3,10 @@
 mod client;
 mod commands;
 mod editing;
+mod fixes;
 mod lifecycle;
 mod session;
+mod settings;
 mod text;
 
 use sdfg_tests::{Graph, State};

@@ -36,7 +36,7 @@ impl Refusal<'_> {
 
     /// `name` stands for the snapshot's text in the message.
     pub fn of(&self, name: &str, snapshot: &Snapshot, errors: &[Diagnostic]) -> Error {
-        let errors = diagnostics::without_buffer(errors, snapshot.source(), self.encoding, self.uri);
+        let errors = diagnostics::without_buffer(errors, snapshot, self.encoding, self.uri);
         let count = if errors.len() == 1 { "1 error".into() } else { format!("{} errors", errors.len()) };
         let mut message = format!("{}, because of {count} in {name}:", self.outcome);
         for error in errors.iter().take(MOST_ERRORS_IN_MESSAGE) {

@@ -12,6 +12,7 @@ use super::failure::{Refusal, failed};
 use super::{WRITING, analyze};
 use crate::document::Document;
 use crate::files::{file_name, local_path};
+use crate::settings::SettingsFile;
 use crate::work;
 use crate::workspace::Workspace;
 
@@ -24,13 +25,22 @@ pub struct Generate {
 }
 
 pub async fn generate(workspace: &Workspace, Generate { uri, target, output_dir }: Generate) -> Result<Value> {
-    let options = Options { target: target_named(target)?, source_name: file_name(&uri), ..Options::default() };
+    let target = target.map(|name| target_named(&name)).transpose()?;
     let folder = output_dir.map(|folder| output_folder(&uri, &folder)).transpose()?;
     let (revision, encoding) = (workspace.with(&uri, Document::revision), workspace.encoding());
     work::run(move |cancellation| {
+        let refusal = Refusal { outcome: "nothing was generated", uri: &uri, encoding };
+        if let Some(SettingsFile { uri, read }) = SettingsFile::of_graph(&uri) {
+            let file = read.map_err(failed)?;
+            if !file.diagnostics().is_empty() {
+                return Err(Refusal { uri: &uri, ..refusal }.of_file(&file, file.diagnostics()));
+            }
+        }
         let snapshot = analyze(&uri, revision.as_deref())?;
         cancellation.check()?;
-        let refusal = Refusal { outcome: "nothing was generated", uri: &uri, encoding };
+        let target = target.or(snapshot.settings().target).unwrap_or_default();
+        let strict_fp = snapshot.settings().strict_fp;
+        let options = Options { target, strict_fp, source_name: file_name(&uri), ..Options::default() };
         let generated = snapshot.generate(&options).map_err(|errors| refusal.of_file(&snapshot, &errors))?;
         let folder = folder.map_or_else(|| beside(&uri, Path::new(&format!("{}.generated", generated.name))), Ok)?;
         let _turn = WRITING.lock();
@@ -41,9 +51,8 @@ pub async fn generate(workspace: &Workspace, Generate { uri, target, output_dir 
     .await
 }
 
-fn target_named(name: Option<String>) -> Result<Target> {
-    let Some(name) = name else { return Ok(Target::default()) };
-    Target::from_name(&name).ok_or_else(|| {
+fn target_named(name: &str) -> Result<Target> {
+    Target::from_name(name).ok_or_else(|| {
         let known = Target::ALL.map(Target::name).join(", ");
         Error::invalid_params(format!("unknown target `{name}`; the targets are {known}"))
     })

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lsp_types::Url;
 use sdfg_ide::{Notation, Snapshot, Style};
-use sdfg_toolchain::{Compression, GraphFile, write_graph};
+use sdfg_toolchain::{GraphFile, Packing, write_graph};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -97,7 +97,7 @@ pub async fn save(workspace: &Workspace, Save { uri, text }: Save) -> Result<()>
         let changed = || failed(format!("{NOT_SAVED}: {name} has changed since its text was made; open it again"));
 
         let buffer = revision.map(|revision| revision.buffer.text());
-        let (file, compression) = read_if_present(&path)?;
+        let (file, packing) = read_if_present(&path)?;
         let base = Snapshot::new(original.json_among(&file, &buffer).ok_or_else(changed)?);
         let base = base.as_base().ok_or_else(|| refusal.of_file(&base, base.unread()))?;
         let edited = Snapshot::new(text.into());
@@ -109,7 +109,7 @@ pub async fn save(workspace: &Workspace, Save { uri, text }: Save) -> Result<()>
             return Err(changed());
         }
         if file.as_ref() != Some(&merged) {
-            write_graph(&path, &merged, compression).map_err(failed)?;
+            write_graph(&path, &merged, packing).map_err(failed)?;
         }
         let json = digest(&merged);
         let saved = Original { json, file: Some(json), buffer: buffer.as_deref().map(digest) };
@@ -135,10 +135,10 @@ impl Original {
 }
 
 /// A new buffer has no file yet.
-fn read_if_present(path: &Path) -> Result<(Option<Arc<str>>, Compression)> {
+fn read_if_present(path: &Path) -> Result<(Option<Arc<str>>, Packing)> {
     if !path.exists() {
-        return Ok((None, Compression::None));
+        return Ok((None, Packing::default()));
     }
-    let GraphFile { text, compression } = GraphFile::read(path).map_err(failed)?;
-    Ok((Some(text.map_err(|error| failed(format!("{NOT_SAVED}: {}: {error}", path.display())))?), compression))
+    let GraphFile { text, packing } = GraphFile::read(path).map_err(failed)?;
+    Ok((Some(text.map_err(|error| failed(format!("{NOT_SAVED}: {}: {error}", path.display())))?), packing))
 }

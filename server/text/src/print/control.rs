@@ -181,7 +181,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn assignments(&mut self, transition: &Transition) -> String {
+    pub(super) fn assignments(&mut self, transition: &Transition) -> String {
         filled(
             transition.assignments.iter().map(|(name, it)| format!("{} = {}", self.mention(name), self.condition(it))),
         )
@@ -237,7 +237,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn loop_header(&mut self, repeated: &Loop) -> String {
+    pub(super) fn loop_header(&mut self, repeated: &Loop) -> String {
         let [init, update] = [&repeated.init, &repeated.update].map(|it| it.as_ref().filter(|code| !code.is_blank()));
         let assigned = init.and_then(single_assignment).and_then(|(target, _)| target.as_name());
         let header = match (counting(repeated), init, update) {

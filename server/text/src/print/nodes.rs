@@ -35,15 +35,20 @@ pub fn connected<'m>(connectors: &'m Connectors, operands: &'m [Operand]) -> Vec
 
 impl Printer<'_> {
     pub(super) fn node(&mut self, member: &Member, label: &Label, flow: &Flow, within: Within) {
-        let (node, prefix) = (&member.node, label.prefix());
-        let head = match &node.kind {
-            NodeKind::Nested(nested) => return self.nested(member, nested, label, within),
-            NodeKind::Entry(_) => return self.scope(member, None, label, flow),
-            NodeKind::Tasklet(tasklet) => {
-                let text = self.tasklet(member, tasklet, label);
-                self.line(prefix + &text);
-                return;
+        match &member.node.kind {
+            NodeKind::Nested(nested) => self.nested(member, nested, label, within),
+            NodeKind::Entry(_) => self.scope(member, None, label, flow),
+            _ => {
+                let text = self.bodiless(member, label);
+                self.line(label.prefix() + &text);
             }
+        }
+    }
+
+    pub(super) fn bodiless(&mut self, member: &Member, label: &Label) -> String {
+        let node = &member.node;
+        let head = match &node.kind {
+            NodeKind::Tasklet(tasklet) => return self.tasklet(member, tasklet, label),
             NodeKind::Library(library) => {
                 let known = library_name(&library.class).filter(|it| library_class(it) == Some(library.class.as_str()));
                 format!("library {}", known.map_or_else(|| string(&library.class), name))
@@ -52,14 +57,16 @@ impl Printer<'_> {
                 format!("exit {}", member.closes.as_ref().map(|it| self.node_name(it)).unwrap_or_default())
             }
             NodeKind::Unknown(class) => format!("node {}", string(class)),
-            NodeKind::Access(_) => unreachable!("an access node is an item of its own"),
+            NodeKind::Access(_) | NodeKind::Entry(_) | NodeKind::Nested(_) => {
+                unreachable!("each has a form of its own")
+            }
         };
         let ports = self.ports(member);
         let attributes = match &node.kind {
             NodeKind::Library(library) => self.library_attributes(library) + &library_extras(&node.extras),
             _ => extras(&node.extras),
         };
-        self.line(format!("{prefix}{head} {ports}{attributes}{}", label.attribute));
+        format!("{head} {ports}{attributes}{}", label.attribute)
     }
 
     /// Nothing for a node without connectors.
@@ -97,7 +104,9 @@ impl Printer<'_> {
             + &names("ignored_symbols", &tasklet.ignored_symbols)
             + tasklet.side_effects.map_or("", |it| if it { " @side_effects" } else { " @side_effects(False)" })
             + &extras(&member.node.extras);
-        format!("tasklet {language} {}{attributes}{} {}", self.ports(member), label.attribute, code(&tasklet.code))
+        let parts =
+            ["tasklet".into(), language, self.ports(member) + &attributes + &label.attribute, code(&tasklet.code)];
+        parts.iter().map(|part| part.trim_start()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
     fn library_attributes(&mut self, library: &Library) -> String {

@@ -88,7 +88,7 @@ impl Printer<'_> {
         is_bare(member) && member.inputs.iter().all(is_read_once) && !scope.ranges.expressions().any(names_data)
     }
 
-    fn scope_kind(&mut self, kind: &ScopeKind) -> (&'static str, String) {
+    pub(super) fn scope_kind(&mut self, kind: &ScopeKind) -> (&'static str, String) {
         match kind {
             ScopeKind::Map => ("map", String::new()),
             ScopeKind::Pipeline { init_size, drain_size, iterators } => {

@@ -92,6 +92,16 @@ impl<'a> Symbols<'a> {
         while [solve_linear, solve_rising].iter().any(|method| self.solve_with(&equations, *method)) {}
     }
 
+    /// One by one, as each may let the shapes determine the next.
+    pub fn fall_back_on(&mut self, defaults: &NameMap<i64>, arrays: &NameMap<Array>) {
+        for (name, default) in defaults {
+            if let Some(value @ None) = self.values.get_mut(name) {
+                *value = Some(*default);
+                self.solve(arrays);
+            }
+        }
+    }
+
     /// Returns whether it set a symbol.
     fn solve_with(&mut self, equations: &[(&Name, Poly<Name>, i64)], method: Method) -> bool {
         let solved = self.solved_from.len();

@@ -1,0 +1,134 @@
+//! Words and brackets in a piece of source, whether it is text or a string that holds code.
+
+use sdfg_ir::TextRange;
+
+pub fn span(start: usize, end: usize) -> TextRange {
+    TextRange { start: start as u32, end: end as u32 }
+}
+
+pub fn between(start: u32, end: u32) -> TextRange {
+    TextRange { start, end }
+}
+
+pub fn slice(text: &str, range: TextRange) -> &str {
+    text.get(range.start as usize..range.end as usize).unwrap_or_default()
+}
+
+pub fn contains(outer: TextRange, inner: TextRange) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// Where a name stands as a word of its own or between backquotes, and is no member, suffix or part of a comment.
+pub fn mentions(text: &str, within: TextRange, name: &str) -> Vec<TextRange> {
+    let (whole, quoted) = (slice(text, within), sdfg_syntax::quoted_name(name));
+    let (mut found, mut offset, mut is_attached) = (Vec::new(), 0, false);
+    while let Some(first) = whole[offset..].chars().next() {
+        let rest = &whole[offset..];
+        let is_word = !name.is_empty() && rest.strip_prefix(name).is_some_and(|after| !after.starts_with(is_in_word));
+        let length = match first {
+            '`' => quoted_length(rest),
+            // Within a string, an escape ends the line.
+            '#' => [rest.find(['\n', '\r']), rest.find("\\n")].into_iter().flatten().min().unwrap_or(rest.len()),
+            '\\' => rest.chars().take(2).map(char::len_utf8).sum(),
+            _ if is_word && !is_attached => name.len(),
+            _ if is_in_word(first) => rest.find(|it| !is_in_word(it)).unwrap_or(rest.len()),
+            _ => first.len_utf8(),
+        };
+        let token = &rest[..length];
+        if !is_attached && (token == name || token == quoted || token.trim_matches('`') == name) {
+            let start = within.start as usize + offset;
+            found.push(span(start, start + length));
+        }
+        is_attached = token == "." || token == "'" && whole[..offset].ends_with(|it| is_in_word(it) || it == '`');
+        offset += length;
+    }
+    found
+}
+
+fn quoted_length(rest: &str) -> usize {
+    let mut is_escaped = false;
+    let mut inside = rest.char_indices().skip(1);
+    let end = inside.find(|&(_, character)| {
+        !std::mem::replace(&mut is_escaped, false) && {
+            is_escaped = character == '\\';
+            character == '`'
+        }
+    });
+    end.map_or(1, |(offset, _)| offset + 1)
+}
+
+/// The offset of the first `wanted` from `start` on that is not in a comment.
+pub fn next(text: &str, start: u32, wanted: char) -> Option<u32> {
+    let mut is_comment = false;
+    let is_wanted = |character| {
+        is_comment = character == '#' || is_comment && !matches!(character, '\n' | '\r');
+        !is_comment && character == wanted
+    };
+    Some(start + text.get(start as usize..)?.find(is_wanted)? as u32)
+}
+
+/// An expression's range lacks the parentheses around its first and last operands. This adds them.
+pub fn balanced(text: &str, range: TextRange) -> Option<TextRange> {
+    let (mut unopened, mut unclosed) = (0, 0);
+    for line in slice(text, range).lines() {
+        for character in line.chars().take_while(|character| *character != '#') {
+            match character {
+                '(' => unclosed += 1,
+                ')' if unclosed > 0 => unclosed -= 1,
+                ')' => unopened += 1,
+                _ => {}
+            }
+        }
+    }
+    let (before, after) = (text.get(..range.start as usize)?, text.get(range.end as usize..)?);
+    let before = (0..unopened).try_fold(before, |before, _| before.trim_end().strip_suffix('('))?;
+    let after = (0..unclosed).try_fold(after, |after, _| after.trim_start().strip_prefix(')'))?;
+    Some(span(before.len(), text.len() - after.len()))
+}
+
+/// How a statement lies on its lines.
+pub struct Layout<'a> {
+    text: &'a str,
+    range: TextRange,
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(text: &'a str, range: TextRange) -> Self {
+        Self { text, range }
+    }
+
+    /// `None` unless the statement opens its line.
+    fn indentation(&self) -> Option<&'a str> {
+        let before = &self.text[..self.range.start as usize];
+        let rest = before.trim_end_matches([' ', '\t']);
+        rest.ends_with('\n').then(|| &before[rest.len()..])
+    }
+
+    /// What stands between it and a new statement next to it.
+    pub fn separator(&self) -> String {
+        let Some(indentation) = self.indentation() else { return "; ".into() };
+        let has_crlf = self.text[..self.range.start as usize - indentation.len()].ends_with("\r\n");
+        format!("{}{indentation}", if has_crlf { "\r\n" } else { "\n" })
+    }
+
+    /// Its start, or that of the comments just above it.
+    pub fn start(&self) -> u32 {
+        let Some(indentation) = self.indentation() else { return self.range.start };
+        let mut line_start = self.range.start as usize - indentation.len();
+        let above = self.text[..line_start].split_inclusive('\n').rev();
+        let is_comment = |line: &&str| line.strip_prefix(indentation).is_some_and(|rest| rest.starts_with('#'));
+        line_start -= above.take_while(is_comment).map(str::len).sum::<usize>();
+        (line_start + indentation.len()) as u32
+    }
+
+    /// Its end, or that of the comment after it.
+    pub fn end(&self) -> u32 {
+        let after = &self.text[self.range.end as usize..];
+        let has_comment = self.indentation().is_some() && after.trim_start_matches([' ', '\t']).starts_with('#');
+        self.range.end + if has_comment { after.find(['\n', '\r']).unwrap_or(after.len()) as u32 } else { 0 }
+    }
+}
