@@ -18,4 +18,4 @@ pub use paths::{Paths, path_destinations};
 pub use reason::{Reason, Resolved, Runner};
 pub use sdfg_ir::Scopes;
 pub use signature::{Argument, ArgumentKind, Signature};
-pub use types::{Types, Typing, with_c_default_types};
+pub use types::{Typed, Types, Typing, with_c_default_types};

@@ -12,7 +12,7 @@ fn computed(program: &Program) -> Option<Prim> {
     state.flow.node_indices().find_map(|id| {
         let NodeKind::Tasklet(tasklet) = &state.flow[id].kind else { return None };
         let StatementKind::Assign { value, .. } = &tasklet.code.statements.as_ref()?.last()?.kind else { return None };
-        Types::of_node(&program[program.root], state, id).of_expr(value, Typing::Evaluated)
+        Types::of_graph(&program[program.root]).in_node(state, id).of_expr(value, Typing::Evaluated)
     })
 }
 

@@ -39,6 +39,17 @@ pub fn binary(op: BinaryOp, left: Prim, right: Prim) -> Prim {
     }
 }
 
+/// Whether an operator means anything for operands whose [`common`] type this is.
+pub fn is_defined(op: BinaryOp, common: Prim) -> bool {
+    use BinaryOp::*;
+    match op {
+        Add | Sub | Mul | Div | Pow | Eq | Ne | And | Or => true,
+        TruncDiv | FloorDiv | TruncRem | FloorRem | Lt | Le | Gt | Ge => !common.is_complex(),
+        Shl | Shr | BitAnd | BitOr | BitXor => common.is_integer(),
+        MatMul => false,
+    }
+}
+
 /// `None` if the expression is no number.
 pub fn literal(kind: &ExprKind) -> Option<Prim> {
     const WIDTHS: [Prim; 4] = [Prim::Int32, Prim::UInt32, Prim::Int64, Prim::UInt64];

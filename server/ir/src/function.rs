@@ -89,6 +89,24 @@ impl Function {
         FUNCTIONS[self as usize].1
     }
 
+    /// Whether it is defined for arguments that are converted to this type.
+    pub fn takes(self, operand: Prim) -> bool {
+        use Function::*;
+        match self {
+            Gcd | Lcm => operand.integer_range().is_some(),
+            Abs | Real | Imag | Conj | Sign | Sqrt | Exp | Exp2 | Expm1 | Log | Log2 | Log10 | Log1p => true,
+            Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => true,
+            IsNan | IsInf | IsFinite => true,
+            _ => !operand.is_complex(),
+        }
+    }
+
+    /// Whether its result is a whole number, whatever its type.
+    pub fn rounds(self) -> bool {
+        use Function::*;
+        matches!(self, Floor | Ceil | Trunc | Round | Rint | Sign | CeilDiv)
+    }
+
     /// The type that the arguments are converted to.
     pub fn operand_type(self, arguments: impl IntoIterator<Item = Prim>) -> Option<Prim> {
         let common = arguments.into_iter().reduce(arith::either)?;

@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names::{self, Use};
 use sdfg_ir::{
-    BlockKind, Callee, Code, DType, Diagnostic, Expr, GraphId, Location, MODULES, Name, Node, NodeId, NodeKind, Part,
-    Program, Rule, Tasklet, function_names, named_constant, rule,
+    BlockKind, Callee, Change, Code, DType, Diagnostic, Expr, GraphId, Location, MODULES, Name, Node, NodeId, NodeKind,
+    Part, Prim, Program, Rule, Tasklet, function_names, named_constant, rule,
 };
 
 use crate::context::{FURTHER_PLACES, InGraph, InState, named};
@@ -51,9 +51,13 @@ struct Checker<'a, 'f> {
     found: &'f mut Vec<Diagnostic>,
     /// Where in `found` each name's message is.
     reported: FxHashMap<(&'static str, Name), usize>,
+    /// The further places of each message.
+    repeats: FxHashSet<(usize, Location)>,
     suggester: Suggester,
     assigned: FxHashSet<Name>,
     own_cpp: OnceCell<FxHashSet<&'a str>>,
+    /// The state and the scope that are being checked.
+    within: Option<(InState<'a>, Option<NodeId>)>,
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
@@ -64,9 +68,11 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
         at,
         found,
         reported: FxHashMap::default(),
+        repeats: FxHashSet::default(),
         suggester: Suggester::default(),
         assigned: assigned_names(at.program, at.id),
         own_cpp: OnceCell::new(),
+        within: None,
     };
     for data in at.graph.data.values() {
         let layout = [(Part::Shape, &data.shape[..]), (Part::Property("strides".into()), &data.strides)];
@@ -137,6 +143,7 @@ impl<'a> Checker<'a, '_> {
             }
         };
         for (id, node) in state.nodes() {
+            self.within = Some((*state, state.scopes.after(state.state, id)));
             let seen = |name: &Name| seen_from(state.scopes.after(state.state, id), name);
             match &node.kind {
                 NodeKind::Access(access) => self.data(&access.data, node.origin.part(Part::Data)),
@@ -159,6 +166,7 @@ impl<'a> Checker<'a, '_> {
             let ends = [state.state.source(id), state.state.destination(id)];
             let indexes = ends.iter().any(|&end| matches!(state.node(end).kind, NodeKind::Tasklet(_)));
             let scope = state.scopes.after(state.state, ends[0]);
+            self.within = Some((*state, scope));
             let seen = |name: &Name| seen_from(scope, name);
             let leniently =
                 |name: &Name| if seen(name) == Definition::Unknown { Definition::Unknown } else { Definition::Around };
@@ -217,7 +225,7 @@ impl<'a> Checker<'a, '_> {
             let message = format!("{} has no data named `{name}`", named("graph", &graph.name));
             let candidates = graph.data.keys().map(Name::as_str);
             let diagnostic = Diagnostic::new(&UNKNOWN_DATA, location, message);
-            self.found.push(self.suggester.help(diagnostic, name, candidates, "declare it among the graph's data"));
+            self.found.push(self.suggester.rename(diagnostic, name, candidates, "declare it among the graph's data"));
         }
     }
 
@@ -236,9 +244,15 @@ impl<'a> Checker<'a, '_> {
             diagnostic(format!("`{name}` is used outside the scope that defines it"))
         } else {
             let declared = at.graph.symbols.keys().chain(at.graph.constants.keys()).chain(&self.assigned);
-            let candidates = declared.map(Name::as_str).chain(connectors.iter().copied());
+            let parameters = self.within.iter().flat_map(|(state, scope)| {
+                state.scopes.outward(*scope).filter_map(|entry| state.node(entry).scope()).flat_map(|it| &it.parameters)
+            });
+            // Whoever named a tasklet's connectors reaches data through them.
+            let sees_data = connectors.iter().all(|connector| connector.starts_with("__"));
+            let data = at.graph.data.keys().filter(|_| sees_data);
+            let candidates = declared.chain(parameters).chain(data).map(Name::as_str).chain(connectors.iter().copied());
             let unknown = diagnostic(format!("nothing defines `{name}` in {}", named("graph", &at.graph.name)));
-            self.suggester.help(unknown, name, candidates, "declare it among the graph's symbols")
+            self.suggester.rename(unknown, name, candidates, "declare it among the graph's symbols")
         });
     }
 
@@ -271,28 +285,31 @@ impl<'a> Checker<'a, '_> {
         }
         let diagnostic = Diagnostic::new(&UNKNOWN_FUNCTION, location.clone(), format!("`{name}` is no known function"));
         let otherwise = "declare it as a callback, or in the graph's global code";
-        self.found.push(self.suggester.help(
-            diagnostic,
-            plain,
-            function_names().map(|name| -> &str { name }),
-            otherwise,
-        ));
+        let callbacks = graph.symbols.iter().filter(|(_, symbol)| matches!(symbol.dtype, DType::Callback(_)));
+        let known = function_names().chain(Prim::ALL.iter().map(|prim| prim.name())).map(|name| -> &str { name });
+        let candidates = known.chain(callbacks.map(|(name, _)| name.as_str()));
+        self.found.push(self.suggester.rename(diagnostic, plain, candidates, otherwise));
     }
 
     /// Adds a further use to the name's message if there is one; else the caller pushes that message next.
     fn is_repeat(&mut self, rule: &'static Rule, name: &Name, location: &Location) -> bool {
         let index = *self.reported.entry((rule.code, name.clone())).or_insert(self.found.len());
         let Some(first) = self.found.get_mut(index) else { return false };
-        let is_new = first.location != *location && first.related.iter().all(|(seen, _)| seen != location);
-        if is_new && first.related.len() < FURTHER_PLACES {
+        if first.location == *location || !self.repeats.insert((index, location.clone())) {
+            return true;
+        }
+        if first.related.len() < FURTHER_PLACES {
             first.related.push((location.clone(), "also used here".into()));
+        }
+        if let Some(Change::Rename { places, .. }) = first.fixes.first_mut().map(|fix| &mut fix.change) {
+            places.push(location.clone());
         }
         true
     }
 }
 
 /// The words of the C++ that this graph and those around it bring along, and the names of their structs.
-fn own_cpp_words<'a>(at: &InGraph<'a>) -> FxHashSet<&'a str> {
+pub(crate) fn own_cpp_words<'a>(at: &InGraph<'a>) -> FxHashSet<&'a str> {
     let graphs = std::iter::successors(Some(at.id), |&graph| Some(at.facts.caller(graph)?.graph));
     let of_graphs = graphs.flat_map(|graph| at.program[graph].global_code.values());
     let of_tasklets = at.states.iter().flat_map(|state| state.nodes()).filter_map(|(_, node)| match &node.kind {

@@ -1,12 +1,11 @@
 //! DaCe's `compiler.default_data_types = C`, under which Python's `int`, `float` and `complex` are half as wide.
 
 use sdfg_ir::{
-    BlockKind, Code, Expr, ExprKind, GraphId, Name, NodeKind, Operation, Origin, Prim, Program, Region, Statement,
-    StatementKind, Symbol,
+    BlockKind, Code, Expr, ExprKind, GraphId, NodeKind, Operation, Prim, Program, Region, Statement, StatementKind,
+    Symbol,
 };
 
-use super::{Types, Typing};
-use crate::names;
+use super::{Types, Typing, symbol_assignments};
 
 /// Spells out what DaCe's C mode changes, so that checks and generated code follow it without knowing of it.
 ///
@@ -25,21 +24,7 @@ pub fn with_c_default_types(program: &mut Program) {
 }
 
 fn declare_assigned_symbols(program: &mut Program, id: GraphId) {
-    let mut assignments: Vec<(Origin, Name, Expr)> = Vec::new();
-    for block in program.blocks_within(&program[id].body) {
-        let BlockKind::Loop(repeated) = &program[block].kind else { continue };
-        let Some(init) = &repeated.init else { continue };
-        names::for_each_statement(init, |statement| {
-            if let StatementKind::Assign { targets, value } = &statement.kind {
-                let names = targets.iter().filter_map(Expr::as_name);
-                assignments.extend(names.map(|name| (program[block].origin, name.clone(), value.clone())));
-            }
-        });
-    }
-    for transition in program.regions(id).flat_map(|region| &region.transitions) {
-        assignments
-            .extend(transition.assignments.iter().cloned().map(|(name, value)| (transition.origin, name, value)));
-    }
+    let assignments = symbol_assignments(program, id);
     let typing = Typing::Promoted(program.generation);
     let graph = &mut program.graphs[id];
     for (origin, name, value) in assignments {
