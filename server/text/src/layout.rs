@@ -150,11 +150,6 @@ pub fn seen_from_outside(inside: &Data, mapping: &NameMap<Expr>) -> Data {
     Data { shape, strides, ..inside.clone() }
 }
 
-pub fn has_negative_start(subset: &Subset, data: &Data) -> bool {
-    let is_negative = |range: &Range| tidy(&range.start).as_int().is_some_and(|start| start < 0);
-    subset.0.iter().zip(&data.offset).any(|(range, offset)| is_negative(range) && is(offset, 0))
-}
-
 /// A step whose sign is not known counts up.
 pub fn direction(step: &Expr) -> i64 {
     if tidy(step).as_int().is_some_and(|step| step < 0) { -1 } else { 1 }

@@ -202,7 +202,7 @@ impl<'a> Reader<'a> {
         if !sizes(&mention.axes).is_empty() && operands[known..].values().any(|it| !sizes(&it.axes).is_empty()) {
             self.invalid(mention.range, "a subscript cannot have both ranges and arrays of indices");
         }
-        self.check_indices(&mention, &operands[known..].values().cloned().collect::<Vec<_>>());
+        self.check_indices(&operands[known..].values().cloned().collect::<Vec<_>>());
         Some(mention)
     }
 

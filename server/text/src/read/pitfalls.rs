@@ -55,18 +55,13 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn check_indices(&mut self, mention: &Mention, read: &[Mention]) {
+    pub(super) fn check_indices(&mut self, read: &[Mention]) {
         let is_mask =
             |it: &&Mention| self.graph().find_data(&it.place.data).is_some_and(|it| it.dtype == Prim::Bool.into());
         if let Some(mask) = read.iter().find(is_mask).filter(|it| it.axes.iter().any(|it| matches!(it, Axis::Range(_))))
         {
             let message = format!("`{}` is no mask here: its values are the indices 0 and 1", mask.place.data);
             self.surprise(mask.range, message, "select with `a if mask else b`");
-        }
-        let data = self.graph().find_data(&mention.place.data);
-        if data.is_some_and(|data| crate::layout::has_negative_start(&crate::steps::subset(&mention.axes), data)) {
-            self.invalid(mention.range, "a negative index does not count from the end").help =
-                Some("subtract from the size, as in `N - 1`".into());
         }
     }
 

@@ -5,7 +5,7 @@ use sdfg_ir::*;
 
 use super::{Assignment, Key, Mention, ShortForms, Step, Survey, node_id};
 use crate::generated::is_generated_name;
-use crate::layout::{has_negative_start, size, stop};
+use crate::layout::{size, stop};
 use crate::outline::{Body, Item, Member};
 use crate::steps::{Axis, broadcast, sizes, subset};
 use crate::symbolic::{add, is, mentions, multiply, same_subset, same_value, same_values, shifted, substitute, tidy};
@@ -37,7 +37,7 @@ impl Survey<'_> {
         let ranged = |mention: &Mention| {
             let data = self.setting.graph.find_data(&mention.place.data)?;
             let axes = stretched(over_ranges(mention, parameters, &shape)?, data, &shape);
-            (!has_negative_start(&subset(&axes), data)).then(|| Mention { axes, ..mention.clone() })
+            Some(Mention { axes, ..mention.clone() })
         };
         let sliced: NameMap<Mention> =
             operands.iter().map(|(name, operand)| Some((name.clone(), ranged(operand)?))).collect::<Option<_>>()?;

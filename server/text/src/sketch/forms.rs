@@ -3,7 +3,7 @@
 use sdfg_ir::*;
 
 use super::{Survey, same_memlet};
-use crate::layout::{has_negative_start, is_element, is_index, is_stream, is_whole, size, whole};
+use crate::layout::{is_element, is_index, is_stream, is_whole, size, whole};
 use crate::outline::{Copy, Member, Operand, Place};
 use crate::spelling::is_short_cast;
 use crate::steps::{Axis, has_steps, plain_product, product_result, sizes};
@@ -86,11 +86,7 @@ impl Survey<'_> {
             !subset.expressions().any(|it| it.has_error() || mentions(it, |name| graph.data.contains_key(name)));
         let is_plain =
             |range: &Range| is(&range.tile, 1) && (is_index(range) || range.last.as_int().is_none_or(|it| it >= -1));
-        (data.rank() == subset.rank()
-            && is_direct
-            && subset.0.iter().all(is_plain)
-            && !has_negative_start(subset, data))
-        .then_some((data, subset))
+        (data.rank() == subset.rank() && is_direct && subset.0.iter().all(is_plain)).then_some((data, subset))
     }
 
     fn mention(&self, place: &Place, subset: Option<&Subset>, squeezed: bool) -> Option<Mention> {
