@@ -85,7 +85,7 @@ fn beyond(trace: &Trace, touch: &Touch, elements: &Elements) -> Option<Diagnosti
         (0..elements.spans.len()).flat_map(|dimension| [End::Least, End::Greatest].map(|end| (dimension, end)));
     sides.find_map(|(dimension, end)| {
         let outside = if end == End::Least { (-1).into() } else { layout.extents[dimension].clone()? };
-        let mut candidates = extremes(trace, elements.spans[dimension].as_ref()?, end).into_iter();
+        let mut candidates = extremes(trace, elements.spans[dimension].as_ref()?, end, touch.frame).into_iter();
         let extreme = candidates.find(|it| {
             trace.is_never_negative(&end.excess(&it.value, &outside), 1)
                 && it.is_reached(trace, touch.frame, &elements.spans)

@@ -22,7 +22,7 @@ pub(super) fn check(trace: &Trace, found: &mut Vec<Diagnostic>) {
         found.push(Diagnostic::new(&ENDLESS_LOOP, place.clone(), message).help("check the step and the comparison"));
     }
     let is_negative = |need: &Value| {
-        let greatest = extremes(trace, &Span::index(need.clone()), End::Greatest).pop();
+        let greatest = extremes(trace, &Span::index(need.clone()), End::Greatest, 0).pop();
         greatest.is_some_and(|it| it.is_bound && it.has_counters() && trace.is_never_negative(&(-it.value - 1), 0))
     };
     for test in trace.tests.iter().filter(|test| test.needs.iter().any(is_negative)) {

@@ -2,11 +2,12 @@
 
 use sdfg_ir::Diagnostic;
 
-use super::trace::{FrameId, Span, Trace, Value, VarId, VariableKind};
+use super::trace::{FrameId, FrameKind, Span, Trace, Value, VarId, VariableKind};
 use super::witness::{Pick, Progression, Search, Values, frames_between, samples, variables_of};
 
 /// Where an index does not rise or fall with a counter, both ends of that counter are tried, up to so many in all.
 const MOST_CANDIDATES: usize = 8;
+const MOST_PARTS: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum End {
@@ -18,10 +19,19 @@ pub(super) enum End {
 pub(super) struct Extreme {
     /// It names no counter.
     pub value: Value,
-    /// The counters that it depends on, innermost first, and whether each has its last value.
-    choices: Vec<(VarId, bool)>,
-    /// No other iteration goes further.
+    /// The counters that it depends on, innermost first.
+    choices: Vec<Choice>,
+    /// No other iteration goes further, unless conditions were taken into account.
     pub is_bound: bool,
+}
+
+#[derive(Clone)]
+struct Choice {
+    counter: VarId,
+    /// In the counters further out.
+    value: Value,
+    /// As in "`i` ends at".
+    how: &'static str,
 }
 
 impl End {
@@ -35,8 +45,22 @@ fn end_of(span: &Span, is_last: bool) -> Value {
     if is_last && span.start != span.last { span.final_value() } else { span.start.clone() }
 }
 
-/// Indices that a span reaches in some iteration, if that iteration runs.
-pub(super) fn extremes(trace: &Trace, span: &Span, end: End) -> Vec<Extreme> {
+/// The values at which the conditions around a frame stop a counter, a fixed distance short of its end.
+fn short_of(trace: &Trace, frame: FrameId, counter: VarId, end: &Value) -> Vec<Value> {
+    let needs = trace.outward(frame).flat_map(|frame| match &trace.frames[frame].kind {
+        FrameKind::Holds(_, needs) => &needs[..],
+        _ => &[],
+    });
+    let limit = |need: &Value| {
+        let (slope, rest) = need.linear_in(&counter)?;
+        let limit = rest * -slope.as_constant().filter(|slope| slope.abs() == 1)?;
+        (&limit - end).as_constant().is_some_and(|distance| distance != 0).then_some(limit)
+    };
+    needs.filter_map(limit).collect()
+}
+
+/// Indices that a span reaches in some iteration, if that iteration runs within the conditions around `frame`.
+pub(super) fn extremes(trace: &Trace, span: &Span, end: End, frame: FrameId) -> Vec<Extreme> {
     let value = end_of(span, (end == End::Greatest) != span.counts_down());
     let is_bound = span.step.as_constant().is_some();
     let (mut found, mut pending) = (Vec::new(), vec![Extreme { value, choices: Vec::new(), is_bound }]);
@@ -54,10 +78,14 @@ pub(super) fn extremes(trace: &Trace, span: &Span, end: End) -> Vec<Extreme> {
         let wanted = rises.map(|rises| (rises == (end == End::Greatest)) != span.counts_down());
         extreme.is_bound &= wanted.is_some() && span.step.as_constant().is_some();
         for is_last in [false, true].into_iter().filter(|&is_last| wanted.is_none_or(|wanted| wanted == is_last)) {
-            let mut next =
-                Extreme { value: extreme.value.substitute(&counter, &end_of(span, is_last)), ..extreme.clone() };
-            next.choices.push((counter, is_last));
-            pending.extend((next.value.parts(256) <= 256).then_some(next));
+            let value = end_of(span, is_last);
+            let guarded =
+                short_of(trace, frame, counter, &value).into_iter().map(|value| (value, "passes the guard up to"));
+            for (value, how) in guarded.chain([(value.clone(), if is_last { "ends at" } else { "starts at" })]) {
+                let mut next = Extreme { value: extreme.value.substitute(&counter, &value), ..extreme.clone() };
+                next.choices.push(Choice { counter, value, how });
+                pending.extend((next.value.parts(MOST_PARTS) <= MOST_PARTS).then_some(next));
+            }
         }
     }
     found
@@ -71,14 +99,13 @@ impl Extreme {
         let ranges = || spans.iter().flatten().filter(|span| span.start != span.last);
         let parts = ranges().flat_map(Span::parts);
         parts.for_each(|part| part.for_each_variable(&mut |&it| _ = variables.insert(it)));
-        let outermost = self.choices.last().and_then(|(counter, _)| match trace.variables[*counter].kind {
+        let outermost = self.choices.last().and_then(|choice| match trace.variables[choice.counter].kind {
             VariableKind::Counter { frame, .. } => Some(&trace.frames[frame]),
             _ => None,
         });
         let (trusted_depth, first_changing) = outermost.map_or((0, 0), |it| (it.depth - 1, it.first_variable));
-        let pick = |counter| match self.choices.iter().find(|(chosen, _)| *chosen == counter) {
-            Some((_, true)) => Pick::Last,
-            Some((_, false)) => Pick::First,
+        let pick = |counter| match self.choices.iter().find(|choice| choice.counter == counter) {
+            Some(choice) => Pick::At(&choice.value),
             None => Pick::Some { count: 2, apart: 0 },
         };
         let runs = |sample: &Values, ignores_guards| {
@@ -93,9 +120,9 @@ impl Extreme {
     /// Such as " at `i = N - 1, j = 0`".
     pub fn iteration(&self, trace: &Trace) -> String {
         let mut known: Vec<(VarId, Value)> = Vec::new();
-        for &(counter, is_last) in self.choices.iter().rev() {
-            let Some(value) = trace.counter(counter).map(|span| end_of(span, is_last)) else { continue };
-            known.push((counter, known.iter().fold(value, |value, (outer, its)| value.substitute(outer, its))));
+        for Choice { counter, value, .. } in self.choices.iter().rev() {
+            known
+                .push((*counter, known.iter().fold(value.clone(), |value, (outer, its)| value.substitute(outer, its))));
         }
         let assignments =
             known.iter().map(|(it, value)| format!("{} = {}", trace.variables[*it].name, trace.show(value)));
@@ -108,12 +135,10 @@ impl Extreme {
 
     /// Points to the range of each counter.
     pub fn explain(&self, trace: &Trace, diagnostic: Diagnostic) -> Diagnostic {
-        self.choices.iter().rev().fold(diagnostic, |diagnostic, &(counter, is_last)| {
-            let variable = &trace.variables[counter];
-            let VariableKind::Counter { span, place, .. } = &variable.kind else { return diagnostic };
-            let verb = if is_last { "ends" } else { "starts" };
-            diagnostic
-                .label(place.clone(), format!("`{}` {verb} at `{}`", variable.name, trace.show(&end_of(span, is_last))))
+        self.choices.iter().rev().fold(diagnostic, |diagnostic, Choice { counter, value, how }| {
+            let variable = &trace.variables[*counter];
+            let VariableKind::Counter { place, .. } = &variable.kind else { return diagnostic };
+            diagnostic.label(place.clone(), format!("`{}` {how} `{}`", variable.name, trace.show(value)))
         })
     }
 }

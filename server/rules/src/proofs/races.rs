@@ -90,11 +90,11 @@ fn verb(touch: &Touch) -> &'static str {
 
 fn between_iterations(trace: &Trace, map: FrameId, write: &Touch, other: &Touch) -> Option<Diagnostic> {
     let FrameKind::Parallel { origin, schedule, .. } = &trace.frames[map].kind else { return None };
+    let Collision { element, iterations: [first, second], sizes } =
+        collision::between_iterations(trace, map, write, other)?;
     if std::ptr::eq(write, other) && stores_one_value(trace, map, write) {
         return None;
     }
-    let Collision { element, iterations: [first, second], sizes } =
-        collision::between_iterations(trace, map, write, other)?;
     let message = match write.action == other.action {
         true => format!("the iterations `{first}` and `{second}` both write `{element}`{sizes}"),
         false => {

@@ -97,8 +97,8 @@ pub(super) enum FrameKind<'a> {
         counters: usize,
     },
     Counts(VarId),
-    /// Runs where the value is not zero.
-    Holds(Value),
+    /// Runs where the value is not zero, which needs each of the others to be at least 0.
+    Holds(Value, Vec<Value>),
     /// Runs under a condition that could not be followed.
     Unknown,
 }

@@ -70,7 +70,7 @@ fn only_copies(read: &Touch) -> bool {
 /// The outermost loop whose first iteration may not run the touch, so that later writes in it can come first.
 fn loop_that_may_skip(trace: &Trace, touch: &Touch) -> Option<FrameId> {
     let may_skip = |frame: FrameId| match &trace.frames[frame].kind {
-        FrameKind::Holds(_) | FrameKind::Unknown => true,
+        FrameKind::Holds(..) | FrameKind::Unknown => true,
         FrameKind::Counts(_) => variables_of(trace, &[frame]).into_iter().any(|variable| !trace.is_free(variable)),
         _ => false,
     };
@@ -118,11 +118,11 @@ fn outside_writes(trace: &Trace, read: &Touch, root: &Elements, writes: &[(&Touc
             .as_ref()
             .filter(|_| !root.layout.extents[dimension].as_ref().is_some_and(|it| it.is(1)))?;
         let limit = |(_, written): &(&Touch, &Elements)| {
-            let extreme = extremes(trace, written.spans[dimension].as_ref()?, end).pop()?;
+            let extreme = extremes(trace, written.spans[dimension].as_ref()?, end, 0).pop()?;
             (extreme.is_bound && !extreme.value.any_variable(|&it| !trace.is_free(it))).then_some(extreme.value)
         };
         let limits: Vec<Value> = writes.iter().map(limit).collect::<Option<_>>()?;
-        let extreme = extremes(trace, span, end).into_iter().find(|it| {
+        let extreme = extremes(trace, span, end, read.frame).into_iter().find(|it| {
             limits.iter().all(|limit| trace.is_never_negative(&(end.excess(&it.value, limit) - 1), 1))
                 && it.is_reached(trace, read.frame, &root.spans)
         })?;

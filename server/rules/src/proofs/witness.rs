@@ -15,9 +15,9 @@ pub(super) type Values = BTreeMap<VarId, i64>;
 
 /// Which values of a counter to try.
 #[derive(Clone, Copy)]
-pub(super) enum Pick {
+pub(super) enum Pick<'v> {
     First,
-    Last,
+    At(&'v Value),
     /// So many from the start, the last, and the one that lies `apart` from the first.
     Some {
         count: i64,
@@ -27,7 +27,7 @@ pub(super) enum Pick {
 
 pub(super) struct Search<'s> {
     pub trace: &'s Trace<'s>,
-    pub pick: &'s dyn Fn(VarId) -> Pick,
+    pub pick: &'s dyn Fn(VarId) -> Pick<'s>,
     /// Up to this depth, a condition or a range without a value is taken to be passed.
     pub trusted_depth: usize,
     /// Conditions on counters are taken to hold.
@@ -71,7 +71,7 @@ impl Progression {
 /// The frames below `outer` down to `inner`, outermost first.
 pub(super) fn frames_between(trace: &Trace, outer: FrameId, inner: FrameId) -> Vec<FrameId> {
     let decides = |&frame: &FrameId| {
-        matches!(trace.frames[frame].kind, FrameKind::Counts(_) | FrameKind::Holds(_) | FrameKind::Unknown)
+        matches!(trace.frames[frame].kind, FrameKind::Counts(_) | FrameKind::Holds(..) | FrameKind::Unknown)
     };
     let mut frames: Vec<_> = trace.outward(inner).take_while(|&frame| frame != outer).filter(decides).collect();
     frames.reverse();
@@ -84,7 +84,7 @@ pub(super) fn variables_of(trace: &Trace, frames: &[FrameId]) -> BTreeSet<VarId>
     for &frame in frames {
         let values = match &trace.frames[frame].kind {
             FrameKind::Counts(counter) => trace.counter(*counter).map_or(Vec::new(), |span| span.parts().into()),
-            FrameKind::Holds(value) => vec![value],
+            FrameKind::Holds(value, _) => vec![value],
             _ => Vec::new(),
         };
         values.into_iter().for_each(|value| value.for_each_variable(&mut |&variable| _ = found.insert(variable)));
@@ -130,16 +130,18 @@ impl Search<'_> {
             };
             let is_trusted = frame.depth <= self.trusted_depth;
             let passes = match &frame.kind {
-                FrameKind::Holds(value)
+                FrameKind::Holds(value, _)
                     if self.ignores_guards && value.any_variable(|&it| self.trace.counter(it).is_some()) =>
                 {
                     true
                 }
-                FrameKind::Holds(value) => evaluate(value, &values).map_or(is_trusted, |value| value != 0),
+                FrameKind::Holds(value, _) => evaluate(value, &values).map_or(is_trusted, |value| value != 0),
                 FrameKind::Counts(counter) => match self.trace.counter(*counter).and_then(|span| course(span, &values))
                 {
                     Some((start, step, count)) => {
-                        for position in positions((self.pick)(*counter), step, count).into_iter().rev() {
+                        for position in
+                            positions((self.pick)(*counter), &values, (start, step, count)).into_iter().rev()
+                        {
                             let mut values = values.clone();
                             values.insert(*counter, start + position * step);
                             pending.push((at + 1, values));
@@ -156,10 +158,13 @@ impl Search<'_> {
     }
 }
 
-fn positions(pick: Pick, step: i64, count: i64) -> BTreeSet<i64> {
+fn positions(pick: Pick, values: &Values, (start, step, count): (i64, i64, i64)) -> BTreeSet<i64> {
     let wanted: Vec<i64> = match pick {
         Pick::First => vec![0],
-        Pick::Last => vec![count.saturating_sub(1)],
+        Pick::At(value) => {
+            let distance = evaluate(value, values).and_then(|value| value.checked_sub(start));
+            Vec::from_iter(distance.filter(|it| it.checked_rem(step) == Some(0)).map(|it| it / step))
+        }
         Pick::Some { count: first, apart } => {
             (0..first).chain([count.saturating_sub(1), apart.checked_div(step).unwrap_or(0).saturating_abs()]).collect()
         }

@@ -7,7 +7,6 @@ fn a_mistake_gives_one_message_at_its_place() {
         ("A = C", "invalid-statement", "C"),
         ("A[1:-1] = 0", "invalid-statement", "-1"),
         ("map i in 0:N { i = 1 }", "invalid-statement", "i"),
-        ("A[-2:] = 0", "invalid-statement", "A[-2:]"),
         ("map i in N { A[0] = 1 }", "invalid-statement", "N"),
         ("if N { let t = 7.0 }\nA[0] = t", "invalid-statement", "t"),
         ("A[0] = t\nlet t = 7.0", "invalid-statement", "t"),

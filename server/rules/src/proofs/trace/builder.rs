@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_ir::poly::Poly;
+use sdfg_ir::poly::{Op, Poly};
 use sdfg_ir::{BinaryOp, BlockId, Expr, ExprKind, GraphId, Location, Name, NameMap, Prim, Range};
 
 use super::aliases::Alias;
@@ -149,15 +149,13 @@ impl<'a> Builder<'a> {
         self.trace.frames.len() - 1
     }
 
-    /// The frame in which a condition with this value has the given outcome.
-    pub fn assuming(&mut self, parent: FrameId, value: Option<Value>, outcome: bool) -> FrameId {
-        let holds = value.map(|value| {
-            let less = |left, right| Poly::op(sdfg_ir::poly::Op::Less, left, right);
-            if outcome { value } else { -less(0.into(), value.clone()) - less(value, 0.into()) + 1 }
-        });
-        match holds {
+    /// The frame in which a condition has the given outcome.
+    pub fn assuming(&mut self, parent: FrameId, condition: &Expr, outcome: bool) -> FrameId {
+        let less = |left, right| Poly::op(Op::Less, left, right);
+        let is_zero = |value: Value| -less(0.into(), value.clone()) - less(value, 0.into()) + 1;
+        match self.names.value_of_code(condition).map(|value| if outcome { value } else { is_zero(value) }) {
             Some(value) if value.as_constant().is_some_and(|it| it != 0) => parent,
-            Some(value) => self.frame(parent, FrameKind::Holds(value)),
+            Some(value) => self.frame(parent, FrameKind::Holds(value, self.needs(condition, outcome))),
             None => self.frame(parent, FrameKind::Unknown),
         }
     }

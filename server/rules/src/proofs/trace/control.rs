@@ -111,10 +111,9 @@ impl<'a> Builder<'a> {
             let place = branch.origin.part(Part::Condition);
             self.control_reads(condition, &place, frame);
             self.test(condition, place);
-            let value = self.names.value_of_code(condition);
-            let taken = self.assuming(frame, value.clone(), true);
+            let taken = self.assuming(frame, condition, true);
             self.region(&branch.body, taken);
-            frame = self.assuming(frame, value, false);
+            frame = self.assuming(frame, condition, false);
         }
     }
 
@@ -126,7 +125,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Values that are at least 0 wherever a condition has this outcome.
-    fn needs(&self, condition: &Expr, outcome: bool) -> Vec<Value> {
+    pub fn needs(&self, condition: &Expr, outcome: bool) -> Vec<Value> {
         use BinaryOp::*;
         let (op, left, right) = match condition.kind() {
             ExprKind::Unary(UnaryOp::Not, inner) => return self.needs(inner, !outcome),
@@ -194,7 +193,7 @@ impl<'a> Builder<'a> {
             Some(step) if step == 0 || (step > 0) != rises => {
                 let entered = if rises { bound - &start } else { bound + &start };
                 let entered = Poly::op(sdfg_ir::poly::Op::Less, (-1).into(), entered);
-                let frame = self.assuming(repeats, Some(entered), true);
+                let frame = self.frame(repeats, FrameKind::Holds(entered, Vec::new()));
                 self.trace.endless.push((frame, place.clone(), name.clone()));
                 None
             }

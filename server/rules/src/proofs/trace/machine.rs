@@ -208,8 +208,7 @@ impl<'a> Builder<'a> {
         }
         for (_, transition) in &machine.outgoing[from] {
             let is_taken = std::ptr::eq(*transition, taken);
-            let value = transition.condition.as_ref().map_or(Some(1.into()), |it| self.names.value_of_code(it));
-            frame = self.assuming(frame, value, is_taken);
+            frame = self.assuming(frame, transition.condition.as_ref().unwrap_or(&Expr::int(1)), is_taken);
             if is_taken {
                 break;
             }
@@ -247,7 +246,7 @@ impl<'a> Builder<'a> {
         if let Some(condition) = &transition.condition {
             self.control_reads(condition, &transition.origin.part(Part::Condition), frame);
             if !transition.assignments.is_empty() {
-                frame = self.assuming(frame, self.names.value_of_code(condition), true);
+                frame = self.assuming(frame, condition, true);
             }
         }
         let mark = self.names.mark();

@@ -129,8 +129,7 @@ impl Walk<'_, '_> {
 
     fn outcomes(&mut self, condition: &Expr, frame: FrameId) -> [FrameId; 2] {
         self.expr(condition, frame);
-        let value = self.builder.names.value_of_code(condition);
-        [true, false].map(|outcome| self.builder.assuming(frame, value.clone(), outcome))
+        [true, false].map(|outcome| self.builder.assuming(frame, condition, outcome))
     }
 
     fn target(&mut self, target: &Expr, frame: FrameId) {
