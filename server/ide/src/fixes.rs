@@ -11,6 +11,7 @@ mod text;
 use std::collections::{BTreeMap, HashSet};
 
 use sdfg_ir::{Change, Diagnostic, Fix};
+use sdfg_text::can_be_allowed;
 
 use crate::source::Places;
 use crate::{Edit, Snapshot};
@@ -89,19 +90,20 @@ impl Snapshot {
         [&safe[..]].into_iter().chain(singles).find_map(|batch| self.improved_by(batch))
     }
 
-    /// Leaves for the next round what touches an earlier repair.
+    /// `None` unless the findings get fewer. What touches an earlier repair is left for the next round.
     fn improved_by(&self, batch: &[(&Diagnostic, Repair)]) -> Option<Fixed> {
-        let mut chosen: BTreeMap<u32, &Edit> = BTreeMap::new();
+        // The end of each chosen edit, by its start.
+        let mut chosen: BTreeMap<u32, u32> = BTreeMap::new();
         let (mut codes, mut staged, mut applied) = (HashSet::new(), HashSet::new(), Vec::new());
         for (found, Repair { fix, edits }) in batch {
             let touches = |edit: &Edit| {
                 let before = chosen.range(..=edit.range.end).next_back();
-                before.is_some_and(|(_, before)| edit.range.start <= before.range.end)
+                before.is_some_and(|(_, end)| edit.range.start <= *end)
             };
             // Two copies of the same data would get the same name.
             let is_repeated = matches!(&fix.change, Change::Stage { data, .. } if !staged.insert(data));
             if !is_repeated && !edits.iter().any(touches) {
-                chosen.extend(edits.iter().map(|edit| (edit.range.start, edit)));
+                chosen.extend(edits.iter().map(|edit| (edit.range.start, edit.range.end)));
                 codes.insert(found.rule.code);
                 applied.push((&fix.title, edits));
             }
@@ -111,7 +113,8 @@ impl Snapshot {
         (!edits.is_empty()).then_some(())?;
         let snapshot = self.edited(Edit::apply(self.source().text(), &edits).into());
         let count = |of: &Snapshot| of.diagnostics().iter().filter(|found| codes.contains(found.rule.code)).count();
-        let is_better = snapshot.unread().is_empty() && count(&snapshot) < count(self);
+        let misread = |of: &Snapshot| of.diagnostics().iter().filter(|found| !can_be_allowed(found.rule)).count();
+        let is_better = misread(&snapshot) <= misread(self) && count(&snapshot) < count(self);
         is_better.then(|| Fixed { snapshot, applied: applied.into_iter().map(|(title, _)| title.clone()).collect() })
     }
 }

@@ -1,12 +1,12 @@
 //! Comments that silence a rule on a statement: `# allow(CODE)`.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{Change, Diagnostic, Fix, Location, Rule, TextRange, UNSUPPORTED};
+use sdfg_ir::{Diagnostic, Location, Rule, Severity, TextRange, UNSUPPORTED};
 use sdfg_syntax::Tree;
 
 use crate::rules::{RULES, USELESS_ALLOW};
 use crate::sites::Sites;
-use crate::suggest::nearest;
+use crate::suggest::suggest;
 
 const KEYWORD: &str = "allow";
 
@@ -20,7 +20,7 @@ struct Allowance {
 /// Whether a rule's findings can be silenced or lowered. A reader's errors cannot, as they leave parts unchecked.
 pub fn can_be_allowed(rule: &Rule) -> bool {
     let is_of_reader = [sdfg_formats::RULES, sdfg_syntax::RULES, RULES].iter().any(|rules| rules.contains(&rule));
-    !(is_of_reader && rule.severity == sdfg_ir::Severity::Error)
+    !(is_of_reader && rule.severity == Severity::Error)
 }
 
 /// Takes the findings that comments allow out of `found` and returns them. Adds one for each comment that is useless.
@@ -99,11 +99,7 @@ fn useless(range: TextRange, message: String) -> Diagnostic {
 
 fn unknown_rule(code: &str, range: TextRange, rules: &[&'static Rule]) -> Diagnostic {
     let message = if code.is_empty() { "this names no rule".into() } else { format!("no rule has the code `{code}`") };
-    let Some(meant) = nearest(code, rules.iter().map(|rule| rule.code)) else {
-        return useless(range, message).help("`sdfg explain` lists the rules");
-    };
-    let change = Change::Rename { places: vec![Location::Text(range)], from: code.into(), to: meant.into() };
-    useless(range, message)
-        .help(format!("did you mean `{meant}`?"))
-        .fix(Fix::offered(format!("Allow `{meant}`"), change))
+    let mut mistake = useless(range, message).help("`sdfg explain` lists the rules");
+    suggest(&mut mistake, code, rules.iter().map(|rule| rule.code));
+    mistake
 }

@@ -33,5 +33,5 @@ pub use read::{Reading, read};
 pub use rules::{INVALID_SETTING, RULES, USELESS_ALLOW};
 pub use sites::Sites;
 pub use spelling::is_short_cast;
-pub use suggest::nearest;
+pub use suggest::{nearest, suggest};
 pub use symbolic::{same_subset, same_value};

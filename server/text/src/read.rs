@@ -28,7 +28,6 @@ use crate::normalize::is_result;
 use crate::rules::{INVALID_STATEMENT, UNUSED_GRAPH};
 use crate::sites::Sites;
 use crate::steps::LOAD_OPERANDS;
-use crate::suggest::did_you_mean;
 use crate::symbols;
 use attributes::Attributes;
 use names::Frame;

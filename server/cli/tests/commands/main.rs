@@ -4,6 +4,7 @@ mod check;
 mod compare;
 mod documents;
 mod examples;
+mod fix;
 mod generate;
 mod npz;
 mod reports;

@@ -60,9 +60,9 @@ fn a_finding_links_to_its_source_only_if_that_exists() {
 fn every_format_shows_the_fixes() {
     let sandbox = Sandbox::new();
     sandbox.write("é:g.sdfgt", "sdfg g(A: float64[N]) {\n  A[0] = é(A[0])  # allow(unknown-functon)\n}\n");
-    sandbox.sdfg("check .").expect(0, &["possible fix: Allow `unknown-function`", "# allow(unknown-function)\n"]);
+    sandbox.sdfg("check .").expect(0, &["possible fix: Write `unknown-function`", "# allow(unknown-function)\n"]);
     let range = json!({"start": {"line": 2, "column": 27}, "end": {"line": 2, "column": 42}});
-    let fix = json!({"title": "Allow `unknown-function`", "safe": false, "edits": [{"range": range, "text": "unknown-function"}]});
+    let fix = json!({"title": "Write `unknown-function`", "safe": false, "edits": [{"range": range, "text": "unknown-function"}]});
     assert_eq!(sandbox.sdfg("check . --format json").json()[1]["fixes"], json!([fix]));
 
     let log = sandbox.sdfg("check . --format sarif").expect(0, &[]).json();

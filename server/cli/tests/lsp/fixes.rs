@@ -30,3 +30,14 @@ fn a_fix_is_offered_at_its_finding_and_mends_it() {
     assert_eq!((&action["kind"], &action["diagnostics"][0]["code"]), (&json!("quickfix"), &json!("useless-allow")));
     assert_eq!(apply(&mut client, &mut document, action), [] as [Value; 0]);
 }
+
+#[test]
+fn all_safe_fixes_come_as_one_action_when_asked_for() {
+    let mut client = Client::start();
+    let race = "  map i in 0:N { s[0] = s[0] + A[i] }\n";
+    let mut document = client.open("untitled:g", &format!("sdfg g(A: float64[N], s: float64[1]) {{\n{race}{race}}}\n"));
+    let single = actions(&mut client, &document, race, Value::Null);
+    assert!(single[0]["isPreferred"] == true && single.iter().all(|it| it["kind"] == "quickfix"), "{single:?}");
+    let [all] = &actions(&mut client, &document, "sdfg", json!(["source.fixAll"]))[..] else { panic!("expected one") };
+    assert_eq!(apply(&mut client, &mut document, all), [] as [Value; 0]);
+}

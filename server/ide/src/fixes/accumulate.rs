@@ -40,7 +40,7 @@ impl Text<'_> {
         let [before, after] = self.all_but(kept, between(statement.keyword.start, end))?;
         let (operator, attribute) =
             wcr_operator(wcr).map_or_else(|| ("=", wcr_attribute(wcr)), |it| (it, String::new()));
-        let (open, close) = if self.slice(kept).contains('\n') { ("(", ")") } else { ("", "") };
+        let [open, close] = self.brackets(kept);
         // `s[0]min=` would read well, but `smin=` would not.
         let space = if self.text[..before.start as usize].ends_with(' ') { "" } else { " " };
         Some(vec![
@@ -62,7 +62,8 @@ impl Text<'_> {
         let kept = self.in_code(origin, value)?;
         let whole = self.in_code(origin, assigned?.range())?;
         let dropped = self.all_but(kept, whole)?;
-        let mut edits: Vec<_> = dropped.iter().map(|range| Edit::replace(*range, "")).collect();
+        let mut edits: Vec<_> =
+            dropped.into_iter().zip(self.brackets(kept)).map(|it| Edit::replace(it.0, it.1)).collect();
         let is_dropped = |operand: &Operand| {
             let found = operand.connector.as_ref().map(|word| mentions(self.text, code.range, &word.name));
             let is_gone = |mention: &TextRange| dropped.iter().any(|range| contains(*range, *mention));
@@ -72,6 +73,11 @@ impl Text<'_> {
             edits.push(self.remove_operand(&ports.inputs, position)?);
         }
         Some(edits)
+    }
+
+    /// A value on several lines needs them.
+    fn brackets(&self, value: TextRange) -> [&'static str; 2] {
+        if ["\n", "\\n"].iter().any(|end| self.slice(value).contains(end)) { ["(", ")"] } else { ["", ""] }
     }
 
     /// What lies before and after a part. `None` if that holds a comment.

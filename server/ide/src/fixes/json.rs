@@ -3,7 +3,7 @@
 use sdfg_formats::{Kind, SourceMap};
 use sdfg_ir::{Change, Location, Origin, Part, TextRange};
 
-use super::scan::{balanced, between, mentions, slice};
+use super::scan::{balanced, between, meant, slice};
 use crate::Edit;
 
 pub fn edits(map: &SourceMap, change: &Change) -> Option<Vec<Edit>> {
@@ -32,9 +32,11 @@ fn needs_no_escape(text: &str) -> bool {
 fn rename(map: &SourceMap, at: &Location, from: &str, to: &str) -> Option<Vec<Edit>> {
     let range = map.range(at);
     let found = match slice(map.text(), range).strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        // Only text has names for conflict resolutions.
+        Some(inside) if inside == from && matches!(at, Location::Element(_, Part::Wcr)) => Vec::new(),
         Some(inside) if inside == from => vec![between(range.start + 1, range.end - 1)],
-        _ if matches!(at, Location::Element(_, Part::Code(Some(_)))) => mentions(map.text(), range, from),
-        Some(_) => mentions(map.text(), range, from),
+        _ if matches!(at, Location::Element(_, Part::Code(Some(_)))) => meant(map.text(), range, from),
+        Some(_) => meant(map.text(), range, from),
         None => Vec::new(),
     };
     (!found.is_empty()).then(|| found.into_iter().map(|range| Edit::replace(range, to)).collect())

@@ -24,6 +24,15 @@ fn is_in_word(character: char) -> bool {
 
 /// Where a name stands as a word of its own or between backquotes, and is no member, suffix or part of a comment.
 pub fn mentions(text: &str, within: TextRange, name: &str) -> Vec<TextRange> {
+    words(text, within, name, false)
+}
+
+/// What a finding about a name at this place means: its mentions, or else the members of that name.
+pub fn meant(text: &str, within: TextRange, name: &str) -> Vec<TextRange> {
+    Some(mentions(text, within, name)).filter(|it| !it.is_empty()).unwrap_or_else(|| words(text, within, name, true))
+}
+
+fn words(text: &str, within: TextRange, name: &str, are_members: bool) -> Vec<TextRange> {
     let (whole, quoted) = (slice(text, within), sdfg_syntax::quoted_name(name));
     let (mut found, mut offset, mut is_attached) = (Vec::new(), 0, false);
     while let Some(first) = whole[offset..].chars().next() {
@@ -34,12 +43,12 @@ pub fn mentions(text: &str, within: TextRange, name: &str) -> Vec<TextRange> {
             // Within a string, an escape ends the line.
             '#' => [rest.find(['\n', '\r']), rest.find("\\n")].into_iter().flatten().min().unwrap_or(rest.len()),
             '\\' => rest.chars().take(2).map(char::len_utf8).sum(),
-            _ if is_word && !is_attached => name.len(),
+            _ if is_word && is_attached == are_members => name.len(),
             _ if is_in_word(first) => rest.find(|it| !is_in_word(it)).unwrap_or(rest.len()),
             _ => first.len_utf8(),
         };
         let token = &rest[..length];
-        if !is_attached && (token == name || token == quoted || token.trim_matches('`') == name) {
+        if is_attached == are_members && (token == name || token == quoted || token.trim_matches('`') == name) {
             let start = within.start as usize + offset;
             found.push(span(start, start + length));
         }

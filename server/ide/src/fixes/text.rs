@@ -6,7 +6,7 @@ use sdfg_syntax::quoted_name;
 use sdfg_text::Sites;
 
 use super::outline;
-use super::scan::{balanced, contains, mentions, slice};
+use super::scan::{balanced, contains, meant, slice};
 use crate::element::Elements;
 use crate::{Edit, Snapshot};
 
@@ -77,7 +77,7 @@ impl<'a> Text<'a> {
             let is_verbatim = matches!(at, Location::Text(_)) && to.contains('-') || self.is_in_string(mention);
             Edit::replace(mention, if is_verbatim { to.into() } else { spelled(to) })
         };
-        mentions(self.text, range, from).into_iter().map(renamed).collect()
+        meant(self.text, range, from).into_iter().map(renamed).collect()
     }
 
     fn cast(&self, tasklet: Origin, value: TextRange, to: Prim) -> Option<Vec<Edit>> {

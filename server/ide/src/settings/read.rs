@@ -1,8 +1,8 @@
 //! From the text of an `sdfg.toml` to settings. A mistake costs only its own line.
 
 use sdfg_codegen::Target;
-use sdfg_ir::{Change, Diagnostic, Fix, Location, Severity, TextRange, listed};
-use sdfg_text::{INVALID_SETTING, can_be_allowed, nearest};
+use sdfg_ir::{Diagnostic, Location, Severity, TextRange, listed};
+use sdfg_text::{INVALID_SETTING, can_be_allowed, suggest};
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
@@ -131,8 +131,7 @@ fn misfit(value: &Value, expected: &str) -> Box<Diagnostic> {
 }
 
 fn unknown(span: Span, word: &str, noun: &str, known: &[&str], otherwise: &str) -> Box<Diagnostic> {
-    let error = mistake(span, format!("`{word}` is no {noun}"));
-    let Some(meant) = nearest(word, known.iter().copied()) else { return error.help(otherwise).into() };
-    let change = Change::Rename { places: vec![error.location.clone()], from: word.into(), to: meant.into() };
-    error.help(format!("did you mean `{meant}`?")).fix(Fix::offered(format!("Write `{meant}`"), change)).into()
+    let mut error = mistake(span, format!("`{word}` is no {noun}")).help(otherwise);
+    suggest(&mut error, word, known.iter().copied());
+    error.into()
 }

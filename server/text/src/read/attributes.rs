@@ -4,10 +4,11 @@ use sdfg_formats::{Json, is_known_property, known_properties, minified};
 use sdfg_ir::*;
 use sdfg_syntax::ast::Attribute;
 
+use super::Reader;
 use super::expressions::{broken, plain_call};
-use super::{Reader, did_you_mean};
 use crate::conflicts;
 use crate::rules::{INVALID_ATTRIBUTE, UNKNOWN_PROPERTY};
+use crate::suggest::{nearest, suggest};
 
 /// The attributes that stand for a field of some element.
 const FIELDS: &[&str] = &[
@@ -203,17 +204,16 @@ impl<'a> Reader<'a> {
     /// Reports an attribute that names no property.
     fn may_keep(&mut self, name: &Name, range: TextRange) -> bool {
         let placements = || Storage::KNOWN.iter().map(Storage::name).chain(Schedule::KNOWN.iter().map(Schedule::name));
-        let near_placement = did_you_mean(name, placements());
         if self.frames.last().is_some() && self.is_data(name) {
             self.misfit(range, format!("`{name}` is data, not an attribute")).help =
                 Some(format!("a product has a space on both sides: `@ {name}`"));
         } else if placements().chain(FIELDS.iter().copied()).any(|known| known == name) {
             self.misfit(range, format!("`@{name}` does not apply here, or is given twice"));
-        } else if near_placement.is_some() {
-            self.misfit(range, format!("no storage or schedule is named `{name}`")).help = near_placement;
+        } else if nearest(name, placements()).is_some() {
+            suggest(self.misfit(range, format!("no storage or schedule is named `{name}`")), name, placements());
         } else {
-            self.report(&UNKNOWN_PROPERTY, range, format!("DaCe has no property `{name}`")).help =
-                did_you_mean(name, known_properties().chain(FIELDS.iter().copied()));
+            let warning = self.report(&UNKNOWN_PROPERTY, range, format!("DaCe has no property `{name}`"));
+            suggest(warning, name, known_properties().chain(FIELDS.iter().copied()));
             return true;
         }
         false

@@ -4,12 +4,13 @@ use sdfg_ir::poly::Poly;
 use sdfg_ir::*;
 use sdfg_syntax::ast::{self, Declared, Word};
 
+use super::Reader;
 use super::assign::{Mention, Step};
 use super::attributes::Attributes;
-use super::{Reader, did_you_mean};
 use crate::layout::total_size;
 use crate::outline::{self, Item, Member, Operand};
 use crate::steps::{Axis, sizes, subset};
+use crate::suggest::suggest;
 use crate::symbolic::{constant_difference, is, multiply, same_value, shifted, substitute};
 use crate::usage::Usage;
 
@@ -98,8 +99,9 @@ impl<'a> Reader<'a> {
     fn callee(&mut self, word: &Word) -> Option<&'a ast::Graph> {
         let found = self.definitions.get(&word.name).copied();
         if found.is_none() && !self.has_broken_definition {
-            let help = did_you_mean(&word.name, self.definitions.keys().map(Name::as_str));
-            self.invalid(word.range, format!("this file has no graph `{}`", word.name)).help = help;
+            let known: Vec<_> = self.definitions.keys().cloned().collect();
+            let error = self.invalid(word.range, format!("this file has no graph `{}`", word.name));
+            suggest(error, &word.name, known.iter().map(Name::as_str));
         } else if self.open_calls.contains(&word.name) {
             self.invalid(word.range, format!("`{}` would call itself", word.name));
             return None;

@@ -4,10 +4,11 @@ use rustc_hash::FxHashMap;
 use sdfg_ir::*;
 use sdfg_syntax::ast::{self, Assignment, Declared, StatementKind as Kind, Word};
 
+use super::Reader;
 use super::attributes::Attributes;
 use super::names::Meaning;
-use super::{Reader, did_you_mean};
 use crate::spelling::is_numbered;
+use crate::suggest::suggest;
 use crate::symbolic::none_of;
 use crate::symbols::undeclared_type;
 
@@ -62,17 +63,18 @@ impl<'a> Reader<'a> {
         }
         let Sequence { mut region, labels, jumps, has_broken_line, .. } = sequence;
         for (position, target) in jumps.into_iter().rev() {
-            let (message, help) = match labels.get(&*target.name) {
+            let (message, is_unknown) = match labels.get(&*target.name) {
                 Some(&Some(block)) => {
                     region.transitions[position].destination = block;
                     continue;
                 }
-                Some(None) => ("several blocks here are labelled", None),
-                None => ("no block beside this one is labelled", did_you_mean(&target.name, labels.keys().copied())),
+                Some(None) => ("several blocks here are labelled", false),
+                None => ("no block beside this one is labelled", true),
             };
             region.transitions.remove(position);
             if !has_broken_line {
-                self.invalid(target.range, format!("{message} `{}`", target.name)).help = help;
+                let error = self.invalid(target.range, format!("{message} `{}`", target.name));
+                suggest(error, &target.name, labels.keys().copied().filter(|_| is_unknown));
             }
         }
         Region { start: region.blocks.first().copied().filter(|_| has_start), ..region }

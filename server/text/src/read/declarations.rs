@@ -3,11 +3,12 @@
 use sdfg_ir::*;
 use sdfg_syntax::ast::{self, Declaration, Declared, StatementKind, Word};
 
+use super::Reader;
 use super::attributes::{Attributes, arguments};
 use super::names::Meaning;
-use super::{Reader, did_you_mean};
 use crate::layout::descriptor;
 use crate::rules::UNKNOWN_PROPERTY;
+use crate::suggest::suggest;
 
 /// What SymPy can assume of a symbol.
 const ASSUMPTIONS: &str = "algebraic commutative complex composite even extended_negative extended_nonnegative \
@@ -124,8 +125,11 @@ impl<'a> Reader<'a> {
         for attribute in &declaration.attributes {
             if ASSUMPTIONS.split(' ').all(|known| known != attribute.name) {
                 let message = format!("`{}` is nothing that can be assumed of a symbol", attribute.name);
-                self.report(&UNKNOWN_PROPERTY, attribute.range, message).help =
-                    did_you_mean(&attribute.name, ASSUMPTIONS.split(' '));
+                suggest(
+                    self.report(&UNKNOWN_PROPERTY, attribute.range, message),
+                    &attribute.name,
+                    ASSUMPTIONS.split(' '),
+                );
             }
             assumptions.push((attribute.name.clone(), self.truth(attribute)));
         }

@@ -107,7 +107,9 @@ impl<'a> Reader<'a> {
 
     fn written(&mut self, connector: &str, target: Mention, subset: Subset, write: Write<'a>) -> Operand {
         let operand = self.moved(connector, target, subset);
-        self.sites.mark(operand.origin, Part::Wcr, write.head);
+        if !write.attributes.has("wcr") {
+            self.sites.mark(operand.origin, Part::Wcr, write.head);
+        }
         let memlet =
             self.with_attributes(Memlet { wcr: write.wcr, ..operand.memlet }, write.attributes, operand.origin);
         Operand { memlet, ..operand }

@@ -4,10 +4,11 @@ use sdfg_formats::{NOT_UNDERSTOOD, library_class, library_names};
 use sdfg_ir::*;
 use sdfg_syntax::ast::{self, StatementKind as Kind, Word};
 
+use super::Reader;
 use super::attributes::{Attributes, arguments};
-use super::{Reader, did_you_mean};
 use crate::outline::{self, Item, Member};
 use crate::spelling::language;
+use crate::suggest::suggest;
 
 /// The packages whose classes the IR has operations for.
 const LIBRARIES: [&str; 3] = ["dace.libraries.blas.", "dace.libraries.linalg.", "dace.libraries.standard."];
@@ -79,9 +80,9 @@ impl<'a> Reader<'a> {
         let is_path = self.source(word.range).ends_with(['"', '\'']);
         let class = library_class(&word.name).filter(|_| !is_path).map(Name::from);
         if class.is_none() && !is_path {
-            let help = did_you_mean(&word.name, library_names());
-            self.invalid(word.range, format!("DaCe has no library node `{}`", word.name)).help =
-                help.or_else(|| Some("give another package's class as its whole path, in a string".into()));
+            let error = self.invalid(word.range, format!("DaCe has no library node `{}`", word.name));
+            error.help = Some("give another package's class as its whole path, in a string".into());
+            suggest(error, &word.name, library_names());
         }
         let mut library = Library {
             class: class.unwrap_or_else(|| word.name.clone()),

@@ -6,11 +6,12 @@ use sdfg_formats::{Json, NOT_UNDERSTOOD, container_dtype, structure_dtype};
 use sdfg_ir::*;
 use sdfg_syntax::ast::{self, Attribute, Declaration, Declared};
 
+use super::Reader;
 use super::attributes::{Attributes, arguments};
 use super::expressions::{broken, plain_call};
-use super::{Reader, did_you_mean};
 use crate::layout::{column_major, descriptor, row_major, total_size};
 use crate::normalize::settle_bank;
+use crate::suggest::suggest;
 
 impl<'a> Reader<'a> {
     pub(super) fn named_type(&mut self, declaration: &'a Declaration) {
@@ -137,9 +138,10 @@ impl<'a> Reader<'a> {
     fn unknown_type(&mut self, written: &Expr, name: &str) -> DType {
         let text = self.source(written.range());
         if !written.has_error() && (name.is_empty() || !self.has_broken_definition) {
-            let known = Prim::ALL.iter().map(|prim| prim.name()).chain(self.types.keys().map(Name::as_str));
-            let help = did_you_mean(name, known).or_else(|| (name == "double").then(|| "write `float64`".into()));
-            self.misfit(written.range(), format!("`{text}` is no type of an element")).help = help;
+            let named: Vec<_> = self.types.keys().cloned().collect();
+            let error = self.misfit(written.range(), format!("`{text}` is no type of an element"));
+            error.help = (name == "double").then(|| "write `float64`".into());
+            suggest(error, name, Prim::ALL.iter().map(|prim| prim.name()).chain(named.iter().map(Name::as_str)));
         }
         DType::Unknown(text.into())
     }
@@ -275,8 +277,11 @@ impl<'a> Reader<'a> {
         if !known.contains(&value) && !word.is_empty() {
             let is_string = matches!(written.kind(), ExprKind::Str(_));
             let rule = if is_string { &NOT_UNDERSTOOD } else { &crate::rules::INVALID_ATTRIBUTE };
-            self.report(rule, written.range(), format!("DaCe has no `{word}` here")).help =
-                did_you_mean(&word, known.iter().map(name));
+            suggest(
+                self.report(rule, written.range(), format!("DaCe has no `{word}` here")),
+                &word,
+                known.iter().map(name),
+            );
         }
         value
     }
