@@ -10,7 +10,7 @@ use crate::arguments::Check;
 use crate::document::Document;
 use crate::folders::{COMPRESSED, JSON, TEXT, graph_files};
 use crate::report::Report;
-use crate::settings::{SettingsFiles, overridden};
+use crate::settings::{self, SettingsFiles, overridden};
 use crate::terminal::{self, Failure, Outcome, inert};
 
 /// A path that cannot be read or written does not keep the others from being checked.
@@ -31,11 +31,18 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn check(&mut self, path: &Path) -> Outcome {
-        let (settings, settings_file) = self.settings.of_graph(path)?;
-        settings_file.iter().try_for_each(|file| self.report.add(file))?;
-        let settings = overridden(settings, self.arguments.target, &self.arguments.defined);
+        let (file, is_new) = self.settings.of_graph(path)?.unzip();
+        // The mistake may be in the line that turns a rule off.
+        let fixes = self.arguments.fix && file.is_none_or(|file| file.diagnostics().is_empty());
+        if let (Some(file), Some(true)) = (file, is_new) {
+            self.report.add(file)?;
+            if self.arguments.fix && !fixes {
+                terminal::tell(Level::NOTE, format_args!("no graph gets a fix until {} is correct", file.name));
+            }
+        }
+        let settings = overridden(settings::of_file(file), self.arguments.target, &self.arguments.defined);
         let mut document = Document::configured(path, settings, &[])?;
-        let fixing = if self.arguments.fix { self.fix(&mut document) } else { Ok(()) };
+        let fixing = if fixes { self.fix(&mut document) } else { Ok(()) };
         self.report.files += 1;
         self.report.add(&document).and(fixing)
     }

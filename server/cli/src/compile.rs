@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::arguments::{Compilation, Format, Generate, Run};
 use crate::document::Document;
-use crate::settings::{SettingsFiles, overridden};
+use crate::settings::{self, SettingsFiles, overridden};
 use crate::terminal::{self, Failure, Outcome, counted, inert};
 
 pub fn generate(arguments: &Generate) -> Outcome {
@@ -79,11 +79,13 @@ struct Unit {
 impl Unit {
     /// `defined` are the values of the symbols in a call.
     fn new(compilation: &Compilation, constants: &[(Name, i64)], defined: &[(Name, i64)]) -> Outcome<Unit> {
-        let (settings, file) = SettingsFiles::default().of_graph(&compilation.graph)?;
+        let mut files = SettingsFiles::default();
+        let file = files.of_graph(&compilation.graph)?.map(|(file, _)| file);
         if let Some(file) = file.filter(|file| !file.diagnostics().is_empty()) {
             file.show(file.diagnostics());
             return Err(Failure::Failed);
         }
+        let settings = settings::of_file(file);
         let (options, defaults) = (compilation.options(&settings), settings.symbols.clone());
         // Generating reports what the target cannot do.
         let settings = Settings { target: None, ..overridden(settings, None, defined) };

@@ -12,21 +12,23 @@ use crate::terminal::{Failure, Outcome};
 
 /// Reads each file once.
 #[derive(Default)]
-pub struct SettingsFiles(HashMap<PathBuf, Outcome<Settings>>);
+pub struct SettingsFiles(HashMap<PathBuf, Outcome<Document>>);
 
 impl SettingsFiles {
-    /// With the file itself, the first time that a graph has it.
-    pub fn of_graph(&mut self, graph: &Path) -> Outcome<(Settings, Option<Document>)> {
-        let Some(path) = sdfg_toolchain::settings_path(graph) else { return Ok((Settings::default(), None)) };
-        if let Some(known) = self.0.get(&path) {
-            return known.clone().map(|settings| (settings, None));
-        }
-        let text = sdfg_toolchain::read_settings(&path).map_err(|error| Failure::Usage.because(error));
-        let document = text.map(|text| Document::new(from_here(&path), Snapshot::of_settings(text)));
-        let settings = document.as_ref().map(|it| Settings::clone(it.snapshot.settings())).map_err(|failure| *failure);
-        self.0.insert(path, settings.clone());
-        Ok((settings?, document.ok()))
+    /// With whether this is the first graph that has it.
+    pub fn of_graph(&mut self, graph: &Path) -> Outcome<Option<(&Document, bool)>> {
+        let Some(path) = sdfg_toolchain::settings_path(graph) else { return Ok(None) };
+        let is_new = !self.0.contains_key(&path);
+        let file = self.0.entry(path).or_insert_with_key(|path| {
+            let text = sdfg_toolchain::read_settings(path).map_err(|error| Failure::Usage.because(error))?;
+            Ok(Document::new(from_here(path), Snapshot::of_settings(text)))
+        });
+        file.as_ref().map(|file| Some((file, is_new))).map_err(|failure| *failure)
     }
+}
+
+pub fn of_file(file: Option<&Document>) -> Settings {
+    file.map(|file| Settings::clone(file.snapshot.settings())).unwrap_or_default()
 }
 
 /// The command line wins.
@@ -36,6 +38,6 @@ pub fn overridden(mut settings: Settings, target: Option<Target>, defined: &[(Na
 }
 
 /// Relative, if it is below the current folder.
-pub fn from_here(path: &Path) -> &Path {
+fn from_here(path: &Path) -> &Path {
     std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path)
 }

@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use sdfg_tests::{Graph, State};
 
 use crate::sandbox::Sandbox;
 
@@ -42,6 +43,29 @@ fn encoding_and_compression_stay() {
     let mut unpacked = Vec::new();
     GzDecoder::new(fs::File::open(sandbox.path("packed.sdfgz")).unwrap()).read_to_end(&mut unpacked).unwrap();
     assert_eq!((unpacked, sandbox.read("marked.sdfgt")), (utf16(&mended()), format!("\u{feff}{}", mended())));
+}
+
+#[test]
+fn a_rule_that_is_off_or_meant_to_be_gets_no_fix() {
+    for (settings, status) in [("rules.write-conflict = 'off'", 0), ("rules.write-conflct = 'off'", 1)] {
+        let sandbox = Sandbox::new();
+        sandbox.write("sdfg.toml", settings);
+        sandbox.write("g.sdfgt", RACES);
+        sandbox.sdfg("check . --fix").expect(status, &[]);
+        assert_eq!(sandbox.read("g.sdfgt"), RACES);
+    }
+}
+
+#[test]
+fn a_name_in_json_is_corrected_in_place() {
+    let sandbox = Sandbox::new();
+    let graph = |code| {
+        let state = State::of_map("i = 0:N", &["value: A[i]"], code, &["b: B[i]"]);
+        Graph::new("g").symbols("N").data("A: float64[N], B: float64[N]").then(state).text()
+    };
+    sandbox.write("g.sdfg", graph("b = value * valeu"));
+    sandbox.sdfg("check g.sdfg --fix").expect(0, &["after 1 fix"]);
+    assert_eq!(sandbox.read("g.sdfg"), graph("b = value * value"));
 }
 
 #[test]

@@ -99,6 +99,15 @@ fn strict_floating_point_is_the_same_as_its_flag() {
 }
 
 #[test]
+fn symbol_values_reach_the_checks_unless_the_graph_sets_the_symbol() {
+    let graph = "sdfg g(A: float64[N]) {\n  set k = 1\n  A[7] = A[k]\n}\n";
+    with("symbols.k = -1", graph).sdfg("check deep").expect(0, &["no findings"]);
+    let sandbox = with("symbols.N = 4", graph);
+    sandbox.sdfg("check deep").expect(0, &["[out-of-bounds]"]);
+    sandbox.sdfg("check deep -D N=8").expect(0, &["no findings"]);
+}
+
+#[test]
 fn symbol_values_are_the_defaults_of_a_run() {
     let sandbox = with("[symbols]\nN = 0x11\nOTHER = 1", SUM);
     sandbox.sdfg("run deep/g.sdfgt --outputs out.npz").expect(0, &["N = 17"]);
