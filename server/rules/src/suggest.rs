@@ -1,6 +1,6 @@
 //! The nearest known name to one that is not known.
 
-use sdfg_ir::{Change, Diagnostic, Fix};
+use sdfg_ir::{Change, Diagnostic, Expr, ExprKind, Fix, Location, Part, TextRange};
 
 /// A search costs a pass over all candidates, so a graph with very many unknown names gets help for the first only.
 const SEARCHES: usize = 100;
@@ -45,6 +45,22 @@ impl Suggester {
         let fix = Fix { title: format!("Change `{name}` to `{}`", nearest.name), is_safe: nearest.is_evident, change };
         diagnostic.help(format!("did you mean `{}`?", nearest.name)).fix(fix)
     }
+}
+
+/// Aims the fix of a diagnostic about `owner.name` at the name, which no search for a word of its own would find.
+pub(crate) fn renaming_member(mut diagnostic: Diagnostic, expr: &Expr) -> Diagnostic {
+    let ExprKind::Attribute(owner, name) = expr.kind() else { return diagnostic };
+    diagnostic.fixes.retain_mut(|fix| {
+        let Change::Rename { places, from, to } = &mut fix.change else { return true };
+        if let [Location::Element(_, Part::Code(Some(range)))] = &mut places[..] {
+            *range = TextRange { start: range.end.saturating_sub(name.len() as u32), ..*range };
+            return true;
+        }
+        let Some(owner) = owner.dotted_name() else { return false };
+        (*from, *to) = (format!("{owner}.{from}").into(), format!("{owner}.{to}").into());
+        true
+    });
+    diagnostic
 }
 
 fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<Nearest<'a>> {

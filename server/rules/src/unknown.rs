@@ -40,7 +40,7 @@ rule! {
 }
 
 /// Functions that DaCe's runtime, its translation of Python or the C library supply, besides those of [`Callee`].
-const OTHER_FUNCTIONS: &str = "range len print printf assert sizeof decltype iround sgn ftn_mod ftn_modulo \
+const OTHER_FUNCTIONS: &str = "range print printf assert sizeof decltype iround sgn ftn_mod ftn_modulo \
     mod ROUND reciprocal heaviside deg2rad rad2deg \
     logaddexp logaddexp2 ldexp frexp modf np_modf np_frexp np_float_pow py_divmod cpp_divmod floor_mod \
     ipow ifloor iceil fma fdim remainder exp10 nearbyint lround llround logical_left_shift logical_right_shift \
@@ -288,7 +288,11 @@ impl<'a> Checker<'a, '_> {
         let callbacks = graph.symbols.iter().filter(|(_, symbol)| matches!(symbol.dtype, DType::Callback(_)));
         let known = function_names().chain(Prim::ALL.iter().map(|prim| prim.name())).map(|name| -> &str { name });
         let candidates = known.chain(callbacks.map(|(name, _)| name.as_str()));
-        self.found.push(self.suggester.rename(diagnostic, plain, candidates, otherwise));
+        let mut diagnostic = self.suggester.rename(diagnostic, plain, candidates, otherwise);
+        if let Some(Change::Rename { from, to, .. }) = diagnostic.fixes.first_mut().map(|fix| &mut fix.change) {
+            (*from, *to) = (name.clone(), format!("{}{to}", &name[..name.len() - plain.len()]).into());
+        }
+        self.found.push(diagnostic);
     }
 
     /// Adds a further use to the name's message if there is one; else the caller pushes that message next.

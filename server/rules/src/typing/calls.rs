@@ -70,7 +70,10 @@ impl Checker<'_, '_> {
         let definition = keywords.first().and_then(|_| structs.find(|definition| definition.name == *name))?;
         let (field, _) = keywords.iter().find(|(keyword, _)| definition.fields.iter().all(|it| it.0 != *keyword))?;
         let message = format!("`struct {name}` has no member `{field}`");
-        Some(self.unknown_field(Diagnostic::new(&UNKNOWN_MEMBER, site.location(typed), message), field, definition))
+        let diagnostic =
+            self.unknown_field(Diagnostic::new(&UNKNOWN_MEMBER, site.location(typed), message), field, definition);
+        // A keyword has no place of its own, and the values beside it may use its name.
+        Some(Diagnostic { fixes: Vec::new(), ..diagnostic })
     }
 }
 

@@ -4,8 +4,9 @@ use sdfg_analysis::Typed;
 use sdfg_ir::{Callee, DType, DataKind, Diagnostic, ExprKind, Name, StructType, rule};
 
 use super::Checker;
-use super::operands::is_array;
+use super::operands::{is_array, is_module};
 use super::site::Site;
+use crate::suggest::renaming_member;
 
 rule! {
     /// Code names a member that its value does not have.
@@ -18,6 +19,10 @@ rule! {
 
 impl Checker<'_, '_> {
     pub(super) fn member(&mut self, site: &Site, typed: &Typed) -> Option<Diagnostic> {
+        self.missing_member(site, typed).map(|diagnostic| renaming_member(diagnostic, &typed.expr))
+    }
+
+    fn missing_member(&mut self, site: &Site, typed: &Typed) -> Option<Diagnostic> {
         let ExprKind::Attribute(_, name) = typed.expr.kind() else { return None };
         let owner = &typed.parts[0];
         let is_stream = site.operand(owner).is_some_and(|it| matches!(it.data.kind, DataKind::Stream { .. }));
@@ -60,13 +65,13 @@ impl Checker<'_, '_> {
     pub(super) fn module_constant(&mut self, site: &Site, values: &[Typed]) -> Option<Diagnostic> {
         values.iter().filter(|value| value.dtype.is_none()).find_map(|value| {
             let ExprKind::Attribute(module, name) = value.expr.kind() else { return None };
-            let module = module.as_name().filter(|it| matches!(it.as_str(), "math" | "numpy" | "np"))?;
-            if site.types.defines(module) || Callee::from_name(name).is_some() || self.may_be_overloaded(site, name) {
+            if !is_module(site, module) || Callee::from_name(name).is_some() || self.may_be_overloaded(site, name) {
                 return None;
             }
             let message = format!("`{module}.{name}` is no known constant");
             let diagnostic = Diagnostic::new(&UNKNOWN_MEMBER, site.location(value), message).as_warning();
-            Some(self.suggester.rename(diagnostic, name, ["pi", "e", "inf", "nan"].into_iter(), "write its value"))
+            let known = ["pi", "e", "inf", "nan"].into_iter();
+            Some(renaming_member(self.suggester.rename(diagnostic, name, known, "write its value"), &value.expr))
         })
     }
 

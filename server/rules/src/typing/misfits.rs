@@ -3,15 +3,16 @@
 use sdfg_analysis::Typed;
 use sdfg_ir::{BinaryOp, DType, DataKind, Diagnostic, Expr, ExprKind, Part};
 
-use super::operands::{ARRAY_AS_NUMBER, INVALID_OPERAND, VECTOR_WIDTH, array_as_number, is_array, lanes, python_value};
+use super::operands::{
+    ARRAY_AS_NUMBER, INVALID_OPERAND, VECTOR_WIDTH, array_as_number, is_array, lanes, python_value, tested_array,
+};
 use super::site::{Site, Step, StepKind};
 
 /// A value that cannot go where its statement puts it.
 pub(super) fn misfit(site: &Site, step: &Step) -> Option<Diagnostic> {
     let value = &step.value;
     if step.kind == StepKind::Condition {
-        let diagnostic = is_array(value).then(|| array_as_number(site, value, "the condition tests only its address"));
-        return diagnostic.map(Diagnostic::as_warning);
+        return tested_array(site, value);
     }
     if step.kind == StepKind::Iterate && matches!(value.dtype, Some(DType::Prim(_) | DType::Pointer(_))) {
         let message = format!("a loop cannot go over {}", site.shown(value));
@@ -88,7 +89,7 @@ pub(super) fn not_indexable(site: &Site, typed: &Typed, indices: &[Expr]) -> Opt
             let message = format!("{} has {lanes} lanes, so none has the index {lane}", site.shown(base));
             (!(0..lanes).contains(&lane)).then(|| report(&VECTOR_WIDTH, message).help("lanes count from 0"))
         }
-        (DType::Prim(prim), [index]) if index.as_int() != Some(0) && !site.types.has_elements(base.expr.as_name()?) => {
+        (DType::Prim(prim), [index]) if is_one_number(site, base, index) => {
             let diagnostic =
                 report(&ARRAY_AS_NUMBER, format!("{} is one `{prim}`, and has no elements", site.shown(base)));
             Some(match operand {
@@ -99,5 +100,16 @@ pub(super) fn not_indexable(site: &Site, typed: &Typed, indices: &[Expr]) -> Opt
             })
         }
         _ => None,
+    }
+}
+
+/// A connector or data of one element may take the index 0.
+fn is_one_number(site: &Site, base: &Typed, index: &Expr) -> bool {
+    match base.expr.kind() {
+        ExprKind::Name(name, _) => index.as_int() != Some(0) && !site.types.has_elements(name),
+        ExprKind::Subscript(..) => {
+            site.operand(base).is_some_and(|it| it.data.kind == DataKind::Array && it.data.rank() == 1)
+        }
+        _ => false,
     }
 }

@@ -11,7 +11,8 @@ rule! {
     ///
     /// Bit operations, `gcd` and `lcm` take integers. Complex numbers have no order, so no `<`, `min`, `max`, `//`, `%` or
     /// rounding: use `abs(z)` or `z.real`. Structs, callbacks, lists, slices and strings are no numbers, and `@` is
-    /// a library node, which code cannot hold.
+    /// a library node, which code cannot hold. It is a warning where an integer is divided by a literal 0, or shifted by
+    /// as many bits as it has.
     INVALID_OPERAND = "invalid-operand", Error
 }
 
@@ -36,7 +37,7 @@ impl Checker<'_, '_> {
     pub(super) fn operation(&self, site: &Site, typed: &Typed) -> Option<Diagnostic> {
         let (operation, operands) = (typed.operation?, typed.operands());
         if operation == Callee::Select {
-            return mixed_widths(site, typed, operands.get(1..)?);
+            return tested_array(site, operands.first()?).or_else(|| mixed_widths(site, typed, operands.get(1..)?));
         }
         whole_array(site, operation, operands)
             .or_else(|| mixed_widths(site, typed, operands))
@@ -45,6 +46,7 @@ impl Checker<'_, '_> {
             })
             .or_else(|| self.no_number(site, operation, operands))
             .or_else(|| undefined(site, typed, operation))
+            .or_else(|| undefined_value(site, typed, operation))
     }
 
     fn no_number(&self, site: &Site, operation: Callee, operands: &[Typed]) -> Option<Diagnostic> {
@@ -64,12 +66,21 @@ fn is_equality(operation: Callee) -> bool {
     matches!(operation, Callee::Binary(BinaryOp::Eq | BinaryOp::Ne))
 }
 
+pub(super) fn is_module(site: &Site, expr: &Expr) -> bool {
+    expr.as_name().is_some_and(|name| matches!(name.as_str(), "math" | "numpy" | "np") && !site.types.defines(name))
+}
+
 /// A value that only Python could compute with, where a number belongs.
 pub(super) fn python_value(site: &Site, typed: &Typed) -> Option<Diagnostic> {
     let is_slice = |index: &Expr| matches!(index.kind(), ExprKind::Slice { .. });
     let (what, help) = match typed.expr.kind() {
         ExprKind::List(_) | ExprKind::Tuple(_) => {
             ("a sequence", "pass the values one by one, or declare a `const` array")
+        }
+        ExprKind::None => ("nothing", "write `0` or `nan`"),
+        ExprKind::Lambda(..) => ("a function", "write out what it computes"),
+        ExprKind::Attribute(module, name) if is_module(site, module) && Callee::from_name(name).is_some() => {
+            ("a function", "call it")
         }
         ExprKind::Str(_) => ("a string", "write the number without quotes"),
         // A transition may write one element as a range.
@@ -97,6 +108,11 @@ pub(super) fn array_as_number(site: &Site, array: &Typed, but: &str) -> Diagnost
     }
 }
 
+pub(super) fn tested_array(site: &Site, condition: &Typed) -> Option<Diagnostic> {
+    let diagnostic = is_array(condition).then(|| array_as_number(site, condition, "only its address is tested"));
+    diagnostic.map(Diagnostic::as_warning)
+}
+
 /// C++ can move an address by an integer, test it, and compare it with another.
 fn whole_array(site: &Site, operation: Callee, operands: &[Typed]) -> Option<Diagnostic> {
     let array = operands.iter().find(|operand| is_array(operand))?;
@@ -104,7 +120,7 @@ fn whole_array(site: &Site, operation: Callee, operands: &[Typed]) -> Option<Dia
         Callee::Binary(BinaryOp::Add) => operands.iter().all(is_array) || operands.iter().any(is_fractional),
         Callee::Binary(BinaryOp::Sub) => operands.iter().any(is_fractional) || operands[0].prim().is_some(),
         Callee::Binary(op) if op.is_comparison() => operands.iter().any(|operand| operand.prim().is_some()),
-        Callee::Binary(BinaryOp::And | BinaryOp::Or) | Callee::Unary(UnaryOp::Not) => false,
+        Callee::Binary(BinaryOp::And | BinaryOp::Or) | Callee::Unary(UnaryOp::Not) => return tested_array(site, array),
         Callee::Cast(prim) => !prim.is_integer() || prim.bytes() < 8,
         _ => true,
     };
@@ -173,4 +189,26 @@ fn undefined(site: &Site, typed: &Typed, operation: Callee) -> Option<Diagnostic
         }
         _ => diagnostic.help("it takes integers: cast the operand"),
     })
+}
+
+/// What C++ compiles, and leaves undefined.
+fn undefined_value(site: &Site, typed: &Typed, operation: Callee) -> Option<Diagnostic> {
+    use BinaryOp::{Div, FloorDiv, FloorRem, Shl, Shr, TruncDiv, TruncRem};
+    let (Callee::Binary(op), [left, right]) = (operation, typed.operands()) else { return None };
+    let (prim, by) = (typed.prim().filter(|prim| prim.is_integer())?, right.expr.as_int()?);
+    let report = |message| Diagnostic::new(&INVALID_OPERAND, site.location(typed), message).as_warning();
+    let bits = 8 * prim.bytes() as i128;
+    match op {
+        Div | FloorDiv | FloorRem | TruncDiv | TruncRem if by == 0 => {
+            Some(report(format!("{} divides an integer by 0", site.shown(typed))).help("change the divisor"))
+        }
+        Shl | Shr if !(0..bits).contains(&by) => {
+            let diagnostic = report(format!("{} has {bits} bits, and cannot be shifted by {by}", site.shown(left)));
+            Some(match by {
+                32..64 => site.with_cast(diagnostic.help("cast it to a type of 64 bits"), left, Prim::Int64),
+                _ => diagnostic.help(format!("shift by 0 to {}", bits - 1)),
+            })
+        }
+        _ => None,
+    }
 }

@@ -11,8 +11,10 @@ rule! {
     ///
     /// A signed integer that is compared with or divided by an unsigned one becomes unsigned, and a difference of unsigned
     /// integers wraps before it is stored in a wider type. A wide integer with a 16-bit float becomes that float. `~` of a
-    /// `bool` is an integer that is never zero. A symbol that is assigned but not declared gets its type from DaCe's
-    /// [promotion](types.md), in which `bool` with `int32` gives `bool`. Cast an operand, or declare the symbol.
+    /// `bool` is an integer that is never zero, and `a < b < c` compares a `bool` with `c`.
+    ///
+    /// A symbol that is assigned but not declared gets its type from DaCe's [promotion](types.md), in which `bool` with
+    /// `int32` gives `bool`. Cast an operand, or declare the symbol.
     LOSSY_PROMOTION = "lossy-promotion", Warning
 }
 
@@ -41,7 +43,9 @@ pub(super) fn trap(site: &Site, step: &Step) -> Option<Diagnostic> {
     found = found.or_else(|| is_tested.then(|| inverted_truth(site, &step.value)).flatten());
     step.value.walk(&mut |typed| {
         if found.is_none() {
-            found = mixed_operands(site, typed).or_else(|| converted_operands(site, typed));
+            found = chained(site, typed)
+                .or_else(|| mixed_operands(site, typed))
+                .or_else(|| converted_operands(site, typed));
         }
     });
     found
@@ -72,7 +76,11 @@ fn converted_operands(site: &Site, typed: &Typed) -> Option<Diagnostic> {
 /// An integer result that has lost something by the time that it is converted to a type which could hold it.
 fn converted(site: &Site, value: &Typed, to: Prim) -> Option<Diagnostic> {
     let from = value.prim().filter(|prim| prim.is_integer())?;
-    let ExprKind::Binary(op, ..) = value.expr.kind() else { return None };
+    let op = match value.expr.kind() {
+        ExprKind::Unary(UnaryOp::Neg, _) => return converted(site, &value.parts[0], to),
+        ExprKind::Binary(op, ..) => op,
+        _ => return None,
+    };
     let [left, right] = &value.parts[..] else { return None };
     let is_real = to.integer_range().is_none();
     match op {
@@ -94,11 +102,29 @@ fn converted(site: &Site, value: &Typed, to: Prim) -> Option<Diagnostic> {
                 site.with_cast(diagnostic.help("cast an operand first"), left, to.real())
             })
         }
+        BinaryOp::Pow if is_real && right.literal()? < 0.0 => {
+            let message = format!("{} divides 1 by an integer, and drops the fraction", site.shown(value));
+            let diagnostic = Diagnostic::new(&INTEGER_DIVISION, site.location(value), message);
+            Some(site.with_cast(diagnostic.help("cast the base"), left, to.real()))
+        }
         BinaryOp::Mul if is_real => {
             converted(site, left, to).filter(|_| left.parts.iter().all(|it| it.literal().is_some()))
         }
         _ => None,
     }
+}
+
+/// DaCe hands `a < b < c` to C++ as it is.
+fn chained(site: &Site, typed: &Typed) -> Option<Diagnostic> {
+    let orders = |it: &Typed| {
+        matches!(it.expr.kind(), ExprKind::Binary(BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge, ..))
+    };
+    let [left, right] = &typed.parts[..] else { return None };
+    (orders(typed) && orders(left) && right.prim() != Some(Prim::Bool)).then(|| {
+        let message = format!("this compares the 0 or 1 of {} with {}", site.shown(left), site.shown(right));
+        Diagnostic::new(&LOSSY_PROMOTION, site.location(typed), message)
+            .help("comparisons do not chain: join two with `and`")
+    })
 }
 
 fn inverted_truth(site: &Site, tested: &Typed) -> Option<Diagnostic> {

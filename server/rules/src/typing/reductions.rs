@@ -83,7 +83,7 @@ impl Checker<'_, '_> {
                 let help = "write one of the old and the new value, such as `lambda a, b: a + b`";
                 self.found.push(match wcr.as_name() {
                     Some(name) if !SHORT_NAMES.contains(&name.as_str()) => {
-                        self.suggester.rename(diagnostic, name, SHORT_NAMES.into_iter(), help)
+                        self.suggester.help(diagnostic, name, SHORT_NAMES.into_iter(), help)
                     }
                     _ => diagnostic.help(help),
                 });

@@ -61,6 +61,20 @@ impl Step {
     }
 }
 
+impl Operand<'_> {
+    /// The data, with its indices if they pick one element and a person chose them.
+    fn as_written(&self) -> Expr {
+        let (data, mut is_made_up) = (Expr::name(self.name.clone()), false);
+        let Some(subset) = self.edge.memlet.subset.as_ref().filter(|_| !self.data.is_scalar()) else { return data };
+        for range in &subset.0 {
+            is_made_up |= range.start != range.last;
+            names::in_expr(&range.start, &mut |_, name, _| is_made_up |= name.starts_with("__"));
+        }
+        let indices = subset.0.iter().map(|range| range.start.clone()).collect();
+        if is_made_up { data } else { ExprKind::Subscript(data, indices).into() }
+    }
+}
+
 impl<'a> Site<'a> {
     pub fn at(types: Types<'a>, location: Location) -> Self {
         let (operands, positions) = Default::default();
@@ -164,7 +178,7 @@ impl<'a> Site<'a> {
 
     fn with_data_names(&self, expr: &Expr) -> Expr {
         match expr.as_name().filter(|name| name.starts_with("__")).and_then(|name| self.positions.get(name)) {
-            Some(&position) => Expr::name(self.operands[position].name.clone()),
+            Some(&position) => self.operands[position].as_written(),
             None => expr.map_children(|child| self.with_data_names(child)),
         }
     }
