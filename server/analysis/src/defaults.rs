@@ -47,6 +47,12 @@ impl Surroundings {
     fn entering(&self, scope: Origin, schedule: &Resolved<Schedule>, disputed: bool) -> Self {
         let reason = Reason::Inside { scope, schedule: schedule.value.clone() };
         let mut inside = self.clone();
+        let (outer, wanted) = (self.runner.device, schedule.value.device());
+        let is_foreign = outer.zip(wanted).is_some_and(|(outer, wanted)| outer != Device::Host && outer != wanted);
+        if is_foreign && outer == Some(Device::Fpga) && !schedule.value.launches_kernel() {
+            // An FPGA ignores it.
+            return inside;
+        }
         let unrolled_on_device = schedule.value == Schedule::Unrolled && self.runner.device != Some(Device::Host);
         if let Some(value) = schedule.value.inner_schedule().filter(|_| !unrolled_on_device) {
             inside.schedule = Some(Resolved { value, reason: reason.clone() });
@@ -54,8 +60,10 @@ impl Surroundings {
         if let Some(value) = schedule.value.inner_storage() {
             inside.storage = Resolved { value, reason };
         }
-        let open = disputed || matches!(schedule.value, Schedule::Unknown(_) | Schedule::GpuDefault);
-        let device = schedule.value.device().filter(|_| !open);
+        let is_nested_kernel = is_foreign && schedule.value.launches_kernel();
+        let open =
+            disputed || is_nested_kernel || matches!(schedule.value, Schedule::Unknown(_) | Schedule::GpuDefault);
+        let device = wanted.filter(|_| !open);
         // Code that is on a device stays there, whatever an inner map calls itself.
         let launches = device.is_some_and(|device| device != Device::Host) && device != self.runner.device;
         if open || launches {

@@ -59,7 +59,8 @@ impl fmt::Display for Reason {
 /// What runs the code of a scope.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Runner {
-    /// `None` where the graph leaves it open: under a schedule that is unknown, in dispute, or `GPU_Default`.
+    /// `None` where the graph leaves it open: under a schedule that is unknown, in dispute or `GPU_Default`, and in a
+    /// kernel within another device's.
     pub device: Option<Device>,
     /// The scope that moved execution to the device. `None` at the top level, and in a state that is an FPGA kernel.
     pub scope: Option<(Origin, Resolved<Schedule>)>,

@@ -35,6 +35,11 @@ impl Schedule {
         }
     }
 
+    /// Whether a map with it is a kernel, where the host runs it.
+    pub fn launches_kernel(&self) -> bool {
+        matches!(self, Schedule::GpuDevice | Schedule::GpuPersistent) || self.device() == Some(Device::Fpga)
+    }
+
     /// What a `Default` schedule becomes directly inside it. `None` leaves that to the scopes further out.
     pub fn inner_schedule(&self) -> Option<Schedule> {
         use Schedule::*;

@@ -1,9 +1,7 @@
 //! Connectors against the edges that use them.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{
-    Connectors, Diagnostic, Edge, EdgeId, Generation, Location, Name, Node, NodeId, NodeKind, Operation, Part, rule,
-};
+use sdfg_ir::{Connectors, Diagnostic, Edge, EdgeId, Generation, Location, Name, Node, NodeId, NodeKind, Part, rule};
 
 use crate::context::{InGraph, InState, describe};
 use crate::registry::Family;
@@ -187,8 +185,9 @@ fn edges(
         });
     }
 
-    // A library node's class says which of its connectors are optional.
-    let may_dangle = matches!(&node.kind, NodeKind::Library(library) if library.operation == Operation::Other);
+    // DaCe's `Fill` drops its optional connector, and so may a class that is not known.
+    let may_dangle = matches!(&node.kind, NodeKind::Library(library)
+        if matches!(sdfg_formats::library_name(&library.class), Some("FillLibraryNode") | None));
     // A stray edge was probably meant for the unused connector.
     if unused.len() > strays.len() && !state.state.damaged && !may_dangle {
         for name in unused {

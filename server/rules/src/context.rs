@@ -2,9 +2,11 @@
 
 use sdfg_analysis::{Facts, Paths, Scopes};
 use sdfg_ir::{
-    BlockId, BlockKind, Code, Data, EdgeId, Expr, ExprKind, Graph, GraphId, Location, Name, Nested, Node, NodeId,
-    NodeKind, Part, Program, State,
+    BlockId, BlockKind, Code, Data, EdgeId, Expr, ExprKind, Graph, GraphId, Location, Name, NameMap, Nested, Node,
+    NodeId, NodeKind, Part, Program, State,
 };
+
+use crate::constants::Constants;
 
 /// How many places a message points to, where one mistake shows in many.
 pub(crate) const FURTHER_PLACES: usize = 8;
@@ -15,6 +17,7 @@ pub(crate) struct InGraph<'a> {
     pub id: GraphId,
     pub graph: &'a Graph,
     pub states: Vec<InState<'a>>,
+    pub constants: Constants<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,14 +43,14 @@ pub(crate) enum ControlText<'a> {
 }
 
 impl<'a> InGraph<'a> {
-    pub fn new(program: &'a Program, facts: &'a Facts, id: GraphId) -> Self {
+    pub fn new(program: &'a Program, facts: &'a Facts, id: GraphId, values: &'a NameMap<i64>) -> Self {
         let graph = &program[id];
         let states = program.states(id).map(|(block, state)| {
             let (scopes, paths) = (facts.scopes(block), facts.paths(block));
             let at = InState { graph, block, state, scopes, paths, has_sound_scopes: false };
             InState { has_sound_scopes: at.is_whole() && crate::structure::broken_scopes(&at).is_empty(), ..at }
         });
-        Self { program, facts, id, graph, states: states.collect() }
+        Self { program, facts, id, graph, states: states.collect(), constants: Constants::new(program, facts, values) }
     }
 
     /// The node that holds this graph.
@@ -58,6 +61,11 @@ impl<'a> InGraph<'a> {
             NodeKind::Nested(nested) => Some((node, nested)),
             _ => None,
         }
+    }
+
+    /// Whether the graph needs a value for a name that it does not declare, which has a rule of its own.
+    pub fn is_undefined(&self, name: &Name) -> bool {
+        !self.graph.symbols.contains_key(name) && self.facts.free_symbols(self.id).binary_search(name).is_ok()
     }
 
     /// The conditions and assignments of all transitions, loops and conditionals.

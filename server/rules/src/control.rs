@@ -1,6 +1,8 @@
 //! State machines that cannot run.
 
-use rustc_hash::FxHashSet;
+use petgraph::Direction::Incoming;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{BlockId, BlockKind, Diagnostic, Origin, Region, Severity, rule};
 
 use crate::context::{InGraph, named};
@@ -17,9 +19,9 @@ rule! {
 }
 
 rule! {
-    /// No transition leads to a block that is not the first, so it never runs.
+    /// No path of transitions leads from the first block of a region to another, so that one never runs.
     ///
-    /// It is an error where the first state of a graph has no transition at all, as DaCe refuses that.
+    /// Blocks that follow it, or form a cycle with it, are not reported again. It is an error where the first state of a graph has no transition at all, as DaCe refuses that.
     UNREACHABLE_BLOCK = "unreachable-block", Warning
 }
 
@@ -66,11 +68,7 @@ fn check_region(at: &InGraph, region: &Region, owner: Origin, found: &mut Vec<Di
     let is_cut_off = owner == at.graph.origin
         && at.program[start].state().is_some()
         && region.transitions.iter().all(|transition| transition.source != start && transition.destination != start);
-    let mut unreachable: Vec<BlockId> = sources.copied().filter(|&block| block != start).collect();
-    if is_cut_off && unreachable.is_empty() {
-        unreachable.extend(region.blocks.iter().find(|&&block| block != start));
-    }
-    for block in unreachable.into_iter().map(|block| &at.program[block]) {
+    for block in unreachable(region, start).into_iter().map(|block| &at.program[block]) {
         let message = format!("{} never runs: no path leads to it from the start", named("block", &block.label));
         let mut diagnostic = Diagnostic::new(&UNREACHABLE_BLOCK, block.origin, message);
         if is_cut_off {
@@ -79,4 +77,24 @@ fn check_region(at: &InGraph, region: &Region, owner: Origin, found: &mut Vec<Di
         }
         found.push(diagnostic.help("add a transition to it, or remove it"));
     }
+}
+
+/// The first block of each group that only its own members lead to, unless the start is among them.
+fn unreachable(region: &Region, start: BlockId) -> Vec<BlockId> {
+    let mut graph = DiGraph::<BlockId, ()>::new();
+    let nodes: FxHashMap<BlockId, _> = region.blocks.iter().map(|&block| (block, graph.add_node(block))).collect();
+    for (source, destination) in
+        region.transitions.iter().filter_map(|it| nodes.get(&it.source).zip(nodes.get(&it.destination)))
+    {
+        graph.add_edge(*source, *destination, ());
+    }
+    let is_cut_off = |group: &Vec<NodeIndex>| {
+        let members: FxHashSet<NodeIndex> = group.iter().copied().collect();
+        let mut sources = group.iter().flat_map(|&node| graph.neighbors_directed(node, Incoming));
+        group.iter().all(|&node| graph[node] != start) && sources.all(|source| members.contains(&source))
+    };
+    let groups = petgraph::algo::kosaraju_scc(&graph).into_iter().filter(is_cut_off);
+    let mut firsts: Vec<NodeIndex> = groups.filter_map(|group| group.into_iter().min()).collect();
+    firsts.sort_unstable();
+    firsts.into_iter().map(|node| graph[node]).collect()
 }

@@ -1,8 +1,15 @@
 //! Where data lives and code runs.
 
 mod allocation;
+mod banks;
+mod copies;
+mod fixes;
+mod launches;
+mod place;
+mod schedules;
 mod storage;
 
 use crate::registry::Family;
 
-pub(crate) static FAMILIES: &[&Family] = &[&storage::FAMILY, &allocation::FAMILY];
+pub(crate) static FAMILIES: &[&Family] =
+    &[&storage::FAMILY, &allocation::FAMILY, &copies::FAMILY, &schedules::FAMILY, &launches::FAMILY, &banks::FAMILY];

@@ -4,16 +4,22 @@
 //! keeps quiet about what the reader or another check reports, so that one mistake gives one message.
 
 mod connectors;
+mod constants;
 mod context;
 mod control;
+mod descriptors;
 mod devices;
+mod library;
 mod memlets;
 mod nesting;
+mod order;
+mod ports;
 mod proofs;
 mod registry;
 mod spelling;
 mod structure;
 mod suggest;
+mod transitions;
 mod typing;
 mod unknown;
 
@@ -27,10 +33,10 @@ pub fn check(program: &Program, facts: &Facts) -> Vec<Diagnostic> {
     check_with(program, facts, &NameMap::default())
 }
 
-/// Proofs may rely on these values of the outermost graph's symbols.
+/// Checks may rely on these values of the outermost graph's symbols.
 pub fn check_with(program: &Program, facts: &Facts, values: &NameMap<i64>) -> Vec<Diagnostic> {
     let mut found = Vec::new();
-    let graphs: Vec<_> = facts.graphs().iter().map(|&id| context::InGraph::new(program, facts, id)).collect();
+    let graphs: Vec<_> = facts.graphs().iter().map(|&id| context::InGraph::new(program, facts, id, values)).collect();
     for graph in &graphs {
         registry::families().for_each(|family| (family.check)(graph, &mut found));
     }

@@ -3,7 +3,10 @@
 use sdfg_ir::{Diagnostic, Rule, UNSUPPORTED};
 
 use crate::context::InGraph;
-use crate::{connectors, control, devices, memlets, nesting, proofs, spelling, structure, typing, unknown};
+use crate::{
+    connectors, control, descriptors, devices, library, memlets, nesting, ports, proofs, spelling, structure,
+    transitions, typing, unknown,
+};
 
 /// Rules that one pass over a graph checks.
 pub(crate) struct Family {
@@ -15,11 +18,15 @@ pub(crate) struct Family {
 static OF_FORM: &[&Family] = &[
     &spelling::FAMILY,
     &unknown::FAMILY,
+    &descriptors::FAMILY,
     &control::FAMILY,
+    &transitions::FAMILY,
     &structure::FAMILY,
     &connectors::FAMILY,
     &memlets::FAMILY,
     &nesting::FAMILY,
+    &ports::FAMILY,
+    &library::FAMILY,
 ];
 
 pub(crate) fn families() -> impl Iterator<Item = &'static Family> {

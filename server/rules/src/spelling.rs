@@ -1,9 +1,9 @@
 //! Names that cannot be used.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{BlockKind, Diagnostic, Generation, Location, Node, NodeKind, Origin, Part, rule};
 
-use crate::context::InGraph;
+use crate::context::{InGraph, named};
 use crate::registry::Family;
 
 pub(crate) static FAMILY: Family = Family { title: "Names", rules: &[&INVALID_NAME, &DUPLICATE_NAME], check };
@@ -19,8 +19,9 @@ rule! {
 rule! {
     /// One name stands for two things.
     ///
-    /// Data and symbols share their names, and the blocks of one region need different labels. Since DaCe 2.0, a
-    /// tasklet's connector cannot have the name of data, a symbol or a constant, and a transition cannot assign to data.
+    /// Data and symbols share their names. The blocks of one region need different labels, and the parameters of one map
+    /// different names. Since DaCe 2.0, a tasklet's connector cannot have the name of data, a symbol or a constant, and
+    /// a transition cannot assign to data.
     DUPLICATE_NAME = "duplicate-name", Error
 }
 
@@ -93,8 +94,15 @@ fn check_node(at: &InGraph, node: &Node, found: &mut Vec<Diagnostic>) {
         NodeKind::Tasklet(_) => "a tasklet",
         NodeKind::Nested(_) => "a nested graph",
         NodeKind::Entry(scope) => {
+            let mut seen = FxHashSet::default();
             for parameter in &scope.parameters {
-                require_valid(parameter, "a parameter", node.origin.part(Part::Property("params".into())), found);
+                let location = node.origin.part(Part::Property("params".into()));
+                if seen.insert(parameter) {
+                    require_valid(parameter, "a parameter", location, found);
+                } else {
+                    let message = format!("{} has two parameters named `{parameter}`", named("scope", &node.label));
+                    found.push(Diagnostic::new(&DUPLICATE_NAME, location, message).help("rename one of them"));
+                }
             }
             return require_label(&node.label, "a scope", node.origin, found);
         }

@@ -1,10 +1,11 @@
 //! The shape of a state's dataflow.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_formats::{LIMIT_EXCEEDED, MAX_NESTING};
-use sdfg_ir::{DataRole, Diagnostic, EdgeId, Node, NodeId, NodeKind, ScopeKind, rule};
+use sdfg_ir::{BlockId, Data, DataRole, Diagnostic, EdgeId, Node, NodeId, NodeKind, ScopeKind, rule};
 
 use crate::context::{InGraph, InState, describe, named};
+use crate::order::{self, Step};
 use crate::registry::Family;
 
 pub(crate) static FAMILY: Family =
@@ -34,7 +35,7 @@ rule! {
     /// It is open what a view or a reference looks at.
     ///
     /// One edge of each access node of a view leads to or from other data. Where several could, mark the right one with
-    /// the connector `views`. A reference gets its target from an edge to the connector `set`, somewhere in its graph.
+    /// the connector `views`. A reference gets its target from an edge to the connector `set`, before its first use.
     UNBOUND_VIEW = "unbound-view", Error
 }
 
@@ -71,20 +72,32 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
 }
 
 fn unset_references(at: &InGraph, found: &mut Vec<Diagnostic>) {
+    let is_reference = |data: &Data| data.transient && data.role == DataRole::Reference;
+    if !at.graph.data.values().any(is_reference) {
+        return;
+    }
+    let mut ordered = Vec::new();
+    order::walk(at.program, &at.graph.body, &mut |step| {
+        if let Step::Block(block) = step {
+            ordered.push(block);
+        }
+    });
+    let states: FxHashMap<BlockId, &InState> = at.states.iter().map(|state| (state.block, state)).collect();
     let mut settled = FxHashSet::default();
-    let mut uses = Vec::new();
-    for state in &at.states {
+    for state in ordered.iter().filter_map(|block| states.get(block)) {
+        let mut uses = Vec::new();
         for (id, node) in state.nodes() {
-            match state.data_at(id).filter(|(_, data)| data.transient && data.role == DataRole::Reference) {
+            match state.data_at(id).filter(|(_, data)| is_reference(data)) {
                 Some((name, _)) if node.inputs.contains_key("set") || !state.is_whole() => _ = settled.insert(name),
                 Some((name, _)) if !is_isolated(state, id) => uses.push((name, node.origin)),
                 _ => {}
             }
         }
-    }
-    for (name, origin) in uses.into_iter().filter(|(name, _)| settled.insert(name)) {
-        let diagnostic = Diagnostic::new(&UNBOUND_VIEW, origin, format!("the reference `{name}` is never set"));
-        found.push(diagnostic.help("set it first, by an edge to the connector `set`"));
+        for (name, origin) in uses.into_iter().filter(|(name, _)| settled.insert(name)) {
+            let message = format!("the reference `{name}` is used before anything has set it");
+            let diagnostic = Diagnostic::new(&UNBOUND_VIEW, origin, message);
+            found.push(diagnostic.help("set it first, by an edge to the connector `set`"));
+        }
     }
 }
 

@@ -5,9 +5,11 @@ use sdfg_analysis::names::Use;
 use sdfg_analysis::{Reason, Resolved, Runner};
 use sdfg_ir::{
     DType, Data, Device, Diagnostic, EdgeId, Location, Name, Node, NodeId, NodeKind, Operation, Origin, Part, Schedule,
-    Severity, Storage, rule,
+    Severity, rule,
 };
 
+use super::fixes;
+use super::place::{Place, declarations, explain_runner, explain_storage, main_memory};
 use crate::context::{FURTHER_PLACES, InGraph, InState, describe, subscripts};
 use crate::registry::Family;
 
@@ -18,8 +20,9 @@ rule! {
     /// Code reads or writes memory that its device cannot reach.
     ///
     /// A GPU map cannot touch `CPU_Heap`, nor host code `GPU_Global`, at any depth of nested graphs. Change the storage
-    /// or the schedule, or copy the data first. A kernel gets scalars by value, and a host tasklet may pass on a pointer
-    /// to device memory. [Types](types.md) has the table, and says how `Default` resolves.
+    /// or the schedule, or copy the data first. A kernel gets scalars by value, so it can read those of the host but
+    /// not write them. A host tasklet may pass on a pointer to device memory. [Types](types.md) has
+    /// the table, and says how `Default` resolves.
     ///
     /// It is a warning in a `GPU_Persistent` kernel, where DaCe's own transformation leaves host data behind, and for a
     /// copy within a kernel of data whose storage nothing declares. Both work only where the GPU sees host memory.
@@ -42,42 +45,49 @@ struct Checker<'a, 'f> {
     named: FxHashSet<(usize, Name)>,
 }
 
-#[derive(Clone, Copy)]
-enum How {
-    Reads,
-    Writes,
-    CopiesFrom,
-    CopiesTo,
+struct Access<'n> {
+    name: &'n Name,
+    writes: bool,
+    is_copy: bool,
+    location: Location,
+    /// `None` in control flow.
+    place: Option<Place>,
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     let mut checker = Checker { at, found, reported: FxHashMap::default(), named: FxHashSet::default() };
     for state in at.states.iter().filter(|state| state.has_sound_scopes) {
-        state.nodes().for_each(|(id, node)| checker.node(state, id, node));
+        for (id, node) in state.nodes() {
+            checker.node(state, id, node);
+            lost_scalars(at, state, id, checker.found);
+        }
     }
     for control in at.controls() {
         // Conditions run outside a state, even one that is an FPGA kernel.
         let runner = at.facts.graph_runner(at.id);
         control.names(&mut |usage, name, _| {
             if usage == Use::Read {
-                checker.touch(runner, name, How::Reads, control.location.clone());
+                let location = control.location.clone();
+                checker.touch(runner, Access { name, writes: false, is_copy: false, location, place: None });
             }
         });
     }
 }
 
-impl Checker<'_, '_> {
-    fn node(&mut self, state: &InState, id: NodeId, node: &Node) {
+impl<'a> Checker<'a, '_> {
+    fn node(&mut self, state: &InState<'a>, id: NodeId, node: &Node) {
         self.found.extend(ambiguous_schedule(self.at, state, id, node));
-        let runner = self.at.facts.runner(state.block, state.scopes.parent(id));
+        let place = Place::of(self.at, state, id);
+        let runner = place.runner(self.at);
         let on_host = runner.is_some_and(|runner| runner.device == Some(Device::Host));
+        let own_runner = library_runner(node).filter(|_| on_host);
         let inputs = state.state.in_edges(id).into_iter().map(|edge| (edge, false));
         let edges = inputs.chain(state.state.out_edges(id).into_iter().map(|edge| (edge, true)));
         let subscripted = std::cell::LazyCell::new(|| subscripted_names(node));
         for (edge, writes) in edges {
             let location = state.state.flow[edge].origin.part(Part::Data);
             let touched = match &node.kind {
-                NodeKind::Tasklet(_) | NodeKind::Library(_) if !on_host => state.data_on(edge),
+                NodeKind::Tasklet(_) | NodeKind::Library(_) if !on_host || own_runner.is_some() => state.data_on(edge),
                 NodeKind::Tasklet(_) => state.data_on(edge).filter(|(name, _)| {
                     self.at.facts.storage(self.at.id, name).is_some_and(|found| !Device::Host.can_access(&found.value))
                         && dereferences(state, node, edge, writes, &subscripted)
@@ -91,18 +101,13 @@ impl Checker<'_, '_> {
                 _ => None,
             };
             if let Some((name, _)) = touched {
-                let how = match (node.access(), writes) {
-                    (None, false) => How::Reads,
-                    (None, true) => How::Writes,
-                    (Some(_), false) => How::CopiesFrom,
-                    (Some(_), true) => How::CopiesTo,
-                };
-                self.touch(runner, name, how, location);
+                let access = Access { name, writes, is_copy: node.access().is_some(), location, place: Some(place) };
+                self.touch(own_runner.as_ref().or(runner), access);
             }
         }
     }
 
-    fn touch(&mut self, runner: Option<&Runner>, name: &Name, how: How, location: Location) {
+    fn touch(&mut self, runner: Option<&Runner>, Access { name, writes, is_copy, location, place }: Access) {
         let at = self.at;
         let (Some(runner), Some(data)) = (runner, at.graph.find_data(name)) else { return };
         let (Some(device), Some(storage)) = (runner.device, at.facts.storage(at.id, name)) else { return };
@@ -113,7 +118,7 @@ impl Checker<'_, '_> {
         // DaCe accepts both: its persistent kernels take in host code with its data, and forks redefine such copies.
         let is_persistent =
             runner.scope.as_ref().is_some_and(|(_, schedule)| schedule.value == Schedule::GpuPersistent);
-        let is_open = is_persistent || matches!(how, How::CopiesFrom | How::CopiesTo) && !is_declared(at, name);
+        let is_open = is_persistent || is_copy && device == Device::Gpu && !is_declared(at, name);
         let severity = if is_open { Severity::Warning } else { Severity::Error };
         let subject = runner.scope.as_ref().map_or(data.origin, |(scope, _)| *scope);
         let index = *self.reported.entry((subject, is_open)).or_insert(self.found.len());
@@ -124,66 +129,64 @@ impl Checker<'_, '_> {
                 .related
                 .extend(is_shown.then(|| (location, format!("`{name}` is in `{}` too", storage.value))));
         }
-        let verb = match how {
-            How::Reads | How::CopiesFrom => "read",
-            How::Writes | How::CopiesTo => "write",
-        };
         let code = match &runner.scope {
             Some((_, schedule)) => format!("a `{}` scope", schedule.value),
             None => format!("{device} code"),
         };
+        let verb = if writes { "write" } else { "read" };
         let message = format!("{code} cannot {verb} `{name}`, which is in `{}`", storage.value);
-        let diagnostic = Diagnostic { severity, ..Diagnostic::new(&INACCESSIBLE_STORAGE, location, message) };
+        let fixes = fixes::for_access(at, place, runner, name, &storage.value);
+        let diagnostic = Diagnostic { severity, fixes, ..Diagnostic::new(&INACCESSIBLE_STORAGE, location, message) };
         let diagnostic = explain_storage(diagnostic, name, data, &storage);
         let help = match device {
             Device::Host => format!("copy `{name}` to the host first, or move this into a kernel"),
-            Device::Gpu => format!("store `{name}` in `GPU_Global`, or copy it there first"),
-            Device::Fpga => format!("store `{name}` in `FPGA_Global`, or copy it there first"),
+            _ => format!("store `{name}` in `{}`, or copy it there first", main_memory(device)),
         };
-        self.found.push(explain_runner(diagnostic, runner).help(help));
+        self.found.push(explain_runner(diagnostic, at, place, runner).help(help));
+    }
+}
+
+/// What runs a library node outside any kernel, where its implementation says so. Others may copy their operands.
+fn library_runner(node: &Node) -> Option<Runner> {
+    let NodeKind::Library(library) = &node.kind else { return None };
+    match (library.implementation.as_deref()?, &library.schedule) {
+        _ if library.operation == Operation::Other => None,
+        ("MKL" | "OpenBLAS" | "OpenMP", _) => Some(Runner { device: Some(Device::Host), scope: None }),
+        ("pure", Schedule::GpuDevice) => {
+            let schedule = Resolved { value: Schedule::GpuDevice, reason: Reason::Declared };
+            Some(Runner { device: Some(Device::Gpu), scope: Some((node.origin, schedule)) })
+        }
+        _ => None,
     }
 }
 
 /// Whether the storage goes back to a declaration, through views and outer graphs.
 fn is_declared(at: &InGraph, name: &Name) -> bool {
-    let (mut graph, mut name) = (at.id, name.clone());
-    loop {
-        match (at.facts.storage(graph, &name).map(|storage| storage.reason), at.facts.caller(graph)) {
-            (Some(Reason::Argument { name: outer, .. }), Some(caller)) => (graph, name) = (caller.graph, outer),
-            (Some(Reason::Viewed { name: viewed, .. }), _) => name = viewed,
-            (reason, _) => return reason == Some(Reason::Declared),
+    declarations(at, name).last().is_some_and(|outermost| outermost.storage.reason == Reason::Declared)
+}
+
+/// A kernel gets a scalar of the host by value, so what it writes there never arrives.
+fn lost_scalars(at: &InGraph, state: &InState, id: NodeId, found: &mut Vec<Diagnostic>) {
+    let place = Place::of(at, state, id);
+    let (Some(exit), Some(kernel)) = (state.scopes.exit(id), place.launched(at)) else { return };
+    for edge in state.state.out_edges(exit) {
+        let (first, target) = (state.paths.first(edge), state.state.destination(edge));
+        // A nested graph need not write its output, and may use a transient as its own variable.
+        let is_sure = !matches!(state.node(state.state.source(first)).kind, NodeKind::Nested(_));
+        let matters = |data: &Data| is_sure || !data.transient || !state.state.out_edges(target).is_empty();
+        if let Some((name, data)) = state.data_at(target).filter(|(_, data)| data.is_scalar() && matters(data))
+            && let Some(storage) = at.facts.storage(at.id, name).filter(|it| it.value.owner() == Some(Device::Host))
+            && let Some(device) = kernel.device.filter(|_| state.state.flow[edge].memlet.data.is_some())
+        {
+            let message = format!("a kernel gets the scalar `{name}` by value, so the host never sees this write");
+            let location = state.state.flow[first].origin.part(Part::Data);
+            let mut diagnostic = Diagnostic::new(&INACCESSIBLE_STORAGE, location, message)
+                .help(format!("write to data in `{}`, and copy that to `{name}`", main_memory(device)));
+            diagnostic.fixes = Vec::from_iter(fixes::stage(at, place, name, main_memory(device)));
+            let diagnostic = explain_runner(explain_storage(diagnostic, name, data, &storage), at, None, kernel);
+            found.push(if is_sure { diagnostic } else { diagnostic.as_warning() });
         }
     }
-}
-
-/// Points to the declaration, and to whatever decided the storage.
-pub(crate) fn explain_storage(
-    diagnostic: Diagnostic,
-    name: &Name,
-    data: &Data,
-    storage: &Resolved<Storage>,
-) -> Diagnostic {
-    let because = if storage.reason == Reason::Declared { String::new() } else { format!(", {}", storage.reason) };
-    let diagnostic =
-        diagnostic.label(data.origin.part(Part::Storage), format!("`{name}` is in `{}`{because}", storage.value));
-    storage
-        .reason
-        .location()
-        .into_iter()
-        .fold(diagnostic, |diagnostic, at| diagnostic.label(at, "this decides its storage"))
-}
-
-/// Points to the scope that moved execution to a device, and to whatever decided its schedule.
-pub(crate) fn explain_runner(diagnostic: Diagnostic, runner: &Runner) -> Diagnostic {
-    let Some((scope, schedule)) = &runner.scope else { return diagnostic };
-    let because = if schedule.reason == Reason::Declared { String::new() } else { format!(", {}", schedule.reason) };
-    let diagnostic =
-        diagnostic.label(scope.part(Part::Schedule), format!("this scope is `{}`{because}", schedule.value));
-    schedule
-        .reason
-        .location()
-        .into_iter()
-        .fold(diagnostic, |diagnostic, at| diagnostic.label(at, "this decides its schedule"))
 }
 
 fn ambiguous_schedule(at: &InGraph, state: &InState, id: NodeId, node: &Node) -> Option<Diagnostic> {
@@ -206,7 +209,8 @@ fn ambiguous_schedule(at: &InGraph, state: &InState, id: NodeId, node: &Node) ->
         Some(location) => diagnostic.label(location, format!("this asks for `{}`", wish.value)),
         None => diagnostic,
     });
-    Some(diagnostic.help("copy the arrays to one device"))
+    let fixes = fixes::for_operands(at, Place::of(at, state, id), [&first, other]);
+    Some(Diagnostic { fixes, ..diagnostic }.help("copy the arrays to one device"))
 }
 
 fn gives_bound(state: &InState, edge: EdgeId) -> bool {
