@@ -39,7 +39,7 @@ rule! {
 struct Checker<'a, 'f> {
     at: &'a InGraph<'a>,
     found: &'f mut Vec<Diagnostic>,
-    /// Where in `found` the message for each kernel, and for each container that the host touches, is.
+    /// Where in `found` the message for each kernel or declared host map is, and for each container that other host code touches.
     reported: FxHashMap<(Origin, bool), usize>,
     /// The containers that each of those messages has named.
     named: FxHashSet<(usize, Name)>,
@@ -111,8 +111,8 @@ impl<'a> Checker<'a, '_> {
         let at = self.at;
         let (Some(runner), Some(data)) = (runner, at.graph.find_data(name)) else { return };
         let (Some(device), Some(storage)) = (runner.device, at.facts.storage(at.id, name)) else { return };
-        let by_value = device != Device::Host && data.is_scalar();
-        if device.can_access(&storage.value) || by_value || at.graph.constants.contains_key(name) {
+        let by_value = device != Device::Host && (data.is_scalar() || at.graph.constants.contains_key(name));
+        if device.can_access(&storage.value) || by_value {
             return;
         }
         // DaCe accepts both: its persistent kernels take in host code with its data, and forks redefine such copies.
@@ -120,7 +120,8 @@ impl<'a> Checker<'a, '_> {
             runner.scope.as_ref().is_some_and(|(_, schedule)| schedule.value == Schedule::GpuPersistent);
         let is_open = is_persistent || is_copy && device == Device::Gpu && !is_declared(at, name);
         let severity = if is_open { Severity::Warning } else { Severity::Error };
-        let subject = runner.scope.as_ref().map_or(data.origin, |(scope, _)| *scope);
+        let scope = runner.scope.as_ref().map(|(scope, _)| *scope);
+        let subject = scope.or_else(|| kept_on_host(at, place?)).unwrap_or(data.origin);
         let index = *self.reported.entry((subject, is_open)).or_insert(self.found.len());
         let is_new = self.named.insert((index, name.clone()));
         if let Some(first) = self.found.get_mut(index) {
@@ -144,6 +145,14 @@ impl<'a> Checker<'a, '_> {
         };
         self.found.push(explain_runner(diagnostic, at, place, runner).help(help));
     }
+}
+
+/// The outermost map or library node, if the graph itself says that the host runs it.
+fn kept_on_host(at: &InGraph, place: Place) -> Option<Origin> {
+    let scheduled =
+        place.outward(at).filter(|it| matches!(it.node(at).kind, NodeKind::Entry(_) | NodeKind::Library(_)));
+    let outermost = scheduled.last().filter(|it| at.facts.schedule(it.block, it.node).reason == Reason::Declared)?;
+    Some(outermost.node(at).origin)
 }
 
 /// What runs a library node outside any kernel, where its implementation says so. Others may copy their operands.
@@ -225,7 +234,9 @@ fn dereferences(state: &InState, node: &Node, edge: EdgeId, writes: bool, subscr
     let Some(connector) = connector else { return false };
     let is_pointer = matches!(declared.get(connector), Some(Some(DType::Pointer(_))));
     let count = edge.memlet.subset.as_ref().and_then(|subset| subset.element_count());
-    subscripted.contains(connector) || !is_pointer && !edge.memlet.dynamic && count.is_some_and(|count| count.is(1))
+    let is_unbounded =
+        edge.memlet.dynamic && edge.memlet.volume.as_ref().is_none_or(|it| matches!(it.as_int(), Some(..=0)));
+    subscripted.contains(connector) || !is_pointer && !is_unbounded && count.is_some_and(|count| count.is(1))
 }
 
 fn subscripted_names(node: &Node) -> FxHashSet<Name> {
