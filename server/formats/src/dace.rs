@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use la_arena::Arena;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_ir::{Block, Diagnostic, Generation, Graph, GraphId, NameMap, Program, Symbol};
+use sdfg_ir::{Binding, Block, Diagnostic, Generation, Graph, GraphId, NameMap, Program, Symbol};
 
 use crate::NOT_A_GRAPH;
 use crate::catalog::notes;
@@ -40,6 +40,7 @@ pub fn read(root: Value, keeps_metadata: bool) -> (Option<Program>, Vec<Diagnost
     let version = Version::of(root);
     let mut reader = Reader {
         generation: version.generation,
+        is_in_release_form: version.binding == Some(Binding::Whole) && version.rules == Generation::Two,
         keeps_metadata,
         notes: binding::Notes::default(),
         heirs: FxHashSet::default(),
@@ -72,6 +73,7 @@ fn why_no_graph(root: Value) -> Option<String> {
 
 struct Reader<'a> {
     generation: Generation,
+    is_in_release_form: bool,
     keeps_metadata: bool,
     notes: binding::Notes,
     /// The nested graphs that see every symbol around them.
@@ -114,6 +116,7 @@ impl<'a> Reader<'a> {
             exit_code: self.code_by_file(fields.take("exit_code")),
             body: self.region(element),
             lost_declarations: replace(&mut self.lost_declarations, outer_loss),
+            is_in_release_form: self.is_in_release_form,
             extras: self.extras(fields),
         };
         replace(&mut self.assumptions, outer_assumptions).declare(&mut self.graphs[id].symbols, noted);

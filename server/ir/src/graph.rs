@@ -44,6 +44,8 @@ pub struct Graph {
     pub exit_code: NameMap<Code>,
     /// The reader reported a part that may have declared names, so a check must not report that one is undeclared.
     pub lost_declarations: bool,
+    /// It comes from JSON for DaCe 2.0.0b2, which refuses some forms that the writer would otherwise rebuild for it.
+    pub is_in_release_form: bool,
     pub extras: Extras,
 }
 

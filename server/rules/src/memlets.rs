@@ -8,7 +8,8 @@ use sdfg_ir::{
 use crate::context::{InGraph, InState, describe, dimensions, subscripts};
 use crate::registry::Family;
 
-pub(crate) static FAMILY: Family = Family { title: "Memlets", rules: &[&MEMLET_DATA, &MEMLET_RANK], check };
+pub(crate) static FAMILY: Family =
+    Family { title: "Memlets", rules: &[&MEMLET_DATA, &MEMLET_RANK, &MISSING_ACCESS_NODE], check };
 
 rule! {
     /// A memlet names data that is at neither end of its path.
@@ -25,13 +26,21 @@ rule! {
     MEMLET_RANK = "memlet-rank", Error
 }
 
+rule! {
+    /// Data goes from one node of code straight to another, where the file's DaCe wants an access node between them.
+    ///
+    /// DaCe 1 asks for one before and after each nested graph. In JSON for DaCe 2.0.0b2 every path of data starts or ends
+    /// at one, and an empty memlet between two nodes of code has no connector. Text may join two tasklets directly.
+    MISSING_ACCESS_NODE = "missing-access-node", Error
+}
+
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     for state in &at.states {
         // The edges of a path repeat each other, and so their mistakes.
         let mut faulty_paths = FxHashSet::default();
         for (id, _) in state.edges() {
-            let Some((name, data)) = state.data_on(id) else { continue };
-            if let Some(diagnostic) = wrong_data(state, id, name).or_else(|| wrong_rank(state, id, name, data))
+            let of_data = |(name, data)| wrong_data(state, id, name).or_else(|| wrong_rank(state, id, name, data));
+            if let Some(diagnostic) = state.data_on(id).and_then(of_data).or_else(|| without_access_node(at, state, id))
                 && faulty_paths.insert((state.paths.first(id), state.paths.last(id)))
             {
                 found.push(diagnostic);
@@ -78,6 +87,37 @@ fn wrong_data(state: &InState, id: EdgeId, name: &Name) -> Option<Diagnostic> {
     }))
 }
 
+fn without_access_node(at: &InGraph, state: &InState, id: EdgeId) -> Option<Diagnostic> {
+    let (edge, is_strict) = (&state.state.flow[id], at.graph.is_in_release_form);
+    if !state.has_sound_scopes || !is_strict && at.program.generation == Generation::Two {
+        return None;
+    }
+    let [from, to] = <[NodeId; 2]>::from(state.paths.ends(state.state, id)).map(|node| state.node(node));
+    let is_code = |node: &Node| matches!(node.kind, NodeKind::Tasklet(_) | NodeKind::Nested(_) | NodeKind::Library(_));
+    let gives_bound = || {
+        let connector = state.state.flow[state.paths.last(id)].destination_connector.as_ref();
+        to.scope().is_some() && connector.is_some_and(|connector| !connector.starts_with("IN_"))
+    };
+    // What leaves a scope has a rule of its own.
+    let leaves_scope = matches!(state.node(state.state.source(state.paths.last(id))).kind, NodeKind::Exit { .. });
+    let is_refused = match (&edge.memlet.data, [&from.kind, &to.kind]) {
+        _ if leaves_scope || !is_code(from) || !is_code(to) && !gives_bound() => false,
+        (Some(_), [NodeKind::Nested(_), _] | [_, NodeKind::Nested(_)]) => true,
+        (Some(_), _) => is_strict,
+        // The connectors of others need a value, which another rule reports.
+        (None, [NodeKind::Tasklet(_), NodeKind::Tasklet(_)]) => {
+            let has_connector = edge.source_connector.is_some() || edge.destination_connector.is_some();
+            is_strict && has_connector && state.paths.first(id) == state.paths.last(id)
+        }
+        (None, _) => false,
+    };
+    is_refused.then(|| {
+        let message = format!("a value goes from {} to {} without an access node", describe(from), describe(to));
+        Diagnostic::new(&MISSING_ACCESS_NODE, edge.origin, message)
+            .help("pass it through the access node of a transient")
+    })
+}
+
 fn wrong_rank(state: &InState, id: EdgeId, name: &Name, data: &Data) -> Option<Diagnostic> {
     let edge = &state.state.flow[id];
     let compare = |subset: &Subset, part: Part, name: &Name, data: &Data| {
@@ -114,7 +154,10 @@ fn wrong_subscript(at: &InGraph, state: &InState, id: NodeId, node: &Node) -> Op
         let expected = counts.iter().filter(|count| !count.is(1)).count();
         let is_flat = count == 1 && (expected == 0 || at.program.generation == Generation::One);
         let is_tiled = subset.0.iter().any(|range| range.tile.as_int() != Some(1));
-        (count != expected && count != subset.rank() && !is_flat && !is_tiled).then(|| {
+        let is_tolerated = !at.graph.is_in_release_form && (count == subset.rank() || is_flat);
+        // DaCe also counts a range whose step skips all but its start.
+        let spanned = subset.0.iter().filter(|range| range.start != range.last).count();
+        (count != expected && count != spanned && !is_tolerated && !is_tiled).then(|| {
             let message = format!("`{subscript}` indexes {}, but `{connector}` has {expected}", dimensions(count));
             Diagnostic::new(&MEMLET_RANK, node.origin.part(Part::Code(Some(subscript.range()))), message)
                 .label(state.state.flow[edge].origin.part(Part::Subset), format!("it stands for `{name}[{subset}]`"))

@@ -35,6 +35,7 @@ rule! {
     ///
     /// It does not see the outer graph's symbols, even those of the same name: each needs an entry in `symbol_mapping`.
     /// DaCe 1 asks that of every symbol that the graph declares and never assigns, and 2.0 of those that it uses.
+    /// In JSON for DaCe 2.0.0b2, the graph must also declare each mapped symbol that it uses.
     UNMAPPED_SYMBOL = "unmapped-symbol", Error
 }
 
@@ -146,7 +147,9 @@ fn symbols(at: &InGraph, node: &Node, nested: &Nested, found: &mut Vec<Diagnosti
         let is_open = |name: &&Name| !assigned.contains(*name) && !inner.constants.contains_key(*name);
         needed.extend(inner.symbols.keys().filter(is_open).cloned());
     } else if nested.binding == Binding::Whole {
-        for extent in inner.data.values().filter(|data| !data.transient).flat_map(|data| &data.shape) {
+        for extent in
+            inner.data.values().filter(|data| !data.transient).flat_map(|data| data.shape.iter().chain(&data.strides))
+        {
             names::in_expr(extent, &mut |_, name, _| _ = needed.insert(name.clone()));
         }
     }
@@ -157,6 +160,16 @@ fn symbols(at: &InGraph, node: &Node, nested: &Nested, found: &mut Vec<Diagnosti
             let location = node.origin.part(Part::Property("symbol_mapping".into()));
             let diagnostic = Diagnostic::new(&UNMAPPED_SYMBOL, location, message).label(symbol.origin, "declared here");
             found.push(diagnostic.help(format!("add `{name}` to `symbol_mapping`")));
+        } else if at.graph.is_in_release_form
+            && nested.symbol_mapping.contains_key(name)
+            && !(inner.symbols.contains_key(name)
+                || inner.constants.contains_key(name)
+                || inner.data.contains_key(name))
+        {
+            let message = format!("`{name}` gets a value, but {} does not declare it", named("graph", &inner.name));
+            let diagnostic =
+                Diagnostic::new(&UNMAPPED_SYMBOL, node.origin.part(Part::SymbolMapping(name.clone())), message);
+            found.push(diagnostic.help("declare it among the inner graph's symbols"));
         }
     }
 }

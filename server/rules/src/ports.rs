@@ -14,7 +14,7 @@ rule! {
     ///
     /// As in DaCe 2.0, a nested graph indexes the whole outer array, so both need the same shape and strides once the
     /// inner symbols are replaced by their values. To pass a part of an array, or another shape, pass a view of it; in
-    /// text, `call` and `@window` do that.
+    /// text, `call` and `@window` do that. A scalar may stand for one element of an array, except in JSON for DaCe 2.0.0b2.
     NESTED_SHAPE = "nested-shape", Error
 }
 
@@ -57,9 +57,15 @@ fn kind(data: &Data) -> Option<&'static str> {
 fn mismatch(at: &InGraph, nested: &Nested, inner: &Data, outer: &Data) -> Option<(Part, [String; 2])> {
     let both = [inner, outer];
     let kinds = [kind(inner)?, kind(outer)?];
-    // A scalar stands for the element that its memlet names.
-    if inner.is_scalar() || both.iter().flat_map(|data| &data.shape).any(Expr::has_error) {
+    if both.iter().flat_map(|data| &data.shape).any(Expr::has_error) {
         return None;
+    }
+    // A scalar stands for the element that its memlet names.
+    if inner.is_scalar() {
+        let is_larger =
+            outer.kind == DataKind::Array && !matches!(&outer.shape[..], [only] if only.as_int() == Some(1));
+        let shapes = || ["is a scalar".into(), format!("has the shape `[{}]`", listed(&outer.shape))];
+        return (is_larger && at.graph.is_in_release_form).then(|| (Part::Shape, shapes()));
     }
     if kinds[0] != kinds[1] {
         return Some((Part::Head, kinds.map(String::from)));
