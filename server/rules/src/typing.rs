@@ -1,7 +1,7 @@
 //! The types of values, and what may be done with them.
 //!
-//! Each piece of code is typed once, as a [`Site`]. What cannot be computed is an error, and only a statement without one
-//! is searched for conversions that lose values.
+//! Each piece of code is typed once, as a [`Site`]. What cannot be computed is an error, and only a statement without
+//! one is searched for conversions that lose values.
 
 mod boundaries;
 mod calls;
@@ -97,7 +97,10 @@ impl<'a> Checker<'a, '_> {
                     );
                 }
                 NodeKind::Entry(scope) => self.ranges(node, scope, types),
-                NodeKind::Nested(nested) => self.mapped_symbols(node, nested, types),
+                NodeKind::Nested(nested) => {
+                    self.arguments(state, id, nested);
+                    self.mapped_symbols(node, nested, types);
+                }
                 NodeKind::Library(library) => self.library(state, id, library, types),
                 _ => {}
             }

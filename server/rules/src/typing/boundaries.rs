@@ -1,13 +1,15 @@
 //! Values that pass from one declaration to another: through connectors, copies and symbol mappings.
 
+use rustc_hash::FxHashSet;
 use sdfg_analysis::Types;
-use sdfg_ir::{DType, DataKind, Diagnostic, EdgeId, Nested, Node, Part, Prim, rule};
+use sdfg_ir::{Binding, DType, DataKind, Diagnostic, EdgeId, Generation, Nested, Node, NodeId, Part, Prim, rule};
 
 use super::Checker;
 use super::operands::{INVALID_OPERAND, VECTOR_WIDTH, lanes};
 use super::site::{Operand, Site};
 use super::stores::{LOSSY_STORE, Trust, is_temporary, literal_loss, loss, stored_loss};
 use crate::context::InState;
+use crate::nesting::NESTED_TYPE;
 
 rule! {
     /// A tasklet's connector declares another element type than its data has.
@@ -66,6 +68,46 @@ impl Checker<'_, '_> {
         });
     }
 
+    /// The connectors that the rule on nested graphs lets pass, as no array's numbers are reinterpreted.
+    pub(super) fn arguments(&mut self, state: &InState, id: NodeId, nested: &Nested) {
+        let inner = &self.at.program[nested.graph];
+        let is_exact = self.at.program.generation == Generation::Two && nested.binding == Binding::Whole;
+        let mut reported = FxHashSet::default();
+        for (edge, connector, is_input) in state.connected(id) {
+            let Some(((name, outer), data)) = state.data_on(edge).zip(inner.data.get(connector)) else { continue };
+            let (outside, inside) = (&outer.dtype, &data.dtype);
+            let is_converted = is_input && data.is_scalar();
+            let differs = match (outside, inside) {
+                (DType::Prim(a), DType::Prim(b)) => a != b && (is_converted || has_same_bits(*a, *b)),
+                (DType::Struct(a), DType::Struct(b)) => a.name != b.name,
+                (
+                    DType::Prim(_) | DType::Vector(..) | DType::Struct(_),
+                    DType::Prim(_) | DType::Vector(..) | DType::Struct(_),
+                ) => {
+                    element(outside) != element(inside)
+                        || outside.bytes().zip(inside.bytes()).is_some_and(|(a, b)| a != b)
+                }
+                _ => false,
+            };
+            let lost = outside.prim().zip(inside.prim()).and_then(|(source, target)| loss(source, target));
+            let (rule, ending) = match lost {
+                _ if !differs || !reported.insert(connector) => continue,
+                _ if is_exact => (&NESTED_TYPE, String::new()),
+                Some((lost, needed)) if needed == Trust::Kind || !is_temporary(outer) => {
+                    (&LOSSY_STORE, format!(", which {lost}"))
+                }
+                _ => continue,
+            };
+            let message = format!("`{name}` holds `{outside}`, but the nested graph takes it as `{inside}`{ending}");
+            self.found.push(
+                Diagnostic::new(rule, state.state.flow[edge].origin.part(Part::Data), message)
+                    .label(data.origin.part(Part::DType), "the inner declaration")
+                    .label(outer.origin.part(Part::DType), "the outer one")
+                    .help("give both one type, and cast in a tasklet"),
+            );
+        }
+    }
+
     pub(super) fn mapped_symbols(&mut self, node: &Node, nested: &Nested, types: &Types) {
         let inner = &self.at.program[nested.graph];
         for (name, value) in &nested.symbol_mapping {
@@ -90,6 +132,10 @@ impl Checker<'_, '_> {
     }
 }
 
+fn has_same_bits(first: Prim, second: Prim) -> bool {
+    first.is_integer() && second.is_integer() && first.bytes() == second.bytes()
+}
+
 fn connector_location(operand: &Operand) -> sdfg_ir::Location {
     operand.edge.origin.part(if operand.is_input { Part::DestinationConnector } else { Part::SourceConnector })
 }
@@ -97,10 +143,10 @@ fn connector_location(operand: &Operand) -> sdfg_ir::Location {
 fn reinterpreted(operand: &Operand) -> Option<Diagnostic> {
     let Operand { connector, name, data, .. } = operand;
     let (declared, held) = (element(operand.declared?)?, element(&data.dtype)?);
-    let has_same_bits = declared.is_integer() && held.is_integer() && declared.bytes() == held.bytes();
+
     // Even DaCe assigns to a scalar and to a stream.
     let is_assigned = matches!(data.kind, DataKind::Stream { .. }) || data.is_scalar() && !operand.is_input;
-    (declared != held && !has_same_bits && !is_assigned).then(|| {
+    (declared != held && !has_same_bits(declared, held) && !is_assigned).then(|| {
         let message = format!("the connector `{connector}` is `{declared}`, but `{name}` holds `{held}`");
         Diagnostic::new(&CONNECTOR_TYPE, connector_location(operand), message)
             .label(data.origin.part(Part::DType), "declared here")

@@ -16,7 +16,8 @@ rule! {
     /// A call has not the arguments that its function takes, or calls what is no function.
     ///
     /// Functions are those of C++, without Python's optional arguments and keywords: write `log(x) / log(b)` for
-    /// `log(x, b)`. A callback takes what its type lists, and then the places for its results unless it returns one scalar.
+    /// `log(x, b)`. A callback takes what its type lists, and then the places for its results unless it returns one
+    /// scalar.
     WRONG_ARGUMENTS = "wrong-arguments", Error
 }
 

@@ -16,8 +16,8 @@ use crate::context::InState;
 rule! {
     /// An index, a map's bound or a size is computed from a floating-point number.
     ///
-    /// `sdfg` truncates the value, so a rounding error can pick the wrong element, and DaCe's C++ mostly does not compile.
-    /// Divide with `//`, or give the value an integer type.
+    /// `sdfg` truncates the value, so a rounding error can pick the wrong element, and DaCe's C++ mostly does not
+    /// compile. Divide with `//`, or give the value an integer type.
     FRACTIONAL_INDEX = "fractional-index", Warning
 }
 

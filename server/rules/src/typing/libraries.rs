@@ -10,9 +10,9 @@ use crate::context::InState;
 rule! {
     /// A library node does not take the element type of an operand.
     ///
-    /// `Dot`, `TensorDot`, `TensorTranspose`, DaCe's copy and fill nodes and those of LAPACK take one type for all their
-    /// operands. LAPACK's must be `float32`, `float64` or complex, and its pivots `int32`. It is a warning where a product
-    /// of integers asks for an implementation of BLAS, which has none.
+    /// `Dot`, `TensorDot`, `TensorTranspose`, DaCe's copy and fill nodes and those of LAPACK take one type for all
+    /// their operands. LAPACK's must be `float32`, `float64` or complex, and its pivots `int32`. It is a warning where
+    /// a product of integers asks for an implementation of BLAS, which has none.
     LIBRARY_TYPE = "library-type", Error
 }
 

@@ -12,8 +12,8 @@ rule! {
     /// Code names a member that its value does not have.
     ///
     /// A struct has its fields, and a number has `real` and `imag`. An array has none of NumPy's members, such as `T`,
-    /// `shape` or `sum`: swap the indices, name the size's symbol, or use a library node. It is a warning for a constant of
-    /// `math` or `numpy` other than `pi`, `e`, `inf` and `nan`.
+    /// `shape` or `sum`: swap the indices, name the size's symbol, or use a library node. It is a warning for a
+    /// constant of `math` or `numpy` other than `pi`, `e`, `inf` and `nan`.
     UNKNOWN_MEMBER = "unknown-member", Error
 }
 

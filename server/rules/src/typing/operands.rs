@@ -9,10 +9,10 @@ use super::site::Site;
 rule! {
     /// An operator or a function is not defined for the type of its operand.
     ///
-    /// Bit operations, `gcd` and `lcm` take integers. Complex numbers have no order, so no `<`, `min`, `max`, `//`, `%` or
-    /// rounding: use `abs(z)` or `z.real`. Structs, callbacks, lists, slices and strings are no numbers, and `@` is
-    /// a library node, which code cannot hold. It is a warning where an integer is divided by a literal 0, or shifted by
-    /// as many bits as it has.
+    /// Bit operations, `gcd` and `lcm` take integers. Complex numbers have no order, so no `<`, `min`, `max`, `//`, `%`
+    /// or rounding: use `abs(z)` or `z.real`. Structs, callbacks, lists, slices and strings are no numbers, and `@` is
+    /// a library node, which code cannot hold. It is a warning where an integer is divided by a literal 0, or shifted
+    /// by as many bits as it has.
     INVALID_OPERAND = "invalid-operand", Error
 }
 
@@ -28,8 +28,8 @@ rule! {
 rule! {
     /// Vectors of different widths meet, or a vector meets a place that has not its width.
     ///
-    /// A scalar beside a vector is repeated for each lane. A vector connector on an array of scalars needs a memlet of as
-    /// many elements as it has lanes, or a conflict resolution, which folds the lanes into one element.
+    /// A scalar beside a vector is repeated for each lane. A vector connector on an array of scalars needs a memlet of
+    /// as many elements as it has lanes, or a conflict resolution, which folds the lanes into one element.
     VECTOR_WIDTH = "vector-width", Error
 }
 

@@ -9,9 +9,9 @@ use crate::context::FURTHER_PLACES;
 rule! {
     /// Operands meet in a type that cannot hold one of them, or their result.
     ///
-    /// A signed integer that is compared with or divided by an unsigned one becomes unsigned, and a difference of unsigned
-    /// integers wraps before it is stored in a wider type. A wide integer with a 16-bit float becomes that float. `~` of a
-    /// `bool` is an integer that is never zero, and `a < b < c` compares a `bool` with `c`.
+    /// A signed integer that is compared with or divided by an unsigned one becomes unsigned, and a difference of
+    /// unsigned integers wraps before it is stored in a wider type. A wide integer with a 16-bit float becomes that
+    /// float. `~` of a `bool` is an integer that is never zero, and `a < b < c` compares a `bool` with `c`.
     ///
     /// A symbol that is assigned but not declared gets its type from DaCe's [promotion](types.md), in which `bool` with
     /// `int32` gives `bool`. Cast an operand, or declare the symbol.
@@ -21,17 +21,17 @@ rule! {
 rule! {
     /// `/` divides two integers, and the truncated quotient is then used as a floating-point number.
     ///
-    /// Code means what it does in C++, where `1 / 2` is 0. Cast an operand or write `1.0 / 2` for the exact quotient, and
-    /// `//` for the whole one.
+    /// Code means what it does in C++, where `1 / 2` is 0. Cast an operand or write `1.0 / 2` for the exact quotient,
+    /// and `//` for the whole one.
     INTEGER_DIVISION = "integer-division", Warning
 }
 
 rule! {
     /// A literal makes a GPU kernel compute in `float64` on data that is all `float32`.
     ///
-    /// `0.1` is a `float64`, and widens what it meets. Most GPUs take 32 or 64 times as long for that, and the best twice.
-    /// Cast the literal, as in `dace.float32(0.1)`. There is no warning for a single operation with a literal that
-    /// `float32` holds exactly, which compilers narrow themselves.
+    /// `0.1` is a `float64`, and widens what it meets. Most GPUs take 32 or 64 times as long for that, and the best
+    /// twice. Cast the literal, as in `dace.float32(0.1)`. There is no warning for a single operation with a literal
+    /// that `float32` holds exactly, which compilers narrow themselves.
     WIDENED_FLOAT = "widened-float", Warning
 }
 

@@ -10,9 +10,9 @@ use crate::context::InGraph;
 rule! {
     /// A value is stored in a type that cannot hold it, and nothing says that this is meant.
     ///
-    /// It covers tasklets, transitions, copies, library nodes, constants and the symbols that a nested graph is given. A
-    /// tasklet's variable has the type of its first value, so `s = 0` makes an integer. A write with conflict resolution
-    /// converts its value first, so `*= 0.5` multiplies integers by 0.
+    /// It covers tasklets, transitions, copies, library nodes, constants and the symbols that a nested graph is given.
+    /// A tasklet's variable has the type of its first value, so `s = 0` makes an integer. A write with conflict
+    /// resolution converts its value first, so `*= 0.5` multiplies integers by 0.
     ///
     /// Lost precision is reported only where it comes from data: a `float64` literal gives no warning, nor does an
     /// integer symbol. A cast, such as `dace.float32(x)`, says that the loss is meant.
@@ -49,7 +49,8 @@ pub(super) fn constant(value: &Typed) -> Option<f64> {
     }
 }
 
-/// What a literal becomes in an integer type, if that is another number. `-1` is how people write the greatest unsigned.
+/// What a literal becomes in an integer type, if that is another number. `-1` is how people write the greatest
+/// unsigned.
 pub(super) fn literal_loss(value: f64, target: Prim) -> Option<String> {
     let range = target.integer_range().filter(|_| target != Prim::Bool)?;
     if !value.is_finite() || value != -1.0 && !(*range.start() as f64..=*range.end() as f64).contains(&value.trunc()) {
