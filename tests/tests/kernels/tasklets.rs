@@ -67,6 +67,7 @@ fn statements_run_as_in_python() {
         computes(INT, [3.0, 4.0], "if a > b:\n    t = 1\nelif a == b:\n    t = 2\nelse:\n    t = 3\nc = t", 3.0),
         computes(INT, [3.0, 4.0], "a, b = b, a\nc = a * 10 + b", 43.0),
         computes(INT, [3.0, 4.0], "t: dace.float32 = a\nt /= b\nc = t", 0.75),
+        computes(INT, [16777217.0, 0.0], "t: float = a\nc = t", 16777216.0),
         computes(INT, [2.0, 9.0], "s = 0\nfor i in range(b, a, -2):\n    s += i\nc = s * 10 + i", 243.0),
         computes(
             INT,

@@ -1,7 +1,7 @@
 //! The Python statements of tasklets, and writes with conflict resolution.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{BinaryOp, Expr, ExprKind, Name, Prim, Statement as Python, StatementKind as PythonKind};
+use sdfg_ir::{BinaryOp, Callee, Expr, ExprKind, Name, Prim, Statement as Python, StatementKind as PythonKind};
 
 use super::{Lowerer, Result};
 use crate::{Block, Fold, Index, Label, Place, StatementKind, Value, VarId, Window};
@@ -54,7 +54,10 @@ impl Lowerer<'_> {
                 self.store(target, new, script)?;
             }
             PythonKind::Declare { target, annotation, value } => {
-                let ty = annotation.dotted_name().and_then(|name| Prim::from_name(name.rsplit('.').next()?));
+                let ty = match annotation.dotted_name().and_then(|name| Callee::from_name(&name)) {
+                    Some(Callee::Cast(prim)) => Some(prim),
+                    _ => None,
+                };
                 let (Some(name), Some(ty)) = (target.as_name(), ty.filter(|ty| ty.cpp().is_some())) else {
                     return self.unsupported(format!("cannot generate code for `{target}: {annotation}`"));
                 };
