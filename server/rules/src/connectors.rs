@@ -149,7 +149,8 @@ fn edges(
                     let message = format!("the {} `{name}` of {} has a second edge", side.name(), describe(node));
                     let diagnostic = Diagnostic::new(&DUPLICATE_CONNECTOR, location, message);
                     found.push(diagnostic.label(side.on_edge(earlier).1, "the first"));
-                } else if carries_nothing(state, id) && needs_value(at, node, name) {
+                } else if carries_nothing(state, id) && needs_value(at, node, name) || breaks_path(at, state, id, side)
+                {
                     let message = format!("the {} `{name}` of {} has an empty memlet", side.name(), describe(node));
                     found.push(Diagnostic::new(&DANGLING_CONNECTOR, location, message));
                 }
@@ -209,6 +210,20 @@ fn needs_value(at: &InGraph, node: &Node, connector: &str) -> bool {
         }
         other => matches!(other, NodeKind::Nested(_)),
     }
+}
+
+/// Whether a memlet on the outside of a scope is empty, while a tasklet within moves data along its path.
+fn breaks_path(at: &InGraph, state: &InState, edge: EdgeId, side: Side) -> bool {
+    let flow = &state.state.flow;
+    let (inner, end) = match side {
+        Side::Input => (state.paths.last(edge), state.state.destination(state.paths.last(edge))),
+        Side::Output => (state.paths.first(edge), state.state.source(state.paths.first(edge))),
+    };
+    at.program.generation == Generation::Two
+        && state.is_whole()
+        && flow[edge].memlet.data.is_none()
+        && flow[inner].memlet.data.is_some()
+        && matches!(state.node(end).kind, NodeKind::Tasklet(_))
 }
 
 fn carries_nothing(state: &InState, edge: EdgeId) -> bool {

@@ -1,12 +1,14 @@
 //! The shape of a state's dataflow.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_formats::{LIMIT_EXCEEDED, MAX_NESTING};
-use sdfg_ir::{BlockId, Data, DataRole, Diagnostic, EdgeId, Node, NodeId, NodeKind, ScopeKind, rule};
+mod scopes;
 
-use crate::context::{InGraph, InState, describe, named};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sdfg_ir::{BlockId, Data, DataRole, Diagnostic, NodeId, NodeKind, rule};
+
+use crate::context::{InGraph, InState, describe};
 use crate::order::{self, Step};
 use crate::registry::Family;
+pub(crate) use scopes::broken_scopes;
 
 pub(crate) static FAMILY: Family =
     Family { title: "Dataflow", rules: &[&CYCLE, &BROKEN_SCOPE, &ISOLATED_NODE, &UNBOUND_VIEW], check };
@@ -72,7 +74,9 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
 }
 
 fn unset_references(at: &InGraph, found: &mut Vec<Diagnostic>) {
-    let is_reference = |data: &Data| data.transient && data.role == DataRole::Reference;
+    // The graph that text makes of control flow within a map takes outer references as they are.
+    let is_inferred = at.caller().is_some_and(|(node, _)| node.label.is_empty());
+    let is_reference = |data: &Data| data.role == DataRole::Reference && (data.transient || !is_inferred);
     if !at.graph.data.values().any(is_reference) {
         return;
     }
@@ -124,84 +128,4 @@ fn cycles(state: &InState, found: &mut Vec<Diagnostic>) {
         let diagnostic = Diagnostic::new(&CYCLE, state.state.flow[edge].origin, message);
         found.push(diagnostic.label(destination.origin, "this node waits for itself"));
     }
-}
-
-pub(crate) fn broken_scopes(state: &InState) -> Vec<Diagnostic> {
-    let mut found = Vec::new();
-    let closed: FxHashSet<NodeId> = (state.nodes())
-        .filter_map(|(_, node)| if let NodeKind::Exit { entry } = node.kind { entry } else { None })
-        .collect();
-    let has_lost_exit = state.nodes().any(|(_, node)| matches!(node.kind, NodeKind::Exit { entry: None }));
-    for (id, node) in state.nodes() {
-        match &node.kind {
-            NodeKind::Entry(_) if !closed.contains(&id) && !has_lost_exit => {
-                found.push(Diagnostic::new(
-                    &BROKEN_SCOPE,
-                    node.origin,
-                    format!("{} has no exit", named("scope", &node.label)),
-                ));
-            }
-            NodeKind::Entry(_) => found.extend(entry(state, id, node)),
-            NodeKind::Exit { entry } => found.extend(exit(state, id, node, *entry)),
-            _ => {}
-        }
-    }
-    if found.is_empty() {
-        // Whatever follows a stray edge lies in the wrong scope too, so only one is reported.
-        found.extend(state.edges().find_map(|(id, _)| crossing(state, id)));
-    }
-    found
-}
-
-fn entry(state: &InState, id: NodeId, node: &Node) -> Option<Diagnostic> {
-    let scope = node.scope()?;
-
-    if state.scopes.depth(Some(id)) == MAX_NESTING + 1 {
-        let message = format!("scopes nest deeper than the limit of {MAX_NESTING} here");
-        return Some(Diagnostic::new(&LIMIT_EXCEEDED, node.origin, message));
-    }
-    let message = if scope.parameters.is_empty() {
-        format!("{} has no parameter", named("scope", &node.label))
-    } else if matches!(scope.kind, ScopeKind::Consume { .. }) && !node.inputs.contains_key("IN_stream") {
-        format!("{} has no connector `IN_stream`", named("consume scope", &node.label))
-    } else {
-        return None;
-    };
-    Some(Diagnostic::new(&BROKEN_SCOPE, node.origin, message))
-}
-
-fn exit(state: &InState, id: NodeId, node: &Node, entry: Option<NodeId>) -> Option<Diagnostic> {
-    let report = |message: String| Some(Diagnostic::new(&BROKEN_SCOPE, node.origin, message));
-    let Some(entry) = entry.filter(|&entry| state.state.flow.node_weight(entry).and_then(Node::scope).is_some()) else {
-        return report(format!("{} belongs to no entry", describe(node)));
-    };
-    let opening = state.node(entry);
-    let is_inside = |edge: EdgeId| {
-        let scope = state.scopes.after(state.state, state.state.source(edge));
-        state.scopes.outward(scope).take(MAX_NESTING).any(|scope| scope == entry)
-    };
-    match state.scopes.exit(entry) {
-        Some(other) if other != id => report(format!("{} has two exits", named("scope", &opening.label)))
-            .map(|diagnostic| diagnostic.label(state.node(other).origin, "the other one")),
-        Some(_) if state.state.in_edges(id).into_iter().any(is_inside) => None,
-        _ => report(format!("no path leads from {} to its exit", describe(opening))).map(|diagnostic| {
-            diagnostic.label(opening.origin, "the entry").help("where no data flows, join the nodes by empty memlets")
-        }),
-    }
-}
-
-fn crossing(state: &InState, id: EdgeId) -> Option<Diagnostic> {
-    let (source, destination) = (state.state.source(id), state.state.destination(id));
-    let (from, to) = (state.scopes.after(state.state, source), state.scopes.before(state.state, destination));
-    let edge = &state.state.flow[id];
-    let lies_in =
-        |inner, outer: Option<NodeId>| outer.is_none_or(|outer| state.scopes.outward(inner).any(|s| s == outer));
-    if from == to || edge.memlet.data.is_none() && (lies_in(from, to) || lies_in(to, from)) {
-        return None;
-    }
-    let (scope, how) = if lies_in(to, from) { (to?, "enters") } else { (from?, "leaves") };
-    let (scope, end) = (state.node(scope), if how == "enters" { "entry" } else { "exit" });
-    let message = format!("this edge {how} {} without passing its {end}", named("scope", &scope.label));
-    let diagnostic = Diagnostic::new(&BROKEN_SCOPE, edge.origin, message).label(scope.origin, "the scope");
-    Some(diagnostic.help(format!("route it through the {end}, from a connector `IN_x` to `OUT_x`")))
 }

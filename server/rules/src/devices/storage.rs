@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names::Use;
 use sdfg_analysis::{Reason, Resolved, Runner};
 use sdfg_ir::{
-    DType, Data, Device, Diagnostic, EdgeId, Location, Name, Node, NodeId, NodeKind, Operation, Origin, Part, Schedule,
-    Severity, rule,
+    DType, Data, Device, Diagnostic, EdgeId, Fix, Location, Name, Node, NodeId, NodeKind, Operation, Origin, Part,
+    Schedule, Severity, rule,
 };
 
 use super::fixes;
@@ -43,6 +43,7 @@ struct Checker<'a, 'f> {
     reported: FxHashMap<(Origin, bool), usize>,
     /// The containers that each of those messages has named.
     named: FxHashSet<(usize, Name)>,
+    misdeclared: FxHashSet<Origin>,
 }
 
 struct Access<'n> {
@@ -55,7 +56,13 @@ struct Access<'n> {
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
-    let mut checker = Checker { at, found, reported: FxHashMap::default(), named: FxHashSet::default() };
+    let mut checker = Checker {
+        at,
+        found,
+        reported: FxHashMap::default(),
+        named: FxHashSet::default(),
+        misdeclared: FxHashSet::default(),
+    };
     for state in at.states.iter().filter(|state| state.has_sound_scopes) {
         for (id, node) in state.nodes() {
             checker.node(state, id, node);
@@ -100,6 +107,10 @@ impl<'a> Checker<'a, '_> {
                 }
                 _ => None,
             };
+            if touched.is_none() && on_host && matches!(node.kind, NodeKind::Tasklet(_)) {
+                let diagnostic = misdeclared(self.at, state, id, edge, writes);
+                self.found.extend(diagnostic.filter(|(data, _)| self.misdeclared.insert(*data)).map(|it| it.1));
+            }
             if let Some((name, _)) = touched {
                 let access = Access { name, writes, is_copy: node.access().is_some(), location, place: Some(place) };
                 self.touch(own_runner.as_ref().or(runner), access);
@@ -145,6 +156,23 @@ impl<'a> Checker<'a, '_> {
         };
         self.found.push(explain_runner(diagnostic, at, place, runner).help(help));
     }
+}
+
+/// DaCe believes a nested graph that declares host data to be on a device, and refuses a tasklet that uses an element.
+fn misdeclared(at: &InGraph, state: &InState, id: NodeId, edge: EdgeId, writes: bool) -> Option<(Origin, Diagnostic)> {
+    let (name, data) = state.data_on(edge).filter(|(_, data)| !Device::Host.can_access(&data.storage))?;
+    let actual = at.facts.storage(at.id, name).filter(|actual| Device::Host.can_access(&actual.value))?;
+    let mut maps = state.scopes.outward(state.scopes.parent(id)).filter_map(|entry| state.node(entry).scope());
+    if maps.any(|map| map.schedule == Schedule::Default)
+        || !dereferences(state, state.node(id), edge, writes, &FxHashSet::default())
+    {
+        return None;
+    }
+    let message = format!("host code uses `{name}`, which is declared to be in `{}`", data.storage);
+    let diagnostic = Diagnostic::new(&INACCESSIBLE_STORAGE, state.state.flow[edge].origin.part(Part::Data), message)
+        .help(format!("declare it in `{}`, where it really is", actual.value))
+        .fix(Fix { is_safe: true, ..fixes::store(name, data, actual.value.clone()) });
+    Some((data.origin, explain_storage(diagnostic, name, data, &actual)))
 }
 
 /// The outermost map or library node, if the graph itself says that the host runs it.

@@ -70,7 +70,7 @@ impl<'a> Call<'a> {
                 });
             }
             named.sort_unstable();
-            let mut declared = Vec::from_iter(declared.keys());
+            let mut declared = Vec::from_iter(declared.keys().filter(|it| *it != "_fill_val" || named.contains(it)));
             declared.sort_unstable();
             if named != declared {
                 return None;
