@@ -36,13 +36,17 @@ pub(super) fn for_access(
         seen_by_user.filter_map(|it| stage(at, user, &it.name, target.clone())).next()
     });
     let moved = user.zip(storage.owner()).and_then(|(user, owner)| move_to(at, user, owner));
-    let stored = store(&outermost.name, outermost.data, target);
+    // Host code goes by its own graph's declaration too, so changing only the outermost would not mend it.
+    let is_repeated = |data: &Data| data.origin != outermost.data.origin && !Device::Host.can_access(&data.storage);
+    let is_one_change = device != Device::Host || !at.graph.find_data(name).is_some_and(is_repeated);
+    let stored = is_one_change.then(|| store(&outermost.name, outermost.data, target));
     // Both the host and a GPU reach pinned memory, so no other use of the data breaks.
-    let pinned = (device != Device::Fpga && storage.owner() != Some(Device::Fpga) && !is_on_chip(storage))
-        .then(|| store(&outermost.name, outermost.data, Storage::CpuPinned));
+    let pinned =
+        (is_one_change && device != Device::Fpga && storage.owner() != Some(Device::Fpga) && !is_on_chip(storage))
+            .then(|| store(&outermost.name, outermost.data, Storage::CpuPinned));
     let in_order = match device {
-        Device::Host => [moved, staged, Some(stored), pinned],
-        _ => [staged, Some(stored), moved, pinned],
+        Device::Host => [moved, staged, stored, pinned],
+        _ => [staged, stored, moved, pinned],
     };
     in_order.into_iter().flatten().collect()
 }
