@@ -40,7 +40,7 @@ fn sections() -> impl Iterator<Item = (&'static str, &'static [&'static Rule])> 
     let reading = [
         ("Reading a file", sdfg_formats::RULES),
         ("Parsing text", sdfg_syntax::RULES),
-        ("Reading text", sdfg_text::RULES),
+        ("Reading text and settings", sdfg_text::RULES),
     ];
     reading.into_iter().chain(families).chain(proofs::sections()).chain([("Generating code", GENERATING)])
 }

@@ -39,7 +39,11 @@ fn each_gap_names_its_place_and_cause() {
         "/nodes/0/nodes/0",
         "`def`",
     );
-    assert_refused(vector().then(State::of_tasklet(&[], "a = 1.5 & 2", &["a: A[0]"])), "/nodes/0/nodes/0", "`&`");
+    assert_refused(
+        vector().then(State::of_tasklet(&[], "a = 1\nreturn", &["a: A[0]"])),
+        "/nodes/0/nodes/0",
+        "`return`",
+    );
 }
 
 #[test]
@@ -56,7 +60,7 @@ fn code_that_depends_on_its_threads_is_refused() {
 
 #[test]
 fn all_gaps_come_at_once() {
-    let broken = || State::of_tasklet(&[], "a = 1.5 << 2", &["a: A[0]"]);
+    let broken = || State::of_tasklet(&[], "a = 1\nreturn", &["a: A[0]"]);
     assert_eq!(errors(&vector().then(broken()).then(broken()), &Options::default()).len(), 2);
 }
 
