@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use la_arena::Arena;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_ir::{Binding, Block, Diagnostic, Generation, Graph, GraphId, NameMap, Program, Symbol};
+use sdfg_ir::{Binding, Block, Diagnostic, Generation, Graph, GraphId, Name, NameMap, Program, Symbol};
 
 use crate::NOT_A_GRAPH;
 use crate::catalog::notes;
@@ -48,6 +48,7 @@ pub fn read(root: Value, keeps_metadata: bool) -> (Option<Program>, Vec<Diagnost
         graphs: Arena::new(),
         blocks: Arena::new(),
         diagnostics: Vec::new(),
+        unknown_choices: FxHashSet::default(),
         nesting: 0,
         damaged: false,
         lost_declarations: false,
@@ -83,6 +84,8 @@ struct Reader<'a> {
     graphs: Arena<Graph>,
     blocks: Arena<Block>,
     diagnostics: Vec<Diagnostic>,
+    /// The unknown storages, schedules and lifetimes that were reported, each with its key.
+    unknown_choices: FxHashSet<(Name, Name)>,
     /// How many graphs lie around the one being read.
     nesting: usize,
     /// Something was malformed in the state being read.

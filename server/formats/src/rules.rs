@@ -39,7 +39,8 @@ rule! {
     /// The graph has something that `sdfg` does not know: a type of node, block or data, a dtype, a storage or schedule
     /// from a fork of DaCe, or Python such as a comprehension.
     ///
-    /// It is kept as it was written. Checks say nothing about it, and no code can be generated for it.
+    /// It is kept as it was written. Checks say nothing about it, and no code can be generated for it. In JSON, an
+    /// unknown storage, schedule or lifetime is reported at its first use only.
     NOT_UNDERSTOOD = "not-understood", Warning
 }
 

@@ -250,7 +250,7 @@ impl<'a> Reader<'a> {
         items.filter_map(entry).collect()
     }
 
-    /// A storage, schedule or lifetime. A value from a fork of DaCe is kept.
+    /// A storage, schedule or lifetime. A value from a fork of DaCe is kept, and reported at its first use.
     pub(super) fn choice<T>(&mut self, value: Option<Value<'a>>, from_name: fn(&str) -> T, known: &[T]) -> T
     where
         T: Default + PartialEq + std::fmt::Display,
@@ -259,7 +259,9 @@ impl<'a> Reader<'a> {
         let Some(name) = self.name(value) else { return from_name(value.raw()) };
         // Some releases write the enum's class too.
         let chosen = from_name(name.rsplit('.').next().unwrap_or_default());
-        if !known.contains(&chosen) {
+        if !known.contains(&chosen)
+            && self.unknown_choices.insert((value.key().unwrap_or_default().into(), name.clone()))
+        {
             let message = format!("`{name}` is not a known {}", value.key().unwrap_or_default());
             let help = format!("DaCe has {}", sdfg_ir::listed(known));
             self.diagnostics.push(Diagnostic::new(&NOT_UNDERSTOOD, value.origin(), message).help(help));

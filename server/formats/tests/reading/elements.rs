@@ -191,3 +191,16 @@ fn the_order_of_keys_leaves_no_trace() {
     let json = sample().set("A", "first", 1).set("A", "second", 2).json();
     assert_eq!(without_origins(&json), without_origins(&reversed(&json, false)));
 }
+
+#[test]
+fn each_unknown_storage_is_reported_once() {
+    let arrays = [("A", "NPU_Local"), ("B", "NPU_Local"), ("C", "NPU_Global")];
+    let graph = arrays.iter().fold(Graph::new("g"), |graph, (name, storage)| {
+        graph.data(&format!("{name}: float64[4]")).set(name, "storage", *storage)
+    });
+    let reading = read_json(&graph.then(State::new()).json());
+    let messages: Vec<_> = reading.diagnostics.iter().map(|found| found.message.as_str()).collect();
+    assert_eq!(messages, ["`NPU_Local` is not a known storage", "`NPU_Global` is not a known storage"]);
+    let program = reading.program.unwrap();
+    assert_eq!(program[program.root].data["B"].storage.name(), "NPU_Local");
+}
