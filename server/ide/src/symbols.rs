@@ -55,27 +55,7 @@ pub(crate) fn fix(program: &mut Program, name: &Name, value: i64) -> Result<(), 
     if !dtype.prim().is_some_and(|prim| prim.integer_range().is_none_or(|range| range.contains(&value.into()))) {
         return refuse(format!("its type, `{dtype}`, cannot hold {value}"));
     }
-    let constant = Constant { descriptor: scalar(*origin, dtype.clone()), values: vec![Expr::int(value)] };
+    let constant = Constant { descriptor: Data::scalar(*origin, dtype.clone()), values: vec![Expr::int(value)] };
     program.graphs[program.root].constants.insert(name.clone(), constant);
     Ok(())
-}
-
-fn scalar(origin: Origin, dtype: DType) -> Data {
-    Data {
-        origin,
-        kind: DataKind::Scalar,
-        role: DataRole::Owned,
-        dtype,
-        shape: vec![Expr::int(1)],
-        strides: vec![Expr::int(1)],
-        offset: vec![Expr::int(0)],
-        total_size: Expr::int(1),
-        start_offset: Expr::int(0),
-        transient: false,
-        may_alias: false,
-        storage: Storage::Default,
-        lifetime: Lifetime::Scope,
-        location: NameMap::default(),
-        extras: Extras::new(),
-    }
 }

@@ -61,6 +61,27 @@ pub enum DataRole {
 }
 
 impl Data {
+    /// An argument with every default.
+    pub fn scalar(origin: Origin, dtype: DType) -> Data {
+        Data {
+            origin,
+            kind: DataKind::Scalar,
+            role: DataRole::Owned,
+            dtype,
+            shape: vec![Expr::int(1)],
+            strides: vec![Expr::int(1)],
+            offset: vec![Expr::int(0)],
+            total_size: Expr::int(1),
+            start_offset: Expr::int(0),
+            transient: false,
+            may_alias: false,
+            storage: Storage::Default,
+            lifetime: Lifetime::Scope,
+            location: NameMap::default(),
+            extras: Extras::new(),
+        }
+    }
+
     pub fn is_scalar(&self) -> bool {
         self.kind == DataKind::Scalar
     }

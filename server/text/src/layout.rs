@@ -9,21 +9,12 @@ use crate::symbolic::{add, is, multiply, same_subset, same_value, same_values, s
 pub fn descriptor(kind: DataKind, dtype: DType, shape: Vec<Expr>) -> Data {
     let strides = row_major(&shape);
     Data {
-        origin: Origin::default(),
         kind,
-        role: DataRole::Owned,
-        dtype,
         offset: vec![Expr::int(0); shape.len()],
         total_size: total_size(&shape, &strides),
         strides,
         shape,
-        start_offset: Expr::int(0),
-        transient: false,
-        may_alias: false,
-        storage: Storage::Default,
-        lifetime: Lifetime::Scope,
-        location: NameMap::default(),
-        extras: Vec::new(),
+        ..Data::scalar(Origin::default(), dtype)
     }
 }
 
