@@ -63,8 +63,7 @@ impl<'a> Paths<'a> {
         for (&(node, data), gates) in &groups {
             let entry = if let NodeKind::Exit { entry: Some(entry) } = state.flow[node].kind { entry } else { node };
             for passage in gates.iter().map(|gate| &passages.by_gate[gate]).filter(|it| !links.contains(&it.outer[0])) {
-                let inner: Vec<&Memlet> = passage.inner.iter().map(|&edge| &state.flow[edge].memlet).collect();
-                let inferred = outer_memlet(graph, data, &state.flow[entry], &inner);
+                let inferred = outer_memlet(graph, state, data, entry, &passage.inner);
                 if !same_memlet(&inferred, &state.flow[passage.outer[0]].memlet) {
                     replaced.entry(node).or_default().insert(data.clone());
                 }

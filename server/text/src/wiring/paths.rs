@@ -117,14 +117,10 @@ impl<'a> Wiring<'a> {
             it.0.data.iter().for_each(|name| given.entry(name).or_default().push_back(it));
         }
         for Passage { data, outer, inner } in &gate.passages {
-            let flow = &mut self.wired.state.flow;
-            match given.get_mut(data).and_then(VecDeque::pop_front) {
-                Some((memlet, origin)) => (flow[*outer].memlet, flow[*outer].origin) = (memlet.clone(), *origin),
-                None => {
-                    let inner: Vec<&Memlet> = inner.iter().map(|&edge| &flow[edge].memlet).collect();
-                    flow[*outer].memlet = outer_memlet(self.graph, data, &flow[entry], &inner);
-                }
-            }
+            let state = &mut self.wired.state;
+            let given = given.get_mut(data).and_then(VecDeque::pop_front).cloned();
+            let inferred = || (outer_memlet(self.graph, state, data, entry, inner), state.flow[*outer].origin);
+            (state.flow[*outer].memlet, state.flow[*outer].origin) = given.unwrap_or_else(inferred);
         }
         let mut unused: Vec<_> =
             given.into_iter().flat_map(|(name, all)| all.into_iter().map(move |it| (it.1, name))).collect();
