@@ -65,8 +65,6 @@ pub(crate) fn renaming_member(mut diagnostic: Diagnostic, expr: &Expr) -> Diagno
 
 fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<Nearest<'a>> {
     const LONGEST: usize = 256;
-    /// Among shorter names, one letter makes another name.
-    const SHORTEST_EVIDENT: usize = 4;
     let lower = Some(name.to_lowercase()).filter(|name| name.len() <= LONGEST)?;
     let limit = (lower.len() + 1) / 3;
     let mut close: Vec<(usize, usize, &str)> = (candidates
@@ -78,11 +76,26 @@ fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<
     close.sort_unstable();
     close.dedup();
     let &(distance, _, best) = close.first()?;
-    // `tmp2` is not a slip for `tmp1`.
-    let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
-    let is_slip = distance <= 1 && name.len().max(best.len()) >= SHORTEST_EVIDENT && digits(name) == digits(best);
     let is_alone = close.get(1).is_none_or(|second| second.0 > distance.max(1));
-    Some(Nearest { name: best, is_evident: is_slip && is_alone })
+    Some(Nearest { name: best, is_evident: is_slip(&lower, &best.to_lowercase()) && is_alone })
+}
+
+/// Only the case or the order of two letters differs. Another letter makes another name: `flux_y`, `rsqrt`, `nlevp`.
+fn is_slip(name: &str, meant: &str) -> bool {
+    const SHORTEST: usize = 4;
+    // `tau_xy` is not `tau_yx`.
+    const AXES: &[u8] = b"ijkuvwxyz";
+    let pairs = name.bytes().zip(meant.bytes()).enumerate();
+    let differences: Vec<_> = pairs.filter(|(_, (typed, wanted))| typed != wanted).collect();
+    let has_same_letters = match differences[..] {
+        [] => true,
+        [(at, (a, b)), (next, swapped)] => {
+            let are_letters = [a, b].iter().all(u8::is_ascii_alphabetic);
+            next == at + 1 && swapped == (b, a) && are_letters && ![a, b].iter().all(|it| AXES.contains(it))
+        }
+        _ => false,
+    };
+    has_same_letters && name.len() == meant.len() && name.len() >= SHORTEST
 }
 
 #[cfg(test)]
@@ -96,6 +109,10 @@ mod tests {
             ("Weights", &["weights"], Some(("weights", true))),
             ("weight", &["weights", "height"], Some(("height", false))),
             ("tmp2", &["tmp1"], Some(("tmp1", false))),
+            ("flux_y", &["flux_x"], Some(("flux_x", false))),
+            ("tau_yx", &["tau_xy"], Some(("tau_xy", false))),
+            ("rsqrt", &["sqrt"], Some(("sqrt", false))),
+            ("nlevp", &["nlev"], Some(("nlev", false))),
             ("n", &["N"], Some(("N", false))),
             ("mni", &["Min", "min"], Some(("min", false))),
             ("bias", &["weights"], None),

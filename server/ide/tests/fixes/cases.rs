@@ -60,3 +60,18 @@ fn the_safe_fixes_reach_a_fixed_point_and_keep_every_comment() {
         assert_eq!(text.matches('#').count(), case.text.matches('#').count(), "{text}");
     }
 }
+
+#[test]
+fn accumulating_is_safe_only_for_a_reduction_that_keeps_its_values() {
+    for (body, is_safe) in [
+        ("map i in 0:N { F[0] = F[0] + G[i] }", true),
+        ("map i in 0:N, j in 0:N { F[i] = F[i] + G[j] }", true),
+        ("map i in 0:N { I[0] = I[0] + i }", true),
+        ("map i in 0:N { I[0] = I[0] * G[i] }", false),
+        ("map t in 0:N:2 { map i in t:min(t + 3, N) { F[i] = F[i] + 1 } }", false),
+    ] {
+        let snapshot = Snapshot::new(format!("sdfg g(F: float64[N], G: float64[N], I: int64[N]) {{ {body} }}").into());
+        let accumulating = fixes(&snapshot).find(|(_, fix)| fix.title.starts_with("Accumulate"));
+        assert_eq!(accumulating.map(|(_, fix)| fix.is_safe), Some(is_safe), "{body}");
+    }
+}

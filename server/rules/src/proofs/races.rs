@@ -106,7 +106,7 @@ fn between_iterations(trace: &Trace, map: FrameId, write: &Touch, other: &Touch)
         diagnostic = diagnostic.label(other.place.clone(), format!("the other iteration {} it here", verb(other)));
     }
     diagnostic = diagnostic.label(origin.part(Part::Schedule), format!("the iterations run at once, as `{schedule}`"));
-    Some(match accumulate::fix(write) {
+    Some(match accumulate::fix(trace, map, write) {
         Some(fix) => diagnostic.help("write with conflict resolution, as `+=` does").fix(fix),
         None => diagnostic.help("let each iteration write elements of its own, or use a loop if the order matters"),
     })

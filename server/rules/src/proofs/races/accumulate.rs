@@ -1,10 +1,11 @@
 //! Turns `x = x + value` into a write with conflict resolution.
 
-use sdfg_ir::{BinaryOp, Change, Expr, ExprKind, Fix, NodeKind, StatementKind};
+use rustc_hash::FxHashSet;
+use sdfg_ir::{BinaryOp, Change, Data, Expr, ExprKind, Fix, NodeKind, Prim, StatementKind};
 
-use crate::proofs::trace::Touch;
+use crate::proofs::trace::{FrameId, FrameKind, Span, Touch, Trace};
 
-pub(super) fn fix(write: &Touch) -> Option<Fix> {
+pub(super) fn fix(trace: &Trace, map: FrameId, write: &Touch) -> Option<Fix> {
     let (state, node, edge) = write.actor?;
     let NodeKind::Tasklet(tasklet) = &state.node(node).kind else { return None };
     let [statement] = tasklet.code.statements.as_deref()? else { return None };
@@ -30,6 +31,36 @@ pub(super) fn fix(write: &Touch) -> Option<Fix> {
         ExprKind::Lambda(vec!["a".into(), "b".into()], Expr::binary(*op, Expr::name("a"), Expr::name("b"))).into();
     let change =
         Change::Accumulate { tasklet: state.node(node).origin, edge: written.origin, value: value.range(), wcr };
-    (is_output && !reads_target && written.memlet.wcr.is_none())
-        .then(|| Fix::safe(format!("Accumulate into `{}`", write.own.id.1), change))
+    // The value is converted before it meets the old one, which would drop a fraction.
+    let is_whole = |data: &Data| data.dtype.prim().is_some_and(Prim::is_integer);
+    let mut has_fraction =
+        state.connected(node).any(|(edge, ..)| state.data_on(edge).is_some_and(|(_, data)| !is_whole(data)));
+    value.walk(&mut |inner| {
+        let symbol = inner.as_name().and_then(|name| state.graph.symbols.get(name));
+        has_fraction |= symbol.is_some_and(|it| !it.dtype.prim().is_some_and(Prim::is_integer))
+            || matches!(
+                inner.kind(),
+                ExprKind::Float(..) | ExprKind::Call { .. } | ExprKind::Binary(BinaryOp::Div | BinaryOp::Pow, ..)
+            );
+    });
+    let is_safe = !(is_whole(write.own.data) && has_fraction) && is_reduction(trace, map, write);
+    (is_output && !reads_target && written.memlet.wcr.is_none()).then(|| Fix {
+        title: format!("Accumulate into `{}`", write.own.id.1),
+        is_safe,
+        change,
+    })
+}
+
+/// Whether the element does not depend on some counter of the map. Otherwise the mistake may be in a range, as when
+/// tiles overlap.
+fn is_reduction(trace: &Trace, map: FrameId, write: &Touch) -> bool {
+    let FrameKind::Parallel { counters, .. } = trace.frames[map].kind else { return false };
+    let mut pending: Vec<&Span> = write.root.iter().flat_map(|root| root.spans.iter().flatten()).collect();
+    let mut deciding = FxHashSet::default();
+    while let Some(span) = pending.pop() {
+        for part in span.parts() {
+            part.for_each_variable(&mut |&it| pending.extend(trace.counter(it).filter(|_| deciding.insert(it))));
+        }
+    }
+    (trace.frames[map].first_variable..).take(counters).any(|counter| !deciding.contains(&counter))
 }
