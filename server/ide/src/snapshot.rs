@@ -1,6 +1,6 @@
 //! All that is known about one version of a text.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use sdfg_analysis::Facts;
@@ -181,6 +181,13 @@ pub(crate) fn drops_a_part(found: &Diagnostic) -> bool {
 pub(crate) fn in_order(mut diagnostics: Vec<Diagnostic>, source: &Source) -> Vec<Diagnostic> {
     let mut seen = HashSet::new();
     diagnostics.retain(|found| seen.insert((source.range(&found.location), found.rule.code, found.message.clone())));
+    // Each call of a graph repeats its findings, in the sizes of that call.
+    let mut seen = HashMap::new();
+    diagnostics.retain(|found| {
+        let places: Vec<_> = found.related.iter().map(|(at, _)| source.range(at)).collect();
+        let key = (source.range(&found.location), found.rule.code, found.is_error(), places);
+        found.related.is_empty() || *seen.entry(key).or_insert_with(|| found.location.clone()) == found.location
+    });
     for Diagnostic { location, related, .. } in &mut diagnostics {
         let place = source.range(location);
         let mut seen = HashSet::new();

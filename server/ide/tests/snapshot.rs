@@ -40,3 +40,11 @@ fn diagnostics_are_sorted_by_place_and_stop_generation() {
     let errors: Vec<_> = snapshot.diagnostics().iter().filter(|found| found.is_error()).cloned().collect();
     assert_eq!(snapshot.generate(&Options::default()).unwrap_err(), errors);
 }
+
+#[test]
+fn a_graph_that_is_called_twice_has_its_mistake_once() {
+    let text = "sdfg fill(A: float64[K]) { for i in 0:K { A[i + 1] = 1 } }
+        sdfg twice(A: float64[N], B: float64[8]) { call fill(A); call fill(B) }";
+    let snapshot = Snapshot::new(text.into());
+    assert_eq!(Vec::from_iter(snapshot.diagnostics().iter().map(|it| it.rule.code)), ["out-of-bounds"]);
+}

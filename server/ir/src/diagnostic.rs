@@ -103,7 +103,7 @@ macro_rules! rule {
 rule! {
     /// The graph may be valid, but the target cannot generate code for this part of it.
     ///
-    /// Only code generation reports it. Nothing is written, and earlier output stays as it was.
+    /// Code generation reports it, and so does a check with a target. Nothing is written, and earlier output stays as it was.
     UNSUPPORTED = "unsupported", Error
 }
 

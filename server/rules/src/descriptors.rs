@@ -1,5 +1,7 @@
 //! Descriptors that describe no data, and results that cannot be returned.
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{Data, DataKind, DataRole, Diagnostic, Expr, Generation, Name, Part, rule};
 
@@ -7,13 +9,19 @@ use crate::context::InGraph;
 use crate::registry::Family;
 use crate::spelling::INVALID_NAME;
 
-pub(crate) static FAMILY: Family = Family { title: "Descriptors", rules: &[&NEGATIVE_SHAPE, &INVALID_RETURN], check };
+pub(crate) static FAMILY: Family =
+    Family { title: "Descriptors", rules: &[&NEGATIVE_SHAPE, &CIRCULAR_SHAPE, &INVALID_RETURN], check };
 
 rule! {
     /// Data has a negative extent or total size or, since DaCe 2.0, a negative stride.
     ///
     /// An extent of zero is allowed. To read an array backward, count down in the index.
     NEGATIVE_SHAPE = "negative-shape", Error
+}
+
+rule! {
+    /// The shape or layout of data depends on that data itself, perhaps through other data.
+    CIRCULAR_SHAPE = "circular-shape", Error
 }
 
 rule! {
@@ -31,6 +39,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     for (name, data) in &at.graph.data {
         found.extend(negative(at, name, data).or_else(|| reserved_member(name, data)));
     }
+    circular(at, found);
     // The graph that text makes of control flow within a map has only those results that it mentions.
     if at.caller().is_none_or(|(node, _)| !node.label.is_empty()) {
         results(at, found);
@@ -54,6 +63,29 @@ fn negative(at: &InGraph, name: &Name, data: &Data) -> Option<Diagnostic> {
         let message = format!("`{name}` has the negative {what} `{}`", values.iter().find(is_negative)?);
         Some(Diagnostic::new(&NEGATIVE_SHAPE, data.origin.part(part), message).help("make it zero or more"))
     })
+}
+
+fn circular(at: &InGraph, found: &mut Vec<Diagnostic>) {
+    let all = &at.graph.data;
+    let mut uses = Vec::new();
+    for (user, data) in all.values().enumerate() {
+        for expr in data.shape.iter().chain(&data.strides).chain(&data.offset).chain([&data.total_size]) {
+            expr.walk(&mut |inner| {
+                let used = inner.as_name().and_then(|name| all.get_index_of(name));
+                // DaCe writes the size of a structure's member with the structure's name.
+                let used = used.filter(|&used| !matches!(all[used].kind, DataKind::Structure { .. }));
+                uses.extend(used.map(|used| (NodeIndex::new(user), NodeIndex::new(used))));
+            });
+        }
+    }
+    let graph = DiGraph::<(), ()>::from_edges(uses);
+    for cycle in kosaraju_scc(&graph).iter().filter(|it| it.len() > 1 || graph.contains_edge(it[0], it[0])) {
+        let Some((name, data)) = cycle.iter().min().and_then(|first| all.get_index(first.index())) else { continue };
+        let message = format!("the layout of `{name}` depends on `{name}` itself");
+        found.push(
+            Diagnostic::new(&CIRCULAR_SHAPE, data.origin.part(Part::Shape), message).help("use a symbol as its size"),
+        );
+    }
 }
 
 fn reserved_member(name: &Name, data: &Data) -> Option<Diagnostic> {

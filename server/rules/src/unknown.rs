@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names::{self, Use};
 use sdfg_ir::{
     BlockKind, Callee, Change, Code, DType, Diagnostic, Expr, GraphId, Location, MODULES, Name, Node, NodeId, NodeKind,
-    Part, Prim, Program, Rule, Tasklet, function_names, named_constant, rule,
+    Part, Prim, Program, Tasklet, function_names, named_constant, rule,
 };
 
 use crate::context::{FURTHER_PLACES, InGraph, InState, named};
@@ -46,11 +46,16 @@ const OTHER_FUNCTIONS: &str = "range print printf assert sizeof decltype iround 
     ipow ifloor iceil fma fdim remainder exp10 nearbyint lround llround logical_left_shift logical_right_shift \
     abort exit rand srand sleep usleep omp_get_thread_num omp_get_num_threads omp_get_max_threads omp_get_wtime";
 
+/// The C library has these for `float` and `long double` too.
+const C_MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs \
+    fdim floor fma fmax fmin fmod hypot ldexp lgamma log log10 log1p log2 nearbyint nextafter pow remainder rint round \
+    sin sinh sqrt tan tanh tgamma trunc";
+
 struct Checker<'a, 'f> {
     at: &'a InGraph<'a>,
     found: &'f mut Vec<Diagnostic>,
     /// Where in `found` each name's message is.
-    reported: FxHashMap<(&'static str, Name), usize>,
+    reported: FxHashMap<(Sought, Name), usize>,
     /// The further places of each message.
     repeats: FxHashSet<(usize, Location)>,
     suggester: Suggester,
@@ -58,6 +63,13 @@ struct Checker<'a, 'f> {
     own_cpp: OnceCell<FxHashSet<&'a str>>,
     /// The state and the scope that are being checked.
     within: Option<(InState<'a>, Option<NodeId>)>,
+}
+
+/// Text does not say whether an unknown name is data or a symbol, so the two share a message.
+#[derive(PartialEq, Eq, Hash)]
+enum Sought {
+    Value,
+    Function,
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
@@ -221,11 +233,16 @@ impl<'a> Checker<'a, '_> {
 
     fn data(&mut self, name: &Name, location: Location) {
         let graph = self.at.graph;
-        if graph.find_data(name).is_none() && !self.is_repeat(&UNKNOWN_DATA, name, &location) {
+        if graph.find_data(name).is_none() && !self.is_repeat(Sought::Value, name, &location) {
             let message = format!("{} has no data named `{name}`", named("graph", &graph.name));
             let candidates = graph.data.keys().map(Name::as_str);
             let diagnostic = Diagnostic::new(&UNKNOWN_DATA, location, message);
-            self.found.push(self.suggester.rename(diagnostic, name, candidates, "declare it among the graph's data"));
+            self.found.push(self.suggester.rename(
+                diagnostic,
+                name,
+                candidates,
+                "declare it among the graph's data; in text, with `transient` or `let`",
+            ));
         }
     }
 
@@ -236,7 +253,7 @@ impl<'a> Checker<'a, '_> {
             Definition::Elsewhere => true,
             Definition::Unknown => at.facts.free_symbols(at.id).binary_search(name).is_ok(),
         };
-        if !is_needed || self.is_defined(name) || self.is_repeat(&UNKNOWN_SYMBOL, name, location) {
+        if !is_needed || self.is_defined(name) || self.is_repeat(Sought::Value, name, location) {
             return;
         }
         let diagnostic = |message| Diagnostic::new(&UNKNOWN_SYMBOL, location.clone(), message);
@@ -252,7 +269,7 @@ impl<'a> Checker<'a, '_> {
             let data = at.graph.data.keys().filter(|_| sees_data);
             let candidates = declared.chain(parameters).chain(data).map(Name::as_str).chain(connectors.iter().copied());
             let unknown = diagnostic(format!("nothing defines `{name}` in {}", named("graph", &at.graph.name)));
-            self.suggester.rename(unknown, name, candidates, "declare it among the graph's symbols")
+            self.suggester.rename(unknown, name, candidates, "declare it among the graph's symbols, or as data")
         });
     }
 
@@ -277,9 +294,10 @@ impl<'a> Checker<'a, '_> {
             || is_callback
             || plain.starts_with("__")
             || Callee::from_name(name).is_some()
+            || is_typed_c_function(plain)
             || OTHER_FUNCTIONS.split_whitespace().any(|known| known == plain)
             || self.own_cpp.get_or_init(|| own_cpp_words(self.at)).contains(plain)
-            || self.is_repeat(&UNKNOWN_FUNCTION, name, location)
+            || self.is_repeat(Sought::Function, name, location)
         {
             return;
         }
@@ -296,8 +314,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Adds a further use to the name's message if there is one; else the caller pushes that message next.
-    fn is_repeat(&mut self, rule: &'static Rule, name: &Name, location: &Location) -> bool {
-        let index = *self.reported.entry((rule.code, name.clone())).or_insert(self.found.len());
+    fn is_repeat(&mut self, sought: Sought, name: &Name, location: &Location) -> bool {
+        let index = *self.reported.entry((sought, name.clone())).or_insert(self.found.len());
         let Some(first) = self.found.get_mut(index) else { return false };
         if first.location == *location || !self.repeats.insert((index, location.clone())) {
             return true;
@@ -310,6 +328,11 @@ impl<'a> Checker<'a, '_> {
         }
         true
     }
+}
+
+/// Such as `sqrtf`.
+fn is_typed_c_function(name: &str) -> bool {
+    name.strip_suffix(['f', 'l']).is_some_and(|stem| C_MATH.split_whitespace().any(|known| known == stem))
 }
 
 /// The words of the C++ that this graph and those around it bring along, and the names of their structs.

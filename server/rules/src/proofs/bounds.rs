@@ -16,7 +16,8 @@ rule! {
     /// is wrong only for some sizes; give the symbols values in `sdfg.toml` to have those checked.
     ///
     /// It is an error where a memlet itself names such elements, as DaCe refuses that unless the memlet is dynamic or
-    /// has `allow_oob`. Otherwise it is a warning: DaCe runs the graph, and touches memory that is not the array's.
+    /// has `allow_oob`. The memlets around a map count, so most such accesses in maps are errors. Otherwise, as in a loop
+    /// or under a condition, it is a warning: DaCe runs the graph, and touches memory that is not the array's.
     OUT_OF_BOUNDS = "out-of-bounds", Error
 }
 

@@ -12,8 +12,8 @@ use super::witness::{Pick, Search, frames_between, samples, variables_of};
 rule! {
     /// A transient is read, or accumulated into, before anything has written it.
     ///
-    /// A transient starts with whatever its memory held. Write it first, or clear it with `@setzero`. A read that lies
-    /// outside all that was written, such as the edge of a stencil's result, is reported too, unless it only copies.
+    /// A transient starts with whatever its memory held. Write it first, or put `@setzero` on its first access node. A
+    /// read that lies outside all that was written, such as the edge of a stencil's result, is reported too, unless it only copies.
     /// Data that lives on from call to call is not, nor is on-chip memory of an FPGA.
     UNWRITTEN_READ = "unwritten-read", Warning
 }

@@ -1,7 +1,9 @@
 //! Stores that convert without saying so, and lose values.
 
 use sdfg_analysis::{Typed, Typing};
-use sdfg_ir::{BinaryOp, Callee, Data, Diagnostic, ExprKind, Kind, Name, Part, Prim, UnaryOp, named_constant, rule};
+use sdfg_ir::{
+    BinaryOp, Callee, Data, Diagnostic, ExprKind, Function, Kind, Name, Part, Prim, UnaryOp, named_constant, rule,
+};
 
 use super::promotion::LOSSY_PROMOTION;
 use super::site::{Site, Step, StepKind, root_name};
@@ -161,6 +163,12 @@ fn has_wide_operand(value: &Typed, target: Prim, is_wide: &dyn Fn(&Typed) -> boo
         Some(Callee::Binary(TruncDiv | FloorDiv)) if target.is_integer() => false,
         Some(Callee::Binary(TruncRem | FloorRem | BitAnd | Shr) | Callee::Cast(_)) => false,
         Some(Callee::Function(function)) if function.rounds() => false,
+        Some(Callee::Function(Function::Min))
+            if value.prim().is_some_and(Prim::is_integer)
+                && value.operands().iter().filter_map(constant).any(|limit| literal_loss(limit, target).is_none()) =>
+        {
+            false
+        }
         _ if value.prim() == Some(Prim::Bool) => false,
         Some(Callee::Select) => any(value.operands().get(1..).unwrap_or_default()),
         // `sqrt` and its like make fractions of integers.

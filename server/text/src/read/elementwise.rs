@@ -188,6 +188,9 @@ impl<'a> Reader<'a> {
                     self.extras(Attributes::of(std::slice::from_ref(factor)));
                     return self.frame().damaged = true;
                 }
+                if !self.is_data(&target.place.data) {
+                    return self.undeclared(&target);
+                }
                 return self.mismatch(mention, &shape);
             };
             all.push(found);
@@ -260,6 +263,13 @@ impl<'a> Reader<'a> {
             self.invalid(mention.range, message);
         }
         all
+    }
+
+    fn undeclared(&mut self, target: &Mention) {
+        let (name, known) = (&target.place.data, Vec::from_iter(self.graph().data.keys().cloned()));
+        let error = self.invalid(target.range, format!("no data named `{name}` is declared"));
+        error.help = Some("declare it with `transient`".into());
+        crate::suggest(error, name, known.iter().map(Name::as_str));
     }
 
     fn mismatch(&mut self, mention: &Mention, shape: &[Expr]) {

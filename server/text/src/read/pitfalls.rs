@@ -68,7 +68,12 @@ impl Reader<'_> {
     pub(super) fn check_arguments(&mut self, written: &Mention, other: &Mention) {
         let [left, right] = [written, other].map(|mention| crate::steps::subset(&mention.axes));
         let is_before = |a: &Range, b: &Range| constant_difference(&a.last, &b.start).is_some_and(|gap| gap < 0);
-        let are_apart = left.0.iter().zip(&right.0).any(|(a, b)| is_before(a, b) || is_before(b, a));
+        let interleave = |a: &Range, b: &Range| {
+            let step = a.step.as_int().filter(|&step| step > 1 && b.step.as_int() == Some(step));
+            step.zip(constant_difference(&a.start, &b.start)).is_some_and(|(step, gap)| i128::from(gap) % step != 0)
+        };
+        let are_apart =
+            left.0.iter().zip(&right.0).any(|(a, b)| is_before(a, b) || is_before(b, a) || interleave(a, b));
         if written.place.data == other.place.data && !are_apart {
             let how = if same_subset(&left, &right) { "are those of" } else { "may overlap" };
             let message = format!("these elements {how} an argument that the graph writes, and change while it runs");

@@ -3,8 +3,8 @@
 use sdfg_analysis::names::{self, Use};
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{
-    BinaryOp, BlockId, BlockKind, Branch, Code, Expr, ExprKind, Location, Loop, Name, Origin, Part, Program, Region,
-    StatementKind, UnaryOp,
+    BinaryOp, BlockId, BlockKind, Branch, Code, Expr, ExprKind, Location, Loop, Name, NodeKind, Origin, Part, Program,
+    Region, StatementKind, UnaryOp,
 };
 
 use super::builder::Builder;
@@ -64,7 +64,7 @@ pub(super) fn jumps(program: &Program, id: BlockId, counts: fn(&BlockKind) -> bo
 }
 
 /// The name and value of code that is one assignment.
-fn sole_assignment(code: &Code) -> Option<(&Name, Expr)> {
+pub(crate) fn sole_assignment(code: &Code) -> Option<(&Name, Expr)> {
     let [statement] = code.statements.as_deref()? else { return None };
     match &statement.kind {
         StatementKind::Assign { targets, value } if targets.len() == 1 => Some((targets[0].as_name()?, value.clone())),
@@ -159,13 +159,17 @@ impl<'a> Builder<'a> {
             is_plain.then(|| Counting { name, start: self.or_opaque(name, start), condition, next, place })
         });
         let mut frame = self.frame(outer, FrameKind::Repeats);
+        let leaves = |kind: &BlockKind| !matches!(kind, BlockKind::Continue);
+        let breaks = repeated.body.blocks.iter().any(|&id| jumps(program, id, leaves));
+        if !breaks && let Some(name) = self.stands_still(repeated, &in_body) {
+            let entered = self.assuming(frame, &repeated.condition, true);
+            self.trace.endless.push((entered, place.clone(), name));
+        }
         for code in repeated.init.iter().chain(&repeated.update) {
             assigned_by(program, code).iter().for_each(|name| self.forget(name));
             self.escape_words(code);
         }
         in_body.iter().chain(&repeated.variable).for_each(|name| self.forget(name));
-        let leaves = |kind: &BlockKind| !matches!(kind, BlockKind::Continue);
-        let breaks = repeated.body.blocks.iter().any(|&id| jumps(program, id, leaves));
         let tested = if repeated.inverted { self.frame(frame, FrameKind::Unknown) } else { frame };
         self.control_reads(&repeated.condition, &place, tested);
         frame = match counting.filter(|_| !breaks) {
@@ -173,6 +177,29 @@ impl<'a> Builder<'a> {
             None => self.frame(frame, FrameKind::Unknown),
         };
         self.region(&repeated.body, frame);
+    }
+
+    /// The first symbol of a condition that names only symbols, none of which the loop assigns.
+    fn stands_still(&self, repeated: &Loop, in_body: &[Name]) -> Option<Name> {
+        let at = self.names.at;
+        // The reader may have lost what assigns it.
+        let has_update = repeated.update.as_ref().and_then(sole_assignment).is_some();
+        if at.graph.lost_declarations || !has_update && (repeated.variable.is_some() || repeated.update.is_some()) {
+            return None;
+        }
+        let states = at.program.blocks_within(&repeated.body).into_iter().filter_map(|id| self.states.get(&id));
+        let tasklets = states.flat_map(|state| state.nodes()).filter_map(|(_, node)| match &node.kind {
+            NodeKind::Tasklet(tasklet) => Some(&tasklet.code),
+            _ => None,
+        });
+        let codes = repeated.update.iter().chain(tasklets);
+        let (mut tested, mut may_change) = (Vec::new(), false);
+        names::in_expr(&repeated.condition, &mut |usage, name, _| {
+            tested.push(name.clone());
+            may_change |= usage != Use::Read || at.graph.data.contains_key(name) || in_body.contains(name);
+        });
+        let mut assigned = codes.flat_map(|code| assigned_by(at.program, code));
+        (!may_change && !assigned.any(|name| tested.contains(&name))).then(|| tested.into_iter().next())?
     }
 
     /// The frame of the body of a loop that only its condition ends. What the loop assigns has been forgotten.
