@@ -1,6 +1,6 @@
 //! The names that expressions and code read, write and call.
 
-use sdfg_ir::{Code, Expr, ExprKind, Name, Node, Scope, ScopeKind, Statement, StatementKind};
+use sdfg_ir::{BinaryOp, Code, Expr, ExprKind, Name, Node, Scope, ScopeKind, Statement, StatementKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
@@ -99,4 +99,18 @@ pub fn of_scope(node: &Node, scope: &Scope) -> Vec<Name> {
         names.extend(["", "_init", "_drain"].map(|suffix| Name::from(format!("{flat}{suffix}"))));
     }
     names
+}
+
+/// Whether an expression reads a name in a part that it may skip.
+pub fn is_guarded(name: &Name, expr: &Expr) -> bool {
+    let mut found = false;
+    expr.walk(&mut |inner| {
+        let skipped = match inner.kind() {
+            ExprKind::Select { then, otherwise, .. } => vec![then, otherwise],
+            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _, right) => vec![right],
+            _ => return,
+        };
+        skipped.iter().for_each(|part| part.walk(&mut |leaf| found |= leaf.as_name() == Some(name)));
+    });
+    found
 }

@@ -137,3 +137,14 @@ fn the_same_graph_gives_the_same_bytes() {
         generate(&graph, &Options::default()).unwrap().files
     );
 }
+
+#[test]
+fn a_read_stays_behind_its_guard() {
+    let state = State::of_map("i = 1:N", &["a: A[i - 1, 0]"], "b = a * a if i > 1 else 0.0", &["b: v[i]"]);
+    let graph = squares().then(state);
+    for optimize in [false, true] {
+        let code = code(&graph, &Options { optimize, ..Options::default() });
+        let reads: Vec<_> = code.lines().filter_map(|line| Some(line.split_once("A[")?.0)).collect();
+        assert!(matches!(reads[..], [before] if before.contains("i > 1 ?")), "{code}");
+    }
+}

@@ -1,6 +1,9 @@
 //! A tasklet's connectors.
 
-use sdfg_ir::{DType, EdgeId, Language, Name, NameMap, NodeId, Prim, Tasklet};
+use sdfg_analysis::names;
+use sdfg_ir::{
+    DType, EdgeId, ExprKind, Language, Name, NameMap, Node, NodeId, Prim, Statement, StatementKind, Tasklet,
+};
 
 use super::dataflow::{End, Flow};
 use super::python::Binding;
@@ -15,6 +18,22 @@ pub(super) struct Connector {
     pub is_pointer: bool,
 }
 
+/// Whether an input is loaded where it is used, as a condition may keep its index in bounds: `a if i > 0 else 0`.
+/// One assignment writes nothing before it has its value.
+fn loads_late(node: &Node, tasklet: &Tasklet, input: &Name) -> bool {
+    let Some([Statement { kind: StatementKind::Assign { targets, value }, .. }]) = tasklet.code.statements.as_deref()
+    else {
+        return false;
+    };
+    let mut is_indexed = false;
+    value.walk(&mut |inner| {
+        is_indexed |= matches!(inner.kind(), ExprKind::Subscript(base, _) if base.as_name() == Some(input));
+    });
+    let mut is_target = node.outputs.contains_key(input);
+    targets.iter().for_each(|target| target.walk(&mut |inner| is_target |= inner.as_name() == Some(input)));
+    tasklet.code.language == Language::Python && !is_indexed && !is_target && names::is_guarded(input, value)
+}
+
 impl<'p> Lowerer<'p> {
     pub(super) fn tasklet(&mut self, flow: &mut Flow<'p>, node: NodeId, tasklet: &'p Tasklet) -> Result<()> {
         let state = flow.state;
@@ -25,6 +44,8 @@ impl<'p> Lowerer<'p> {
             let (ty, is_pointer) = self.connector_type(name, state.flow[node].inputs.get(name), &window)?;
             let binding = if is_pointer {
                 Binding::Memory { window, wcr: None }
+            } else if loads_late(&state.flow[node], tasklet, name) {
+                Binding::Value(self.variables.load(window.first).cast(ty))
             } else {
                 Binding::Scalar(self.hold(name.clone(), self.variables.load(window.first).cast(ty)))
             };

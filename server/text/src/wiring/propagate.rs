@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sdfg_analysis::names;
 use sdfg_ir::poly::Poly;
-use sdfg_ir::{BinaryOp, EdgeId, Expr, ExprKind, Graph, Memlet, Name, Node, NodeId, NodeKind, Range, State, Subset};
+use sdfg_ir::{BinaryOp, EdgeId, Expr, Graph, Memlet, Name, Node, NodeId, NodeKind, Range, State, Subset};
 
 use crate::conflicts;
 use crate::layout::{divides, is_index, whole_range};
@@ -91,7 +91,9 @@ fn may_skip(state: &State, entry: NodeId, edges: &[EdgeId], defined: &[Name]) ->
             }
             NodeKind::Tasklet(tasklet) if reads => {
                 let connector = state.flow[edge].destination_connector.as_ref();
-                names::for_each_expr(&tasklet.code, |expr| skips |= connector.is_some_and(|it| is_guarded(it, expr)));
+                names::for_each_expr(&tasklet.code, |expr| {
+                    skips |= connector.is_some_and(|it| names::is_guarded(it, expr))
+                });
                 Vec::new()
             }
             _ => Vec::new(),
@@ -100,19 +102,6 @@ fn may_skip(state: &State, entry: NodeId, edges: &[EdgeId], defined: &[Name]) ->
         pending.extend(inward.into_iter().filter(|&inner| state.flow[inner].memlet.data == *data));
     }
     skips
-}
-
-fn is_guarded(connector: &Name, expr: &Expr) -> bool {
-    let has_it = |part: &Expr| mentions(part, |name| name == connector);
-    let mut found = false;
-    expr.walk(&mut |inner| {
-        found |= match inner.kind() {
-            ExprKind::Select { then, otherwise, .. } => has_it(then) || has_it(otherwise),
-            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _, right) => has_it(right),
-            _ => false,
-        }
-    });
-    found
 }
 
 /// The indices that a range takes over all iterations. `None` where they are not linear in the parameters.
