@@ -1,5 +1,7 @@
 //! Names that nothing declares.
 
+mod supplied;
+
 use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -38,18 +40,6 @@ rule! {
     /// own C++ mentions, or in a tasklet with an environment, whose headers may declare it.
     UNKNOWN_FUNCTION = "unknown-function", Warning
 }
-
-/// Functions that DaCe's runtime, its translation of Python or the C library supply, besides those of [`Callee`].
-const OTHER_FUNCTIONS: &str = "range print printf assert sizeof decltype iround sgn ftn_mod ftn_modulo \
-    mod ROUND reciprocal heaviside deg2rad rad2deg \
-    logaddexp logaddexp2 ldexp frexp modf np_modf np_frexp np_float_pow py_divmod cpp_divmod floor_mod \
-    ipow ifloor iceil fma fdim remainder exp10 nearbyint lround llround logical_left_shift logical_right_shift \
-    abort exit rand srand sleep usleep omp_get_thread_num omp_get_num_threads omp_get_max_threads omp_get_wtime";
-
-/// The C library has these for `float` and `long double` too.
-const C_MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs \
-    fdim floor fma fmax fmin fmod hypot ldexp lgamma log log10 log1p log2 nearbyint nextafter pow remainder rint round \
-    sin sinh sqrt tan tanh tgamma trunc";
 
 struct Checker<'a, 'f> {
     at: &'a InGraph<'a>,
@@ -294,8 +284,7 @@ impl<'a> Checker<'a, '_> {
             || is_callback
             || plain.starts_with("__")
             || Callee::from_name(name).is_some()
-            || is_typed_c_function(plain)
-            || OTHER_FUNCTIONS.split_whitespace().any(|known| known == plain)
+            || supplied::is_function(plain)
             || self.own_cpp.get_or_init(|| own_cpp_words(self.at)).contains(plain)
             || self.is_repeat(Sought::Function, name, location)
         {
@@ -328,11 +317,6 @@ impl<'a> Checker<'a, '_> {
         }
         true
     }
-}
-
-/// Such as `sqrtf`.
-fn is_typed_c_function(name: &str) -> bool {
-    name.strip_suffix(['f', 'l']).is_some_and(|stem| C_MATH.split_whitespace().any(|known| known == stem))
 }
 
 /// The words of the C++ that this graph and those around it bring along, and the names of their structs.
