@@ -37,6 +37,12 @@ pub fn in_expr(expr: &Expr, visit: &mut Visit) {
     }
 }
 
+pub fn read_by(expr: &Expr) -> Vec<Name> {
+    let mut read = Vec::new();
+    in_expr(expr, &mut |usage, name, _| read.extend((usage == Use::Read).then(|| name.clone())));
+    read
+}
+
 fn in_target(target: &Expr, visit: &mut Visit) {
     match target.kind() {
         ExprKind::Name(name, _) => visit(Use::Write, name, target),
@@ -103,14 +109,9 @@ pub fn of_scope(node: &Node, scope: &Scope) -> Vec<Name> {
 
 /// Whether an expression reads a name in a part that it may skip.
 pub fn is_guarded(name: &Name, expr: &Expr) -> bool {
-    let mut found = false;
-    expr.walk(&mut |inner| {
-        let skipped = match inner.kind() {
-            ExprKind::Select { then, otherwise, .. } => vec![then, otherwise],
-            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _, right) => vec![right],
-            _ => return,
-        };
-        skipped.iter().for_each(|part| part.walk(&mut |leaf| found |= leaf.as_name() == Some(name)));
-    });
-    found
+    expr.any(|inner| match inner.kind() {
+        ExprKind::Select { then, otherwise, .. } => then.mentions(name) || otherwise.mentions(name),
+        ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _, right) => right.mentions(name),
+        _ => false,
+    })
 }

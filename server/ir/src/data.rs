@@ -82,6 +82,11 @@ impl Data {
         }
     }
 
+    /// The shape, the strides, the offset and the total size.
+    pub fn layout(&self) -> impl Iterator<Item = &Expr> {
+        self.shape.iter().chain(&self.strides).chain(&self.offset).chain([&self.total_size])
+    }
+
     pub fn is_scalar(&self) -> bool {
         self.kind == DataKind::Scalar
     }

@@ -219,10 +219,23 @@ impl Expr {
         self.for_each_child(|child| child.walk(visit));
     }
 
-    pub fn has_error(&self) -> bool {
+    /// Whether this expression or one within it passes the test.
+    pub fn any(&self, mut test: impl FnMut(&Expr) -> bool) -> bool {
         let mut found = false;
-        self.walk(&mut |expr| found |= matches!(expr.kind(), ExprKind::Error(_)));
+        self.walk(&mut |inner| found = found || test(inner));
         found
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.any(|inner| inner.as_name().is_some_and(|own| own == name))
+    }
+
+    pub fn has_undefined(&self) -> bool {
+        self.any(|inner| matches!(inner.kind(), ExprKind::Undefined))
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.any(|inner| matches!(inner.kind(), ExprKind::Error(_)))
     }
 }
 

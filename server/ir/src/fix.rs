@@ -29,10 +29,6 @@ pub enum Change {
 }
 
 impl Fix {
-    pub fn safe(title: impl Into<String>, change: Change) -> Self {
-        Self { title: title.into(), is_safe: true, change }
-    }
-
     /// One that a person must choose.
     pub fn offered(title: impl Into<String>, change: Change) -> Self {
         Self { title: title.into(), is_safe: false, change }

@@ -53,4 +53,13 @@ impl Library {
     pub fn class_name(&self) -> &str {
         self.class.rsplit('.').next().unwrap_or_default()
     }
+
+    pub fn product(&self) -> Option<&Product> {
+        match &self.operation {
+            Operation::MatMul(it) | Operation::Gemm(it) | Operation::BatchedMatMul(it) | Operation::Gemv(it) => {
+                Some(it)
+            }
+            _ => None,
+        }
+    }
 }

@@ -63,6 +63,11 @@ impl<'a> InGraph<'a> {
         }
     }
 
+    /// Whether text made the graph of control flow within a map.
+    pub fn is_inferred(&self) -> bool {
+        self.caller().is_some_and(|(node, _)| node.label.is_empty())
+    }
+
     /// Whether the graph needs a value for a name that it does not declare, which has a rule of its own.
     pub fn is_undefined(&self, name: &Name) -> bool {
         !self.graph.symbols.contains_key(name) && self.facts.free_symbols(self.id).binary_search(name).is_ok()

@@ -41,7 +41,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     }
     circular(at, found);
     // The graph that text makes of control flow within a map has only those results that it mentions.
-    if at.caller().is_none_or(|(node, _)| !node.label.is_empty()) {
+    if !at.is_inferred() {
         results(at, found);
     }
 }
@@ -69,7 +69,7 @@ fn circular(at: &InGraph, found: &mut Vec<Diagnostic>) {
     let all = &at.graph.data;
     let mut uses = Vec::new();
     for (user, data) in all.values().enumerate() {
-        for expr in data.shape.iter().chain(&data.strides).chain(&data.offset).chain([&data.total_size]) {
+        for expr in data.layout() {
             expr.walk(&mut |inner| {
                 let used = inner.as_name().and_then(|name| all.get_index_of(name));
                 // DaCe writes the size of a structure's member with the structure's name.

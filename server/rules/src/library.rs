@@ -60,7 +60,9 @@ fn mistake(call: &Call) -> Option<Diagnostic> {
         return None;
     }
     match (&call.library.operation, call.class) {
-        (Operation::MatMul(product) | Operation::BatchedMatMul(product), _) => products::mismatch(call, product),
+        (Operation::MatMul(product) | Operation::BatchedMatMul(product), _) => {
+            products::mismatch(call, &signature, product)
+        }
         (Operation::Reduce { axes, .. }, _) => axes::reduction(call, axes.as_deref()),
         (Operation::TensorTranspose { axes, .. }, _) => axes::permutation(call, axes),
         (_, "TensorDot") => axes::contraction(call),

@@ -75,8 +75,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
 
 fn unset_references(at: &InGraph, found: &mut Vec<Diagnostic>) {
     // The graph that text makes of control flow within a map takes outer references as they are.
-    let is_inferred = at.caller().is_some_and(|(node, _)| node.label.is_empty());
-    let is_reference = |data: &Data| data.role == DataRole::Reference && (data.transient || !is_inferred);
+    let is_reference = |data: &Data| data.role == DataRole::Reference && (data.transient || !at.is_inferred());
     if !at.graph.data.values().any(is_reference) {
         return;
     }

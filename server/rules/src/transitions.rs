@@ -1,8 +1,8 @@
 //! The symbols that transitions read and assign.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_analysis::names::{self, Use};
-use sdfg_ir::{BlockKind, Diagnostic, Expr, Location, Name, Part, Transition, rule};
+use sdfg_analysis::names::{self};
+use sdfg_ir::{BlockKind, Diagnostic, Location, Name, Part, Transition, rule};
 
 use crate::context::InGraph;
 use crate::order::{self, Step};
@@ -44,16 +44,10 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     }
 }
 
-fn reads(expr: &Expr) -> Vec<Name> {
-    let mut read = Vec::new();
-    names::in_expr(expr, &mut |usage, name, _| read.extend((usage == Use::Read).then(|| name.clone())));
-    read
-}
-
 fn unordered(transition: &Transition) -> Option<Diagnostic> {
     let assigned: FxHashSet<&Name> = transition.assignments.iter().map(|(name, _)| name).collect();
     transition.assignments.iter().filter(|_| assigned.len() > 1).find_map(|(name, value)| {
-        let other = reads(value).into_iter().find(|read| read != name && assigned.contains(read))?;
+        let other = names::read_by(value).into_iter().find(|read| read != name && assigned.contains(read))?;
         let message = format!("`{name}` is computed from `{other}`, which the same transition assigns");
         let diagnostic =
             Diagnostic::new(&ASSIGNMENT_ORDER, transition.origin.part(Part::Assignment(name.clone())), message)
@@ -71,10 +65,12 @@ fn is_given(at: &InGraph, name: &Name) -> bool {
 
 fn early_reads(at: &InGraph, mut unassigned: FxHashMap<&Name, Location>, found: &mut Vec<Diagnostic>) {
     // DaCe takes a name in any descriptor as declared.
-    for data in at.graph.data.values() {
-        let layout = data.shape.iter().chain(&data.strides).chain(&data.offset).chain([&data.total_size]);
-        layout.flat_map(reads).for_each(|name| _ = unassigned.remove(&name));
-    }
+    at.graph
+        .data
+        .values()
+        .flat_map(|data| data.layout())
+        .flat_map(names::read_by)
+        .for_each(|name| _ = unassigned.remove(&name));
     order::walk(at.program, &at.graph.body, &mut |step| match step {
         Step::Block(block) => {
             if let BlockKind::Loop(repeated) = &at.program[block].kind {
@@ -88,10 +84,10 @@ fn early_reads(at: &InGraph, mut unassigned: FxHashMap<&Name, Location>, found: 
         Step::Transition(transition) => {
             let own = || transition.assignments.iter().map(|(name, _)| name);
             let assigned: FxHashSet<&Name> = own().collect();
-            let tested = transition.condition.iter().flat_map(reads).map(|name| (Part::Condition, name));
+            let tested = transition.condition.iter().flat_map(names::read_by).map(|name| (Part::Condition, name));
             // A read of another assignment's symbol has its own rule.
             let used = transition.assignments.iter().flat_map(|(target, value)| {
-                let read = reads(value).into_iter().filter(|name| name == target || !assigned.contains(name));
+                let read = names::read_by(value).into_iter().filter(|name| name == target || !assigned.contains(name));
                 read.map(|name| (Part::Assignment(target.clone()), name)).collect::<Vec<_>>()
             });
             for (part, name) in tested.chain(used) {

@@ -222,7 +222,5 @@ fn add_layout(found: &mut FxHashSet<Name>, data: &Data) {
     if let DType::Vector(_, lanes) = &data.dtype {
         expressions.push(lanes);
     }
-    for expr in expressions {
-        names::in_expr(expr, &mut |usage, name, _| found.extend((usage == Use::Read).then(|| name.clone())));
-    }
+    found.extend(expressions.into_iter().flat_map(names::read_by));
 }

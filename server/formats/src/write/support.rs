@@ -67,9 +67,7 @@ impl Check<'_> {
         if self.is_for_two() && data.strides.iter().any(copies::is_negative) && (self.is_new)(data.origin) {
             self.lacks(data.origin, "negative strides", Some("assign the elements to a transient first"));
         }
-        let mut is_undefined = false;
-        data.shape.iter().for_each(|extent| extent.walk(&mut |it| is_undefined |= *it.kind() == ExprKind::Undefined));
-        if self.goes_back() && is_undefined {
+        if self.goes_back() && data.shape.iter().any(Expr::has_undefined) {
             self.lacks(data.origin.part(Part::Shape), "size `?`", Some("name a symbol for it"));
         }
         match &data.kind {

@@ -123,7 +123,7 @@ pub fn symbol(cx: Context, name: &str) -> Option<Card> {
         setters.insert(0, words("the caller"));
     }
     card.facts("Set by", setters);
-    let sized = graph.data.iter().filter(|(_, data)| data.shape.iter().any(|extent| mentions(extent, name)));
+    let sized = graph.data.iter().filter(|(_, data)| data.shape.iter().any(|extent| extent.mentions(name)));
     card.fact("In the shape of", Phrase::list(sized.map(|(name, _)| code(name))));
     Some(card)
 }
@@ -132,10 +132,4 @@ pub fn symbol(cx: Context, name: &str) -> Option<Card> {
 pub fn symbol_value(graph: &Graph, name: &str, value: &Expr) -> String {
     let is_integer = graph.symbols.get(name).and_then(|symbol| symbol.dtype.prim()).is_some_and(Prim::is_integer);
     if is_integer { tidy(value) } else { value.to_string() }
-}
-
-fn mentions(expr: &Expr, name: &str) -> bool {
-    let mut found = false;
-    expr.walk(&mut |part| found |= part.as_name().is_some_and(|other| other == name));
-    found
 }

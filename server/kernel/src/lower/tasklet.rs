@@ -25,12 +25,9 @@ fn loads_late(node: &Node, tasklet: &Tasklet, input: &Name) -> bool {
     else {
         return false;
     };
-    let mut is_indexed = false;
-    value.walk(&mut |inner| {
-        is_indexed |= matches!(inner.kind(), ExprKind::Subscript(base, _) if base.as_name() == Some(input));
-    });
-    let mut is_target = node.outputs.contains_key(input);
-    targets.iter().for_each(|target| target.walk(&mut |inner| is_target |= inner.as_name() == Some(input)));
+    let is_indexed =
+        value.any(|inner| matches!(inner.kind(), ExprKind::Subscript(base, _) if base.as_name() == Some(input)));
+    let is_target = node.outputs.contains_key(input) || targets.iter().any(|target| target.mentions(input));
     tasklet.code.language == Language::Python && !is_indexed && !is_target && names::is_guarded(input, value)
 }
 

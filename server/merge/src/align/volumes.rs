@@ -33,9 +33,7 @@ pub fn adopt(base: &Program, printed: &Printed, program: &mut Program, changes: 
             graph_id(changes.old, old).is_some_and(|graph| printed.mentions.contains(&(graph, name.clone())))
                 && graph_id(changes.new, new).is_some_and(|graph| !mentioned.contains(&(graph, name.clone())))
         };
-        let mut found = false;
-        volume.walk(&mut |part| found |= part.as_name().is_some_and(is_lost));
-        found
+        volume.any(|part| part.as_name().is_some_and(is_lost))
     };
     for (old, new) in changes.pairing.pairs() {
         let Place::Edge(block, edge) = changes.new.elements[new].place else { continue };

@@ -103,11 +103,8 @@ impl Term {
 
     /// Whether a symbolic expression in it mentions one of the names.
     pub fn has_symbol(&self, names: &FxHashSet<Name>) -> bool {
-        let mut found = false;
-        for value in self.holes.iter().flat_map(Hole::values) {
-            value.walk(&mut |part| found |= part.as_name().is_some_and(|name| names.contains(name)));
-        }
-        found
+        let mut values = self.holes.iter().flat_map(Hole::values);
+        values.any(|value| value.any(|part| part.as_name().is_some_and(|name| names.contains(name))))
     }
 
     /// Those of its text, and the names in its symbolic expressions.

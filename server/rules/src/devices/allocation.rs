@@ -1,11 +1,11 @@
 //! Transients that cannot be allocated.
 
 use rustc_hash::FxHashMap;
-use sdfg_analysis::names::{self, Use};
+use sdfg_analysis::names::{self};
 use sdfg_analysis::{Reason, Resolved};
 use sdfg_ir::{
-    Data, DataKind, DataRole, Device, Diagnostic, Expr, ExprKind, Generation, Lifetime, Name, NodeKind, Origin, Part,
-    Schedule, Storage, rule,
+    Data, DataKind, DataRole, Device, Diagnostic, Expr, Generation, Lifetime, Name, NodeKind, Origin, Part, Schedule,
+    Storage, rule,
 };
 
 use super::fixes;
@@ -116,12 +116,7 @@ impl Transient<'_> {
 
     fn undefined_size(&self) -> Option<Diagnostic> {
         let Transient { name, data, .. } = self;
-        let mut undefined = false;
-        let layout = data.shape.iter().chain(&data.strides).chain(&data.offset);
-        for expr in layout.chain([&data.total_size]).chain(self.depth()) {
-            expr.walk(&mut |inner| undefined |= matches!(inner.kind(), ExprKind::Undefined));
-        }
-        undefined.then(|| {
+        data.layout().chain(self.depth()).any(Expr::has_undefined).then(|| {
             let message = format!("`{name}` is transient, but its size is undefined");
             Diagnostic::new(&IMPOSSIBLE_ALLOCATION, data.origin.part(Part::Shape), message)
                 .help("give it a size in symbols, or pass it as an argument")
@@ -221,11 +216,7 @@ impl Transient<'_> {
 
 /// A parameter of a map on the device that a size at some place depends on, through any symbol mappings.
 fn kernel_parameter(at: &InGraph, start: Place, size: &Expr) -> Option<Name> {
-    let add = |names: &mut Vec<Name>, expr: &Expr| {
-        names::in_expr(expr, &mut |usage, name, _| names.extend((usage == Use::Read).then(|| name.clone())))
-    };
-    let mut needed = Vec::new();
-    add(&mut needed, size);
+    let mut needed = names::read_by(size);
     for place in start.outward(at) {
         match &place.node(at).kind {
             NodeKind::Entry(scope) => {
@@ -236,9 +227,8 @@ fn kernel_parameter(at: &InGraph, start: Place, size: &Expr) -> Option<Name> {
                 }
             }
             NodeKind::Nested(nested) => {
-                let values =
-                    std::mem::take(&mut needed).into_iter().filter_map(|name| nested.symbol_mapping.get(&name));
-                values.for_each(|value| add(&mut needed, value));
+                needed =
+                    needed.iter().filter_map(|name| nested.symbol_mapping.get(name)).flat_map(names::read_by).collect();
                 needed.sort_unstable();
                 needed.dedup();
             }

@@ -1,7 +1,7 @@
 //! Schedules against the scopes around them.
 
 use sdfg_analysis::names::{self, Use};
-use sdfg_ir::{Device, Diagnostic, ExprKind, Fix, Part, Schedule, Scope, ScopeKind, rule};
+use sdfg_ir::{Device, Diagnostic, Fix, Part, Schedule, Scope, ScopeKind, rule};
 
 use super::fixes;
 use super::place::{Place, explain_runner};
@@ -103,10 +103,7 @@ fn pipeline(at: &InGraph, place: Place, scope: &Scope) -> Option<Diagnostic> {
     let phases = [("init_size", init_size), ("drain_size", drain_size)];
     let phases = phases.map(|(key, size)| (Part::Property(key.into()), size));
     scope.ranges.expressions().map(|expr| (Part::Range, expr)).chain(phases).find_map(|(part, expr)| {
-        let mut cause = None;
-        expr.walk(&mut |inner| {
-            cause = cause.take().or((*inner.kind() == ExprKind::Undefined).then(|| "is undefined".into()))
-        });
+        let mut cause = expr.has_undefined().then(|| "is undefined".to_owned());
         names::in_expr(expr, &mut |usage, name, _| {
             if usage == Use::Read && (scope.parameters.contains(name) || iterators.contains_key(name)) {
                 cause = Some(format!("depends on its own counter `{name}`"));

@@ -152,5 +152,5 @@ pub(super) fn squeezed(shape: &[Extent]) -> Vec<Extent> {
 }
 
 pub(super) fn shown(shape: &[Extent]) -> String {
-    format!("`[{}]`", shape.iter().map(Extent::to_string).collect::<Vec<_>>().join(", "))
+    format!("`[{}]`", sdfg_ir::listed(shape))
 }

@@ -1,6 +1,6 @@
 //! The operands of each class, with a letter for each of their dimensions.
 
-use sdfg_ir::{Diagnostic, Operation};
+use sdfg_ir::Diagnostic;
 
 use super::operands::{Call, Extent, Operand, Strictness, shown, squeezed};
 use crate::context::dimensions;
@@ -57,11 +57,9 @@ pub(super) struct Port {
 
 pub(super) fn signature(call: &Call) -> Option<Signature> {
     let (_, inputs, outputs) = CLASSES.iter().find(|row| row.0 == call.class)?;
-    let (transpose_a, transpose_b) = match &call.library.operation {
-        Operation::MatMul(it) | Operation::Gemm(it) | Operation::BatchedMatMul(it) | Operation::Gemv(it) => {
-            (it.transpose_a, it.transpose_b)
-        }
-        _ => (call.property("transA") == Some("true"), call.property("transB") == Some("true")),
+    let (transpose_a, transpose_b) = match call.library.product() {
+        Some(it) => (it.transpose_a, it.transpose_b),
+        None => (call.property("transA") == Some("true"), call.property("transB") == Some("true")),
     };
     let port = |text: &'static str, is_input| {
         let (name, letters) = text.split_once(':').map_or((text, None), |(name, letters)| (name, Some(letters)));

@@ -3,13 +3,13 @@
 use sdfg_ir::{Diagnostic, Product};
 
 use super::operands::{Call, Extent, Operand, shown, squeezed};
-use super::patterns;
+use super::patterns::{self, Signature};
 use crate::constants::always_differ;
 
 /// Extents of 1 leave open what is a batch, so any reading that fits will do.
-pub(super) fn mismatch(call: &Call, product: &Product) -> Option<Diagnostic> {
+pub(super) fn mismatch(call: &Call, signature: &Signature, product: &Product) -> Option<Diagnostic> {
     let operands = [call.operand("_a", true)?, call.operand("_b", true)?, call.operand("_c", false)?];
-    let as_one_product = patterns::mismatch(call, &patterns::signature(call)?)?;
+    let as_one_product = patterns::mismatch(call, signature)?;
     let [a, b, _] = operands;
     if a.shape.len().max(b.shape.len()) <= 2 {
         return Some(as_one_product);

@@ -114,20 +114,13 @@ fn lossy(library: &Library, operands: &[Operand], output: &Operand) -> Option<Di
     })
 }
 
-fn product(library: &Library) -> Option<&Product> {
-    match &library.operation {
-        Operation::MatMul(it) | Operation::Gemm(it) | Operation::BatchedMatMul(it) | Operation::Gemv(it) => Some(it),
-        _ => None,
-    }
-}
-
 fn fractional_factor(
     origin: sdfg_ir::Origin,
     library: &Library,
     output: &Operand,
     types: &Types,
 ) -> Option<Diagnostic> {
-    let (Product { alpha, beta, .. }, stored) = (product(library)?, output.prim?);
+    let (Product { alpha, beta, .. }, stored) = (library.product()?, output.prim?);
     [("alpha", alpha), ("beta", beta)].into_iter().find_map(|(key, factor)| {
         let typed = types.typed(factor, Typing::Evaluated);
         let lost = match factor.kind() {
@@ -145,7 +138,7 @@ fn fractional_factor(
 fn without_blas(origin: sdfg_ir::Origin, library: &Library, output: &Operand) -> Option<Diagnostic> {
     let implementation = library.implementation.as_ref().filter(|name| BLAS.contains(&name.as_str()))?;
     let prim = output.prim.filter(|prim| prim.integer_range().is_some())?;
-    (product(library).is_some() || library.operation == Operation::Dot).then(|| {
+    (library.product().is_some() || library.operation == Operation::Dot).then(|| {
         let message = format!("{implementation} has no product of `{prim}`, which `{}` holds", output.name);
         let diagnostic = Diagnostic::new(&LIBRARY_TYPE, origin.part(Part::Property("implementation".into())), message);
         diagnostic.help("choose the implementation `pure`").as_warning()

@@ -167,11 +167,7 @@ fn cast(prim: Prim, literal: ExprKind, range: TextRange) -> ExprKind {
 }
 
 fn literal(expr: Expr) -> Expr {
-    let is_complex = |expr: &Expr| {
-        let mut found = false;
-        expr.walk(&mut |part| found |= matches!(part.kind(), ExprKind::Complex(_, _, None)));
-        found
-    };
+    let is_complex = |expr: &Expr| expr.any(|part| matches!(part.kind(), ExprKind::Complex(_, _, None)));
     let kind = match expr.kind() {
         ExprKind::Name(name, _) if name == "nan" => ExprKind::Float(f64::NAN, None),
         ExprKind::Unary(UnaryOp::Neg, inner) if !is_complex(inner) => match *inner.kind() {

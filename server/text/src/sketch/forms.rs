@@ -194,10 +194,8 @@ impl Reading<'_> {
     }
 
     fn names_data(&self, expr: &Expr) -> bool {
-        let mut found = false;
         let is_data = |name: &Name| self.is_connector(name) || self.survey.setting.graph.data.contains_key(name);
-        expr.walk(&mut |part| found |= part.as_name().is_some_and(is_data));
-        found
+        expr.any(|part| part.as_name().is_some_and(is_data))
     }
 
     fn value(&mut self, expr: &Expr) -> Expr {

@@ -1,7 +1,7 @@
 //! Whether made-up integers could send a kernel out of its arrays.
 
 use sdfg_ir::poly::Poly;
-use sdfg_ir::{BlockKind, Code, EdgeId, Expr, ExprKind, Graph, Name, NodeId, NodeKind, Program, State, Subset};
+use sdfg_ir::{BlockKind, Code, EdgeId, Expr, Graph, Name, NodeId, NodeKind, Program, State, Subset};
 
 use super::{Parameter, is_returned};
 
@@ -60,8 +60,5 @@ fn indexes_by_data(graph: &Graph, state: &State) -> bool {
 }
 
 fn mentions_data(graph: &Graph, expression: &Expr) -> bool {
-    let mut found = false;
-    expression
-        .walk(&mut |part| found |= matches!(part.kind(), ExprKind::Name(name, _) if graph.data.contains_key(name)));
-    found
+    expression.any(|part| part.as_name().is_some_and(|name| graph.data.contains_key(name)))
 }

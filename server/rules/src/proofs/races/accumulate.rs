@@ -25,24 +25,24 @@ pub(super) fn fix(trace: &Trace, map: FrameId, write: &Touch) -> Option<Fix> {
         (false, true) if commutes => left,
         _ => return None,
     };
-    let mut reads_target = false;
-    value.walk(&mut |inner| reads_target |= reading(inner).is_some());
+    let reads_target = value.any(|inner| reading(inner).is_some());
     let wcr =
         ExprKind::Lambda(vec!["a".into(), "b".into()], Expr::binary(*op, Expr::name("a"), Expr::name("b"))).into();
     let change =
         Change::Accumulate { tasklet: state.node(node).origin, edge: written.origin, value: value.range(), wcr };
     // The value is converted before it meets the old one, which would drop a fraction.
     let is_whole = |data: &Data| data.dtype.prim().is_some_and(Prim::is_integer);
-    let mut has_fraction =
+    let moves_fraction =
         state.connected(node).any(|(edge, ..)| state.data_on(edge).is_some_and(|(_, data)| !is_whole(data)));
-    value.walk(&mut |inner| {
-        let symbol = inner.as_name().and_then(|name| state.graph.symbols.get(name));
-        has_fraction |= symbol.is_some_and(|it| !it.dtype.prim().is_some_and(Prim::is_integer))
-            || matches!(
-                inner.kind(),
-                ExprKind::Float(..) | ExprKind::Call { .. } | ExprKind::Binary(BinaryOp::Div | BinaryOp::Pow, ..)
-            );
-    });
+    let has_fraction = moves_fraction
+        || value.any(|inner| {
+            let symbol = inner.as_name().and_then(|name| state.graph.symbols.get(name));
+            symbol.is_some_and(|it| !it.dtype.prim().is_some_and(Prim::is_integer))
+                || matches!(
+                    inner.kind(),
+                    ExprKind::Float(..) | ExprKind::Call { .. } | ExprKind::Binary(BinaryOp::Div | BinaryOp::Pow, ..)
+                )
+        });
     let is_safe = !(is_whole(write.own.data) && has_fraction) && is_reduction(trace, map, write);
     (is_output && !reads_target && written.memlet.wcr.is_none()).then(|| Fix {
         title: format!("Accumulate into `{}`", write.own.id.1),

@@ -187,19 +187,22 @@ impl<'a> Builder<'a> {
         if at.graph.lost_declarations || !has_update && (repeated.variable.is_some() || repeated.update.is_some()) {
             return None;
         }
-        let states = at.program.blocks_within(&repeated.body).into_iter().filter_map(|id| self.states.get(&id));
-        let tasklets = states.flat_map(|state| state.nodes()).filter_map(|(_, node)| match &node.kind {
-            NodeKind::Tasklet(tasklet) => Some(&tasklet.code),
-            _ => None,
-        });
-        let codes = repeated.update.iter().chain(tasklets);
+        let updated: Vec<Name> = repeated.update.iter().flat_map(|code| assigned_by(at.program, code)).collect();
         let (mut tested, mut may_change) = (Vec::new(), false);
         names::in_expr(&repeated.condition, &mut |usage, name, _| {
             tested.push(name.clone());
-            may_change |= usage != Use::Read || at.graph.data.contains_key(name) || in_body.contains(name);
+            may_change |= usage != Use::Read
+                || at.graph.data.contains_key(name)
+                || in_body.contains(name)
+                || updated.contains(name);
         });
-        let mut assigned = codes.flat_map(|code| assigned_by(at.program, code));
-        (!may_change && !assigned.any(|name| tested.contains(&name))).then(|| tested.into_iter().next())?
+        let first = tested.first().filter(|_| !may_change)?;
+        let states = at.program.blocks_within(&repeated.body).into_iter().filter_map(|id| self.states.get(&id));
+        let mut assigned = states.flat_map(|state| state.nodes()).flat_map(|(_, node)| match &node.kind {
+            NodeKind::Tasklet(tasklet) => assigned_by(at.program, &tasklet.code),
+            _ => Vec::new(),
+        });
+        (!assigned.any(|name| tested.contains(&name))).then(|| first.clone())
     }
 
     /// The frame of the body of a loop that only its condition ends. What the loop assigns has been forgotten.
