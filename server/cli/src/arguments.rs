@@ -9,6 +9,9 @@ use sdfg_ide::Settings;
 use sdfg_ir::{Generation, Name};
 use sdfg_toolchain::Blas;
 
+use crate::draw::Draw;
+use crate::info::Info;
+
 const EXIT_STATUS: &str = "\
 Exit status:
   0  fine, perhaps with warnings
@@ -64,6 +67,10 @@ pub enum Command {
         /// A graph, in JSON or text
         graph: PathBuf,
     },
+    /// Print a graph's signature, memory and costs
+    Info(Info),
+    /// Draw a graph as an SVG picture
+    Draw(Draw),
     /// Describe the rule behind a code, such as the one in `error[CODE]`
     Explain {
         /// The rule's code [default: list all rules]
@@ -207,7 +214,7 @@ fn blas_choices() -> impl TypedValueParser<Value = Blas> {
     PossibleValuesParser::new(["auto", "none"]).map(|choice| if choice == "none" { Blas::None } else { Blas::Auto })
 }
 
-fn definition(text: &str) -> Result<(Name, i64), String> {
+pub fn definition(text: &str) -> Result<(Name, i64), String> {
     let (name, value) = text.split_once('=').ok_or("expected a name and a value, such as N=64")?;
     let value = value.trim().parse().map_err(|cause| format!("the value must be a 64-bit integer: {cause}"))?;
     Ok((name.trim().into(), value))

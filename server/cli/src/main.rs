@@ -6,10 +6,12 @@ mod compare;
 mod compile;
 mod convert;
 mod document;
+mod draw;
 mod explain;
 mod folders;
 mod format;
 mod human;
+mod info;
 mod json;
 mod report;
 mod sarif;
@@ -42,6 +44,8 @@ fn execute(command: Command) -> ExitCode {
         Command::Fmt { paths, check } => format::format(&paths, check),
         Command::Diff { old, new } => compare::diff(&old, &new),
         Command::Hash { graph } => compare::hash(&graph),
+        Command::Info(arguments) => info::info(&arguments),
+        Command::Draw(arguments) => draw::draw(&arguments),
         Command::Explain { code } => explain::explain(code.as_deref()),
         Command::Lsp { .. } => return sdfg_lsp::serve(),
     };

@@ -5,13 +5,17 @@
 
 mod changes;
 mod convert;
+pub mod costs;
 mod element;
 mod excerpt;
 mod fixes;
 mod generation;
+pub mod hints;
 mod hover;
 mod markdown;
 mod mention;
+pub mod picture;
+pub mod preview;
 mod printing;
 mod provenance;
 mod settings;

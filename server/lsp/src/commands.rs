@@ -2,6 +2,8 @@
 
 mod failure;
 mod generate;
+mod graph;
+mod preview;
 mod text;
 
 use std::sync::{Arc, Mutex};
@@ -19,10 +21,12 @@ use crate::workspace::Workspace;
 use crate::{diagnostics, files, settings, work};
 
 const CHECK: &str = "sdfg.check";
-const GENERATE: &str = "sdfg.generate";
+pub const GENERATE: &str = "sdfg.generate";
 const TEXT: &str = "sdfg.text";
 const SAVE: &str = "sdfg.save";
-pub const ALL: [&str; 4] = [CHECK, GENERATE, TEXT, SAVE];
+const PREVIEW: &str = "sdfg.preview";
+const GRAPH: &str = "sdfg.graph";
+pub const ALL: [&str; 6] = [CHECK, GENERATE, TEXT, SAVE, PREVIEW, GRAPH];
 
 /// Held while files are written, so that two commands never mix theirs.
 static WRITING: Mutex<()> = Mutex::new(());
@@ -40,6 +44,11 @@ pub async fn execute(workspace: &Workspace, command: &str, arguments: Vec<Value>
         }
         TEXT => text::text(workspace, argument(arguments, TEXT, "{uri}")?).await.map(Some),
         SAVE => text::save(workspace, argument(arguments, SAVE, "{uri, text}")?).await.map(|()| None),
+        PREVIEW => preview::preview(workspace, argument(arguments, PREVIEW, "{uri, target?}")?).await.map(Some),
+        GRAPH => {
+            let form = "{uri, theme?, expand?, collapse?, reveal?, search?}";
+            graph::graph(workspace, argument(arguments, GRAPH, form)?).await.map(Some)
+        }
         _ => Err(Error::invalid_params(format!("unknown command `{command}`; the commands are {}", ALL.join(", ")))),
     }
 }

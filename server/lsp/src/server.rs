@@ -9,7 +9,7 @@ use tower_lsp::{Client, LanguageServer};
 
 use crate::buffer::Encoding;
 use crate::workspace::Workspace;
-use crate::{actions, commands, formatting, hover, settings};
+use crate::{actions, commands, formatting, hints, hover, lenses, settings};
 
 pub struct Server {
     workspace: Arc<Workspace>,
@@ -28,6 +28,7 @@ impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let encoding = Encoding::negotiate(&params.capabilities);
         self.workspace.set_encoding(encoding);
+        self.workspace.prefer(params.initialization_options.unwrap_or_default()).await;
         self.watch.get_or_init(|| settings::watch(&params.capabilities));
         let sync = TextDocumentSyncOptions {
             open_close: Some(true),
@@ -42,6 +43,8 @@ impl LanguageServer for Server {
             hover_provider: Some(true.into()),
             code_action_provider: Some(actions.into()),
             document_formatting_provider: Some(OneOf::Left(true)),
+            inlay_hint_provider: Some(OneOf::Left(true)),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
             execute_command_provider: Some(ExecuteCommandOptions { commands, ..Default::default() }),
             ..Default::default()
         };
@@ -84,6 +87,14 @@ impl LanguageServer for Server {
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
         hover::answer(&self.workspace, &text_document.uri, position).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        hints::answer(&self.workspace, params).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        lenses::answer(&self.workspace, params).await
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {

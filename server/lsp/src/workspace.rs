@@ -4,18 +4,21 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use lsp_types::{Diagnostic, MessageType, Registration, TextDocumentItem, Url};
+use serde_json::Value;
 use tower_lsp::Client;
 
 use crate::buffer::{Buffer, Encoding};
 use crate::commands::Originals;
 use crate::document::{Document, Revision};
 use crate::files::{local_path, normalized};
+use crate::preferences::Preferences;
 use crate::settings::SettingsFile;
 use crate::work;
 
 pub struct Workspace {
     client: Client,
     encoding: OnceLock<Encoding>,
+    preferences: Mutex<Arc<Preferences>>,
     documents: Mutex<HashMap<Url, Document>>,
     /// Held from deciding that diagnostics are current until they are sent, so that older ones never overtake newer.
     publishing: tokio::sync::Mutex<()>,
@@ -29,6 +32,7 @@ impl Workspace {
         Arc::new(Self {
             client,
             encoding: OnceLock::new(),
+            preferences: Mutex::default(),
             documents: Mutex::default(),
             publishing: Default::default(),
             of_settings: Default::default(),
@@ -42,6 +46,20 @@ impl Workspace {
 
     pub fn encoding(&self) -> Encoding {
         self.encoding.get().copied().unwrap_or_default()
+    }
+
+    pub fn preferences(&self) -> Arc<Preferences> {
+        self.preferences.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Keeps the earlier preferences if these are malformed.
+    pub async fn prefer(&self, preferences: Value) {
+        match serde_json::from_value::<Option<Preferences>>(preferences) {
+            Ok(read) => {
+                *self.preferences.lock().unwrap_or_else(PoisonError::into_inner) = read.unwrap_or_default().into()
+            }
+            Err(error) => self.warn(&format!("The settings of sdfg were ignored: {error}")).await,
+        }
     }
 
     fn documents(&self) -> MutexGuard<'_, HashMap<Url, Document>> {

@@ -3,9 +3,11 @@
 mod check;
 mod compare;
 mod documents;
+mod draw;
 mod examples;
 mod fix;
 mod generate;
+mod info;
 mod npz;
 mod reports;
 mod run;

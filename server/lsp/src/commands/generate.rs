@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use lsp_types::Url;
-use sdfg_codegen::{Options, Target};
+use sdfg_codegen::Options;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -12,6 +12,7 @@ use super::failure::{Refusal, failed};
 use super::{WRITING, analyze};
 use crate::document::Document;
 use crate::files::{file_name, local_path};
+use crate::preferences::target_named;
 use crate::settings::SettingsFile;
 use crate::work;
 use crate::workspace::Workspace;
@@ -25,7 +26,7 @@ pub struct Generate {
 }
 
 pub async fn generate(workspace: &Workspace, Generate { uri, target, output_dir }: Generate) -> Result<Value> {
-    let target = target.map(|name| target_named(&name)).transpose()?;
+    let target = target.map(|name| target_named(&name)).transpose().map_err(Error::invalid_params)?;
     let folder = output_dir.map(|folder| output_folder(&uri, &folder)).transpose()?;
     let (revision, encoding) = (workspace.with(&uri, Document::revision), workspace.encoding());
     work::run(move |cancellation| {
@@ -49,13 +50,6 @@ pub async fn generate(workspace: &Workspace, Generate { uri, target, output_dir 
         Ok(json!({"files": files.iter().flat_map(Url::from_file_path).collect::<Vec<_>>()}))
     })
     .await
-}
-
-fn target_named(name: &str) -> Result<Target> {
-    Target::from_name(name).ok_or_else(|| {
-        let known = Target::ALL.map(Target::name).join(", ");
-        Error::invalid_params(format!("unknown target `{name}`; the targets are {known}"))
-    })
 }
 
 /// `folder` is a file URI, an absolute path, or a path from the graph's folder.

@@ -1,0 +1,1 @@
+//! `sdfg.preview`.

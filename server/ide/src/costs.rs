@@ -1,0 +1,1 @@
+//! What a graph computes, moves and allocates.

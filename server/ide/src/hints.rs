@@ -1,0 +1,1 @@
+//! What the text leaves to inference.

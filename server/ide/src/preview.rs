@@ -1,0 +1,1 @@
+//! Generated code, with the statement behind each line.

@@ -1,0 +1,53 @@
+//! What the client's own settings say. Those of a project are in its `sdfg.toml`.
+
+use sdfg_codegen::Target;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Preferences {
+    /// Takes the place of the one in `sdfg.toml`.
+    #[serde(deserialize_with = "target")]
+    pub target: Option<Target>,
+    pub inlay_hints: Hints,
+    pub lenses: Lenses,
+    /// The commands that the client runs itself, and so that lenses may name.
+    pub client_commands: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(default)]
+pub struct Hints {
+    pub storage: bool,
+    pub schedule: bool,
+    pub types: bool,
+}
+
+impl Default for Hints {
+    fn default() -> Self {
+        Self { storage: true, schedule: true, types: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(default)]
+pub struct Lenses {
+    pub commands: bool,
+    pub costs: bool,
+}
+
+impl Default for Lenses {
+    fn default() -> Self {
+        Self { commands: true, costs: true }
+    }
+}
+
+pub fn target_named(name: &str) -> Result<Target, String> {
+    Target::from_name(name)
+        .ok_or_else(|| format!("unknown target `{name}`; the targets are {}", Target::ALL.map(Target::name).join(", ")))
+}
+
+fn target<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Target>, D::Error> {
+    Option::<String>::deserialize(from)?.map(|name| target_named(&name).map_err(D::Error::custom)).transpose()
+}
