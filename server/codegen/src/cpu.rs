@@ -21,7 +21,7 @@ use crate::runtime::{self, Header};
 use crate::writer::Writer;
 
 pub struct Source {
-    pub text: String,
+    pub out: Writer,
     pub headers: Vec<&'static Header>,
 }
 
@@ -160,6 +160,7 @@ impl Printer<'_> {
         let state = if self.found.borrow().uses_state { "State& state" } else { "State&" };
         let mut function = Writer::default();
         function.line(&format!("void run({}) {{", with_handle(state, kernel.arguments.iter().map(parameter))));
+        function.trace(0, [kernel.origin]);
         function.append(std::mem::take(&mut self.out));
         function
     }
@@ -190,7 +191,7 @@ impl Printer<'_> {
         out.append(function);
         out.verbatim("\n}  // namespace kernel\n}  // namespace\n");
         entry_points(&mut out, self.kernel, interface);
-        Source { text: out.finish(), headers: runtime::with_dependencies(headers) }
+        Source { out, headers: runtime::with_dependencies(headers) }
     }
 }
 

@@ -17,6 +17,15 @@ pub use output::*;
 
 /// The files for a program that has no errors. The same program and options always give the same bytes.
 pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<Generated, Vec<Diagnostic>> {
+    Ok(generate_traced(program, facts, options)?.0)
+}
+
+/// Also says where the lines of the first file come from. Of traces with the same bytes, the first made the most of them.
+pub fn generate_traced(
+    program: &Program,
+    facts: &Facts,
+    options: &Options,
+) -> Result<(Generated, Vec<Trace>), Vec<Diagnostic>> {
     let graph = &program[program.root];
     targets::check_available(program, facts, options.target).map_err(|error| vec![*error])?;
     if !namer::is_identifier(&graph.name) {
@@ -42,11 +51,15 @@ pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<G
     let from = if source_name.is_empty() { "its graph" } else { &source_name };
     let notice = format!("{GENERATED_MARK}. Do not edit: change {from} and generate again.");
     let file = |path: String, comment: &str, text: &str| File { path, text: format!("{comment} {notice}\n{text}") };
+    let mut out = writer::Writer::default();
+    out.verbatim(&format!("// {notice}"));
+    out.append(source.out);
+    let (text, traces) = out.finish_traced();
     generated.files = vec![
-        file(format!("{name}.cpp"), "//", &source.text),
+        File { path: format!("{name}.cpp"), text },
         file(format!("{name}.h"), "//", &interface.header()),
         file("CMakeLists.txt".into(), "#", &cmake::lists(&generated)),
     ];
     generated.files.extend(source.headers.iter().map(|it| file(format!("sdfg/{}", it.name), "//", it.text)));
-    Ok(generated)
+    Ok((generated, traces))
 }

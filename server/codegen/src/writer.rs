@@ -1,5 +1,9 @@
 //! Indented lines of source code.
 
+use sdfg_ir::Origin;
+
+use crate::Trace;
+
 const WIDTH: usize = 120;
 const INDENT: usize = 4;
 /// Past this depth lines stop moving right, so that the size of the text stays proportional to the graph's.
@@ -9,6 +13,7 @@ const DEEPEST: usize = 24;
 pub struct Writer {
     text: String,
     depth: usize,
+    traces: Vec<Trace>,
 }
 
 impl Writer {
@@ -71,12 +76,30 @@ impl Writer {
         self.line(&format!("}}{tail}"));
     }
 
+    /// Where the next line starts.
+    pub fn position(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Says where the lines from an earlier position on come from.
+    pub fn trace(&mut self, since: usize, origins: impl IntoIterator<Item = Origin>) {
+        let bytes = since..self.position();
+        self.traces.extend(origins.into_iter().map(|origin| Trace { bytes: bytes.clone(), origin }));
+    }
+
     pub fn append(&mut self, other: Writer) {
+        let before = self.position();
+        let moved = |it: Trace| Trace { bytes: before + it.bytes.start..before + it.bytes.end, ..it };
+        self.traces.extend(other.traces.into_iter().map(moved));
         self.text += &other.text;
     }
 
     pub fn finish(self) -> String {
         self.text
+    }
+
+    pub fn finish_traced(self) -> (String, Vec<Trace>) {
+        (self.text, self.traces)
     }
 
     fn margin(&self) -> usize {

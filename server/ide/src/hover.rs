@@ -11,6 +11,8 @@ use sdfg_ir::{Block, BlockId, BlockKind, Graph, GraphId, NodeId, Origin, Program
 
 use crate::element::Element;
 use crate::markdown::{Card, Phrase, code, words};
+use crate::mention::named_at;
+use crate::{Notation, Snapshot};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
@@ -19,9 +21,26 @@ pub struct Hover {
     pub origin: Origin,
 }
 
+impl Snapshot {
+    /// Describes what the name at a byte of the text stands for, or else the innermost element around it.
+    pub fn hover(&self, offset: u32) -> Option<Hover> {
+        let (program, facts) = self.graph()?;
+        let elements = self.elements()?;
+        let origins = self.source().origins_at(offset).into_iter();
+        let (origins, around): (Vec<_>, Vec<_>) = origins.filter_map(|it| Some((it, elements.at(it)?))).unzip();
+        let (id, innermost) = around.first()?;
+        let named = match self.source().notation() {
+            Notation::Text => named_at(offset, self.source(), program, &around),
+            Notation::Json => None,
+        };
+        let card = Context { program, facts, id: *id }.describe(named.as_ref().unwrap_or(innermost))?;
+        Some(Hover { markdown: card.finish(), origin: origins[0] })
+    }
+}
+
 /// The graph, nested or not, that an element lies in.
 #[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
+struct Context<'a> {
     pub program: &'a Program,
     pub facts: &'a Facts,
     pub id: GraphId,

@@ -9,10 +9,8 @@ use sdfg_formats::{DecodeError, EXPRESSION_SYNTAX, LineIndex};
 use sdfg_ir::{Diagnostic, Name, Program, UNSUPPORTED};
 
 use crate::element::Elements;
-use crate::hover::{Context, Hover};
-use crate::mention::named_at;
 use crate::settings::{self, Settings};
-use crate::source::{Notation, Places, Reading, Source};
+use crate::source::{Places, Reading, Source};
 use crate::symbols::{self, UnknownSymbol};
 
 /// Making, using and dropping one needs a stack of [`sdfg_formats::STACK_BYTES`].
@@ -148,21 +146,6 @@ impl Snapshot {
             return Err(in_order(hidden.into_iter().map(unhidden).collect(), &self.source));
         }
         sdfg_codegen::generate(program, facts, options).map_err(|errors| in_order(errors, &self.source))
-    }
-
-    /// Describes what the name at a byte of the text stands for, or else the innermost element around it.
-    pub fn hover(&self, offset: u32) -> Option<Hover> {
-        let (program, facts) = self.graph()?;
-        let elements = self.elements()?;
-        let origins = self.source.origins_at(offset).into_iter();
-        let (origins, around): (Vec<_>, Vec<_>) = origins.filter_map(|it| Some((it, elements.at(it)?))).unzip();
-        let (id, innermost) = around.first()?;
-        let named = match self.source.notation() {
-            Notation::Text => named_at(offset, &self.source, program, &around),
-            Notation::Json => None,
-        };
-        let card = Context { program, facts, id: *id }.describe(named.as_ref().unwrap_or(innermost))?;
-        Some(Hover { markdown: card.finish(), origin: origins[0] })
     }
 }
 

@@ -27,6 +27,7 @@ pub type Index = Poly<VarId>;
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub name: Name,
+    pub origin: Origin,
     pub variables: Variables,
     /// In the order of the graph's signature.
     pub arguments: Vec<VarId>,

@@ -70,7 +70,7 @@ pub fn lower(program: &Program, facts: &Facts, signature: &Signature) -> std::re
     if !errors.is_empty() {
         return Err(errors);
     }
-    Ok(Kernel { name: graph.name.clone(), variables, arguments, statics, body, hooks })
+    Ok(Kernel { name: graph.name.clone(), origin: graph.origin, variables, arguments, statics, body, hooks })
 }
 
 fn unsupported_at<T>(location: impl Into<Location>, message: impl Into<String>) -> Result<T> {

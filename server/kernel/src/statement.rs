@@ -32,6 +32,23 @@ impl From<Statement> for Block {
 pub struct Statement {
     pub kind: StatementKind,
     pub origin: Origin,
+    /// The other elements whose work a pass has moved into it.
+    pub absorbed: Vec<Origin>,
+}
+
+impl Statement {
+    /// Its own comes first.
+    pub fn origins(&self) -> impl Iterator<Item = Origin> {
+        [self.origin].into_iter().chain(self.absorbed.iter().copied())
+    }
+
+    pub fn absorb(&mut self, origins: impl IntoIterator<Item = Origin>) {
+        for origin in origins {
+            if origin != self.origin && !self.absorbed.contains(&origin) {
+                self.absorbed.push(origin);
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +73,7 @@ pub enum StatementKind {
 
 impl StatementKind {
     pub fn at(self, origin: Origin) -> Statement {
-        Statement { kind: self, origin }
+        Statement { kind: self, origin, absorbed: Vec::new() }
     }
 }
 

@@ -28,18 +28,21 @@ fn hoist_in(block: &mut Block, context: &mut Context, variables: &mut Variables,
         for (place, fold) in targets {
             let ty = variables[place.variable].ty;
             let total = Place::scalar(variables.scalar(if fold == Fold::Sum { "sum" } else { "partial" }, ty, origin));
+            let mut updaters = Vec::new();
             for inner in &mut each.body.statements {
                 if let StatementKind::Update(target, ..) = &mut inner.kind
                     && *target == place
                 {
                     *target = total.clone();
+                    updaters.push(inner.origin);
                 }
             }
             block.locals.push(total.variable);
             block.statements.push(StatementKind::Assign(total.clone(), fold.identity(ty)).at(origin));
             let is_safe =
                 is_in_bounds(&place, context) || each.iterations().as_constant().is_some_and(|count| count > 0);
-            let update = StatementKind::Update(place, fold, variables.load(total)).at(origin);
+            let mut update = StatementKind::Update(place, fold, variables.load(total)).at(origin);
+            update.absorb(updaters);
             after.push(if is_safe { update } else { if_it_ran(each, update, origin) });
         }
         block.statements.push(statement);

@@ -2,7 +2,9 @@
 
 use sdfg_ir::poly::Op;
 use sdfg_ir::{BinaryOp, Function, Kind, Origin, Prim};
-use sdfg_kernel::{Block, For, Index, Kernel, Place, StatementKind, Value, ValueKind, VarId, Variables, holds_all};
+use sdfg_kernel::{
+    Block, For, Index, Kernel, Place, Statement, StatementKind, Value, ValueKind, VarId, Variables, holds_all,
+};
 
 use crate::effects::Effects;
 
@@ -16,7 +18,7 @@ pub fn recognize(kernel: &mut Kernel) {
             };
             match (shape, statement.kind) {
                 (Some(shape), StatementKind::While(_, body)) => shape.rebuild(body, statement.origin, variables, block),
-                (_, kind) => block.statements.push(kind.at(statement.origin)),
+                (_, kind) => block.statements.push(Statement { kind, ..statement }),
             }
         }
     });

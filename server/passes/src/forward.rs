@@ -1,6 +1,7 @@
 //! Joins the chains of one-operator tasklets back into expressions.
 
 use rustc_hash::FxHashMap;
+use sdfg_ir::Origin;
 use sdfg_kernel::{Block, Kernel, Mode, Rewrite, Role, Statement, StatementKind, Value, ValueKind, VarId, Variables};
 
 use crate::effects::Effects;
@@ -17,8 +18,9 @@ pub fn single_uses(kernel: &mut Kernel) {
             count.writes += usize::from(mode != Mode::Read);
         });
     });
-    let (pending, written_at, literals) = Default::default();
-    Forwarder { variables: &kernel.variables, counts, pending, written_at, literals }.run(&mut kernel.body);
+    let (pending, written_at, literals, origins, joined) = Default::default();
+    Forwarder { variables: &kernel.variables, counts, pending, written_at, literals, origins, joined }
+        .run(&mut kernel.body);
 }
 
 #[derive(Default)]
@@ -34,6 +36,10 @@ struct Forwarder<'a> {
     pending: FxHashMap<VarId, (Value, usize)>,
     written_at: FxHashMap<VarId, usize>,
     literals: FxHashMap<VarId, Value>,
+    /// Of the statements that compute the pending values and the literals.
+    origins: FxHashMap<VarId, Vec<Origin>>,
+    /// The variables whose values have just gone into the current statement.
+    joined: Vec<VarId>,
 }
 
 impl Forwarder<'_> {
@@ -45,24 +51,28 @@ impl Forwarder<'_> {
             if !matches!(statement.kind, StatementKind::While(..)) {
                 self.own_parts(statement);
             }
+            statement.absorb(self.joined.drain(..).flat_map(|variable| &self.origins[&variable]).copied());
             statement.blocks_mut().into_iter().for_each(|inner| self.run(inner));
             self.written_at.extend(Effects::of(statement, self.variables).writes.iter().map(|it| (*it, position)));
             if let StatementKind::Assign(place, value) = &statement.kind
                 && let Some(variable) = place.as_scalar()
             {
                 self.offer(variable, value, position);
+                self.origins.insert(variable, statement.origins().collect());
             }
         }
         (self.pending, self.written_at) = outer;
     }
 
     /// However long an expression is, it needs no name just to be stored.
-    fn join_copy(&self, statement: &mut Statement) {
+    fn join_copy(&mut self, statement: &mut Statement) {
         if let StatementKind::Assign(_, value) | StatementKind::Update(_, _, value) = &mut statement.kind
             && let ValueKind::Load(place) = &value.kind
             && let Some(known) = self.pending_value(&place.variable).filter(|known| !is_short(known))
         {
-            *value = known.clone();
+            let (variable, known) = (place.variable, known.clone());
+            self.joined.push(variable);
+            *value = known;
         }
     }
 
@@ -108,11 +118,12 @@ impl Rewrite for Forwarder<'_> {
             ValueKind::Cast(operand) if operand.is_literal() => return *value = operand.clone().cast(value.ty),
             _ => None,
         };
-        let Some(variable) = variable else { return };
+        let Some(&variable) = variable else { return };
         if let Some(known) =
-            self.pending_value(variable).filter(|known| is_short(known)).or(self.literals.get(variable))
+            self.pending_value(&variable).filter(|known| is_short(known)).or(self.literals.get(&variable))
         {
             *value = known.clone().cast(value.ty);
+            self.joined.push(variable);
         }
     }
 }

@@ -90,8 +90,9 @@ impl Fuser<'_> {
         if Touches::of(&a.body, self.variables).crosses(&Touches::of(&body, self.variables), a, self.context) {
             return None;
         }
-        let (_, added) = self.done.remove(second);
+        let (gone, added) = self.done.remove(second);
         let (statement, effects) = &mut self.done[first];
+        statement.absorb(gone.origins());
         let StatementKind::For(fused) = &mut statement.kind else { unreachable!("it is a loop") };
         fused.body.append(body);
         fused.title = "".into();

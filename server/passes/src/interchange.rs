@@ -1,6 +1,6 @@
 //! Makes the loop along which memory is contiguous the innermost of its nest.
 
-use sdfg_kernel::{For, Kernel, Mode, Reach, StatementKind, Use, VarId};
+use sdfg_kernel::{For, Kernel, Mode, Reach, Statement, StatementKind, Use, VarId};
 
 use crate::Settings;
 use crate::dependence::{Context, Touches, for_each_block};
@@ -19,7 +19,7 @@ pub fn for_unit_stride(kernel: &mut Kernel, settings: Settings) {
                 !settings.strict_fp || Touches::of(&each.body, variables).shared(each, context).is_empty()
             };
             if should_go_innermost(each) && keeps_order(each, context) {
-                sink(each);
+                sink(statement);
             }
         }
     });
@@ -51,15 +51,19 @@ fn cost(counter: VarId, innermost: &For) -> i64 {
     total
 }
 
-fn sink(outer: &mut For) {
+fn sink(statement: &mut Statement) {
+    let StatementKind::For(outer) = &mut statement.kind else { return };
     if outer.inner().is_none() {
         return;
     }
     let mut wrapper = std::mem::take(&mut outer.body);
-    let StatementKind::For(inner) = &mut wrapper.statements[0].kind else { unreachable!("it is a perfect nest") };
+    let below = &mut wrapper.statements[0];
+    let StatementKind::For(inner) = &mut below.kind else { unreachable!("it is a perfect nest") };
     outer.body = std::mem::take(&mut inner.body);
     std::mem::swap(outer, inner);
     std::mem::swap(&mut outer.title, &mut inner.title);
-    sink(inner);
+    std::mem::swap(&mut statement.origin, &mut below.origin);
+    std::mem::swap(&mut statement.absorbed, &mut below.absorbed);
+    sink(below);
     outer.body = wrapper;
 }

@@ -33,6 +33,7 @@ impl Printer<'_> {
                 _ => false,
             };
             first_used[..first_used.len() - usize::from(is_declaration)].iter().for_each(|(it, _)| self.declare(*it));
+            let start = self.out.position();
             match &statement.kind {
                 StatementKind::Assign(place, value) if is_declaration => {
                     self.declare_with(place.variable, &self.value(value))
@@ -43,6 +44,7 @@ impl Printer<'_> {
                 StatementKind::Reserve(place) if is_declaration => self.declare_reserved(place),
                 _ => self.statement(statement),
             }
+            self.out.trace(start, statement.origins());
         }
         self.namer.release(mark);
     }
@@ -93,10 +95,14 @@ impl Printer<'_> {
     fn alternatives(&mut self, otherwise: &Block) {
         match otherwise.statements.as_slice() {
             [] => {}
-            [Statement { kind: StatementKind::If(condition, then, next), .. }] if otherwise.locals.is_empty() => {
+            [only @ Statement { kind: StatementKind::If(condition, then, next), .. }]
+                if otherwise.locals.is_empty() =>
+            {
+                let start = self.out.position();
                 self.out.reopen(&format!("else if ({})", self.value(condition)));
                 self.block(then);
-                return self.alternatives(next);
+                self.alternatives(next);
+                return self.out.trace(start, only.origins());
             }
             _ => {
                 self.out.reopen("else");

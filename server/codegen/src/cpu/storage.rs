@@ -75,7 +75,9 @@ impl Printer<'_> {
                 let (name, ty) = (self.declare_name(id), self.ty(variable.ty));
                 let values = listed(values.iter().map(|value| self.value(value)));
                 let constness = if self.is_written(id) { "" } else { "const " };
+                let start = self.out.position();
                 self.out.line(&format!("static {constness}{ty} {name}[] = {{{values}}};"));
+                self.out.trace(start, [variable.origin]);
             }
         }
         for &variable in &kernel.statics {
@@ -100,12 +102,13 @@ impl Printer<'_> {
     /// A declaration that comes before the variable's first value.
     pub(super) fn declare(&mut self, variable: VarId) {
         let declared = &self.kernel.variables[variable];
-        let (name, ty) = (self.declare_name(variable), self.ty(declared.ty));
+        let (name, ty, start) = (self.declare_name(variable), self.ty(declared.ty), self.out.position());
         if declared.is_array {
             self.out.line(&format!("{ty}* {name} = nullptr;"));
         } else {
             self.out.line(&format!("{}{ty} {name}{{}};", self.attributes(variable)));
         }
+        self.out.trace(start, [declared.origin]);
     }
 
     pub(super) fn declare_with(&mut self, variable: VarId, value: &str) {
