@@ -8,15 +8,19 @@ use sdfg_toolchain::{GraphFile, write_graph};
 
 use crate::arguments::Check;
 use crate::document::Document;
-use crate::folders::{COMPRESSED, JSON, TEXT, graph_files};
 use crate::report::Report;
 use crate::settings::{self, SettingsFiles, overridden};
 use crate::terminal::{self, Failure, Outcome, inert};
+use sdfg_toolchain::search::{COMPRESSED, JSON, TEXT, graph_files};
 
 /// A path that cannot be read or written does not keep the others from being checked.
 pub fn check(arguments: &Check) -> Outcome {
     let mut checker = Checker { arguments, report: Report::begin(arguments.format)?, settings: Default::default() };
-    let paths = arguments.paths.iter().flat_map(|path| graph_files(path, &[JSON, COMPRESSED, TEXT]));
+    let paths = arguments
+        .paths
+        .iter()
+        .flat_map(|path| graph_files(path, &[JSON, COMPRESSED, TEXT]))
+        .map(|found| found.map_err(|cause| Failure::Usage.because(cause)));
     let worst = paths.filter_map(|path| path.and_then(|path| checker.check(&path)).err()).max();
     let has_errors = checker.report.has_errors();
     checker.report.finish(worst.is_none())?;

@@ -9,8 +9,8 @@ use sdfg_toolchain::{Compression, write_graph};
 
 use crate::arguments::Convert;
 use crate::document::Document;
-use crate::folders::{COMPRESSED, JSON, TEXT, has_extension};
 use crate::terminal::{self, Failure, Outcome};
+use sdfg_toolchain::search::{COMPRESSED, JSON, TEXT, has_extension};
 
 const STANDARD_OUTPUT: &str = "-";
 

@@ -7,12 +7,15 @@ use sdfg_ide::Notation;
 use sdfg_toolchain::write_graph;
 
 use crate::document::Document;
-use crate::folders::{TEXT, graph_files};
 use crate::terminal::{self, Failure, Outcome, inert};
+use sdfg_toolchain::search::{TEXT, graph_files};
 
 /// A file that fails does not keep the others from being formatted.
 pub fn format(paths: &[PathBuf], only_checks: bool) -> Outcome {
-    let files = paths.iter().flat_map(|path| graph_files(path, &[TEXT]));
+    let files = paths
+        .iter()
+        .flat_map(|path| graph_files(path, &[TEXT]))
+        .map(|found| found.map_err(|cause| Failure::Usage.because(cause)));
     files.filter_map(|path| path.and_then(|path| format_file(&path, only_checks)).err()).max().map_or(Ok(()), Err)
 }
 

@@ -8,7 +8,6 @@ mod convert;
 mod document;
 mod draw;
 mod explain;
-mod folders;
 mod format;
 mod human;
 mod info;

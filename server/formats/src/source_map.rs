@@ -56,6 +56,11 @@ impl SourceMap {
         }
     }
 
+    /// All the JSON of an element, in bytes of [`Self::text`].
+    pub fn whole(&self, origin: Origin) -> TextRange {
+        self.tape.find(origin).map_or_else(TextRange::default, |element| self.tape.outer_range(origin, element.range()))
+    }
+
     /// The RFC 6901 pointer of the part, or of its element where the file leaves the part out. No pointer leads into
     /// a string, so all of a graph within one has that of the string.
     pub fn pointer(&self, at: &Location) -> Option<String> {

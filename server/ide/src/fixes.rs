@@ -3,8 +3,6 @@
 mod accumulate;
 mod attributes;
 mod json;
-mod outline;
-mod scan;
 mod stage;
 mod text;
 
@@ -14,7 +12,7 @@ use sdfg_ir::{Change, Diagnostic, Fix};
 use sdfg_text::can_be_allowed;
 
 use crate::source::Places;
-use crate::{Edit, Snapshot};
+use crate::{Edit, Snapshot, scan};
 
 /// One fix can bring another finding to light, but no chain of them is this long.
 const MOST_ROUNDS: usize = 32;

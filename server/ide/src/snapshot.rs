@@ -19,7 +19,6 @@ pub struct Snapshot {
     settings: Arc<Settings>,
     graph: Option<(Program, Facts)>,
     diagnostics: Vec<Diagnostic>,
-    /// As the readers and the rules found them, whatever levels and comments say.
     errors: Vec<Diagnostic>,
     unread: Vec<Diagnostic>,
     lines: OnceLock<LineIndex>,
@@ -105,6 +104,11 @@ impl Snapshot {
     /// Sorted by place.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// As the readers and the rules found them, whatever levels and comments say.
+    pub(crate) fn errors(&self) -> &[Diagnostic] {
+        &self.errors
     }
 
     /// The errors at parts of the text that the graph lacks, and that all which is made from it lacks too.

@@ -7,6 +7,8 @@ use sdfg_ir::{Diagnostic, Generation, Location, Origin, Program, TextRange};
 use sdfg_syntax::{Tree, ast};
 use sdfg_text::Sites;
 
+use crate::names::Names;
+
 /// The words that can open a file in the text syntax.
 const OPENING_WORDS: [&str; 5] = ["format", "dace", "structure", "type", "sdfg"];
 
@@ -18,7 +20,7 @@ pub enum Notation {
 
 impl Notation {
     /// What is neither counts as JSON, whose reader says what else it is.
-    fn of(text: &str) -> Notation {
+    pub fn of(text: &str) -> Notation {
         let content = text.trim_start();
         if content.is_empty() || content.starts_with(['{', '[']) {
             return Notation::Json;
@@ -44,8 +46,8 @@ fn opens_a_graph(line: &str) -> bool {
 pub struct Source {
     text: Arc<str>,
     places: Places,
-    /// Only fixes need it after reading.
     file: OnceLock<ast::File>,
+    names: OnceLock<Names>,
 }
 
 pub(crate) enum Places {
@@ -57,16 +59,24 @@ pub(crate) enum Places {
 
 impl Source {
     pub(crate) fn new(text: Arc<str>, places: Places) -> Source {
-        Source { text, places, file: OnceLock::new() }
+        Source { text, places, file: OnceLock::new(), names: OnceLock::new() }
     }
 
     pub(crate) fn places(&self) -> &Places {
         &self.places
     }
 
+    /// `None` unless it is in the text syntax.
+    pub fn tree(&self) -> Option<&Tree> {
+        if let Places::Text(tree, _) = &self.places { Some(tree) } else { None }
+    }
+
     pub(crate) fn file(&self) -> Option<&ast::File> {
-        let Places::Text(tree, _) = &self.places else { return None };
-        Some(self.file.get_or_init(|| tree.file().0))
+        self.tree().map(|tree| self.file.get_or_init(|| tree.file().0))
+    }
+
+    pub fn names(&self) -> Option<&Names> {
+        self.file().map(|file| self.names.get_or_init(|| Names::of(file, &self.text)))
     }
 
     /// Takes the findings that comments allow out of `found`, and returns them.
@@ -97,6 +107,15 @@ impl Source {
             (Places::Text(_, sites), _) => sites.range(at),
             (Places::Settings, Location::Text(range)) => *range,
             (Places::Settings, Location::Element(..)) => TextRange::default(),
+        }
+    }
+
+    /// All the text of an element. It is empty for one that is only inferred.
+    pub fn whole(&self, origin: Origin) -> TextRange {
+        match &self.places {
+            Places::Json(map) => map.whole(origin),
+            Places::Text(_, sites) => sites.whole(origin),
+            Places::Settings => TextRange::default(),
         }
     }
 

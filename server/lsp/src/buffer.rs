@@ -51,6 +51,15 @@ impl Buffer {
         String::from(&self.rope).into()
     }
 
+    pub fn text_before(&self, offset: usize) -> String {
+        self.rope.byte_slice(..offset).into()
+    }
+
+    /// The columns that a text without line ends takes.
+    pub fn columns(&self, text: &str) -> u32 {
+        self.encoding.length(text.into()) as u32
+    }
+
     pub fn byte_count(&self) -> usize {
         self.rope.len_bytes()
     }
@@ -105,7 +114,7 @@ impl Buffer {
         Range::new(self.position(range.start), self.position(range.end))
     }
 
-    fn position(&self, offset: u32) -> Position {
+    pub fn position(&self, offset: u32) -> Position {
         let index = self.rope.byte_to_char(self.byte_count().min(offset as usize));
         let line = self.rope.char_to_line(index);
         let column = self.encoding.length(self.rope.slice(self.rope.line_to_char(line)..index));

@@ -7,18 +7,20 @@ mod preview;
 mod text;
 
 use std::sync::{Arc, Mutex};
+use std::task::Poll;
 
-use lsp_types::Url;
+use lsp_types::{ExecuteCommandParams, Url};
 use sdfg_ide::Snapshot;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 
+pub use self::failure::failed;
 pub use self::text::Originals;
 use crate::document::{Document, Revision};
 use crate::workspace::Workspace;
-use crate::{diagnostics, files, settings, work};
+use crate::{diagnostics, files, navigation, settings, work};
 
 const CHECK: &str = "sdfg.check";
 pub const GENERATE: &str = "sdfg.generate";
@@ -26,7 +28,8 @@ const TEXT: &str = "sdfg.text";
 const SAVE: &str = "sdfg.save";
 const PREVIEW: &str = "sdfg.preview";
 const GRAPH: &str = "sdfg.graph";
-pub const ALL: [&str; 6] = [CHECK, GENERATE, TEXT, SAVE, PREVIEW, GRAPH];
+const ACCESSES: &str = "sdfg.accesses";
+pub const ALL: [&str; 7] = [CHECK, GENERATE, TEXT, SAVE, PREVIEW, GRAPH, ACCESSES];
 
 /// Held while files are written, so that two commands never mix theirs.
 static WRITING: Mutex<()> = Mutex::new(());
@@ -36,7 +39,31 @@ struct Subject {
     uri: Url,
 }
 
-pub async fn execute(workspace: &Workspace, command: &str, arguments: Vec<Value>) -> Result<Option<Value>> {
+pub async fn execute(workspace: &Workspace, params: ExecuteCommandParams) -> Result<Option<Value>> {
+    let ExecuteCommandParams { command, arguments, work_done_progress_params: progress } = params;
+    let title = title(&command, &arguments);
+    let mut work = std::pin::pin!(dispatch(workspace, &command, arguments));
+    // The command must take its revision before progress is sent, as a later edit may be applied meanwhile.
+    let begun = std::future::poll_fn(|context| Poll::Ready(work.as_mut().poll(context))).await;
+    match begun {
+        Poll::Ready(outcome) => outcome,
+        Poll::Pending => workspace.with_progress(progress.work_done_token, title, work).await,
+    }
+}
+
+fn title(command: &str, arguments: &[Value]) -> String {
+    let doing = match command {
+        GENERATE | PREVIEW => "Generating code for",
+        TEXT => "Making the text of",
+        SAVE => "Saving",
+        GRAPH => "Drawing",
+        _ => "Checking",
+    };
+    let subject = arguments.first().and_then(|object| Subject::deserialize(object).ok());
+    format!("{doing} {}", subject.map_or("a graph".into(), |subject| files::file_name(&subject.uri)))
+}
+
+async fn dispatch(workspace: &Workspace, command: &str, arguments: Vec<Value>) -> Result<Option<Value>> {
     match command {
         CHECK => check(workspace, argument(arguments, CHECK, "{uri}")?).await.map(|()| None),
         GENERATE => {
@@ -45,6 +72,7 @@ pub async fn execute(workspace: &Workspace, command: &str, arguments: Vec<Value>
         TEXT => text::text(workspace, argument(arguments, TEXT, "{uri}")?).await.map(Some),
         SAVE => text::save(workspace, argument(arguments, SAVE, "{uri, text}")?).await.map(|()| None),
         PREVIEW => preview::preview(workspace, argument(arguments, PREVIEW, "{uri, target?}")?).await.map(Some),
+        ACCESSES => navigation::accesses(workspace, argument(arguments, ACCESSES, "{uri, position}")?).await,
         GRAPH => {
             let form = "{uri, theme?, expand?, collapse?, reveal?, search?}";
             graph::graph(workspace, argument(arguments, GRAPH, form)?).await.map(Some)

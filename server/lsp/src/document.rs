@@ -8,13 +8,12 @@ use sdfg_ide::Snapshot;
 use tokio::sync::watch;
 
 use crate::buffer::Buffer;
+use crate::files::file_name;
 use crate::workspace::Workspace;
 use crate::{diagnostics, settings, work};
 
 /// The pause in typing after which analysis starts.
 const DEBOUNCE: Duration = Duration::from_millis(40);
-/// An analysis that has failed never ends, and few requests can wait at once.
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 /// One version of a document's text.
 pub struct Revision {
@@ -24,17 +23,33 @@ pub struct Revision {
     pub buffer: Buffer,
     /// Set once the document's task has analyzed it. Revisions that were soon replaced never are.
     snapshot: watch::Sender<Option<Arc<Snapshot>>>,
+    has_failed: watch::Sender<bool>,
 }
 
 impl Revision {
     fn new(uri: Url, version: i32, buffer: Buffer) -> Arc<Self> {
-        Arc::new(Self { uri, version, buffer, snapshot: watch::Sender::new(None) })
+        Arc::new(Self {
+            uri,
+            version,
+            buffer,
+            snapshot: watch::Sender::new(None),
+            has_failed: watch::Sender::new(false),
+        })
     }
 
     /// Its snapshot, if the document's task gets to it in time.
     pub async fn analyzed_within(&self, patience: Duration) -> Option<Arc<Snapshot>> {
-        let mut snapshot = self.snapshot.subscribe();
-        tokio::time::timeout(patience, snapshot.wait_for(Option::is_some)).await.ok()?.ok()?.clone()
+        tokio::time::timeout(patience, self.analyzed()).await.ok()?
+    }
+
+    /// `None` if its analysis has panicked.
+    async fn analyzed(&self) -> Option<Arc<Snapshot>> {
+        let (mut snapshot, mut has_failed) = (self.snapshot.subscribe(), self.has_failed.subscribe());
+        tokio::select! {
+            biased;
+            snapshot = snapshot.wait_for(Option::is_some) => snapshot.ok()?.clone(),
+            _ = has_failed.wait_for(|has_failed| *has_failed) => None,
+        }
     }
 
     /// Its snapshot, made on this thread if there is none with the settings of now. That is faster with one of an
@@ -82,7 +97,7 @@ impl Document {
         async move {
             tokio::select! {
                 biased;
-                snapshot = revision.analyzed_within(LONGEST_WAIT) => Some((revision.clone(), snapshot?)),
+                snapshot = revision.analyzed() => Some((revision.clone(), snapshot?)),
                 _ = later.changed() => None,
             }
         }
@@ -115,7 +130,9 @@ async fn follow(
             drop(snapshot.graph().map(|_| readable.send_replace(Some(snapshot.clone()))));
             Ok(analyzed.diagnostics(&snapshot))
         });
-        let found = found.await.unwrap_or_else(|error| vec![diagnostics::failure(error.message.into())]);
+        let found = workspace.with_progress(None, format!("Checking {}", file_name(&revision.uri)), found);
+        let found = found.await.inspect_err(|_| _ = revision.has_failed.send_replace(true));
+        let found = found.unwrap_or_else(|error| vec![diagnostics::failure(error.message.into())]);
         workspace.publish_settings(&revision.uri).await;
         workspace.publish_open(&revision, found).await;
         drop(revision);

@@ -1,18 +1,15 @@
 //! Hovers, also while the text is broken or its analysis still runs.
 
-use std::time::Duration;
-
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position, Url};
 use sdfg_ide::Snapshot;
 use tower_lsp::jsonrpc::Result;
 
 use crate::buffer::Buffer;
 use crate::document::Document;
+use crate::query::PATIENCE;
 use crate::work;
 use crate::workspace::Workspace;
 
-/// How long a hover waits for the analysis of the newest text before it turns to an earlier one.
-const PATIENCE: Duration = Duration::from_millis(300);
 const OUTDATED: &str = "\n\n*From before your latest edits.*";
 
 pub async fn answer(workspace: &Workspace, uri: &Url, position: Position) -> Result<Option<Hover>> {

@@ -5,7 +5,9 @@
 
 mod actions;
 mod buffer;
+mod capabilities;
 mod commands;
+mod completion;
 mod diagnostics;
 mod document;
 mod files;
@@ -13,9 +15,15 @@ mod formatting;
 mod hints;
 mod hover;
 mod lenses;
+mod navigation;
 mod preferences;
+mod progress;
+mod query;
 mod server;
 mod settings;
+mod structure;
+mod symbols;
+mod tokens;
 mod transport;
 mod work;
 mod workspace;

@@ -1,5 +1,7 @@
 //! What the client's own settings say. Those of a project are in its `sdfg.toml`.
 
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
 use sdfg_codegen::Target;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -41,6 +43,22 @@ impl Default for Lenses {
     fn default() -> Self {
         Self { commands: true, costs: true }
     }
+}
+
+/// A process serves one client.
+static CURRENT: LazyLock<Mutex<Arc<Preferences>>> = LazyLock::new(Mutex::default);
+
+pub fn current() -> Arc<Preferences> {
+    CURRENT.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
+/// Tells whether they have changed. Malformed ones change nothing.
+pub fn replace(given: serde_json::Value) -> serde_json::Result<bool> {
+    let read = serde_json::from_value::<Option<Preferences>>(given)?.unwrap_or_default();
+    let mut current = CURRENT.lock().unwrap_or_else(PoisonError::into_inner);
+    let has_changed = **current != read;
+    *current = read.into();
+    Ok(has_changed)
 }
 
 pub fn target_named(name: &str) -> Result<Target, String> {

@@ -7,9 +7,11 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::{Client, LanguageServer};
 
-use crate::buffer::Encoding;
 use crate::workspace::Workspace;
-use crate::{actions, commands, formatting, hints, hover, lenses, settings};
+use crate::{
+    actions, capabilities, commands, completion, formatting, hints, hover, lenses, navigation, settings, structure,
+    symbols, tokens,
+};
 
 pub struct Server {
     workspace: Arc<Workspace>,
@@ -26,28 +28,12 @@ impl Server {
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let encoding = Encoding::negotiate(&params.capabilities);
-        self.workspace.set_encoding(encoding);
+        self.workspace.set_capabilities(params.capabilities.clone());
         self.workspace.prefer(params.initialization_options.unwrap_or_default()).await;
         self.watch.get_or_init(|| settings::watch(&params.capabilities));
-        let sync = TextDocumentSyncOptions {
-            open_close: Some(true),
-            change: Some(TextDocumentSyncKind::INCREMENTAL),
-            ..Default::default()
-        };
-        let commands = commands::ALL.map(String::from).into();
-        let actions = CodeActionOptions { code_action_kinds: Some(actions::KINDS.into()), ..Default::default() };
-        let capabilities = ServerCapabilities {
-            position_encoding: Some(encoding.kind()),
-            text_document_sync: Some(sync.into()),
-            hover_provider: Some(true.into()),
-            code_action_provider: Some(actions.into()),
-            document_formatting_provider: Some(OneOf::Left(true)),
-            inlay_hint_provider: Some(OneOf::Left(true)),
-            code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
-            execute_command_provider: Some(ExecuteCommandOptions { commands, ..Default::default() }),
-            ..Default::default()
-        };
+        let folders = params.workspace_folders.map(|folders| folders.into_iter().map(|folder| folder.uri).collect());
+        self.workspace.folders.change(folders.unwrap_or_else(|| Vec::from_iter(params.root_uri)), &[]);
+        let capabilities = capabilities::of_server(self.workspace.encoding());
         let server_info = ServerInfo { name: "sdfg".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
         Ok(InitializeResult { capabilities, server_info: Some(server_info) })
     }
@@ -80,6 +66,77 @@ impl LanguageServer for Server {
         }
     }
 
+    async fn did_change_configuration(&self, mut params: DidChangeConfigurationParams) {
+        // Clients also send settings that are not ours.
+        if let Some(ours) = params.settings.get_mut("sdfg") {
+            self.workspace.prefer(ours.take()).await;
+        }
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let WorkspaceFoldersChangeEvent { added, removed } = params.event;
+        self.workspace.folders.change(added.into_iter().map(|folder| folder.uri), &removed);
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        completion::complete(&self.workspace, params).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        completion::signature_help(&self.workspace, params).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        navigation::definitions(&self.workspace, params, usize::MAX).await
+    }
+
+    async fn goto_declaration(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        navigation::definitions(&self.workspace, params, 1).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        navigation::references(&self.workspace, params).await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        navigation::highlights(&self.workspace, params).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        navigation::prepare_rename(&self.workspace, params).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        navigation::rename(&self.workspace, params).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        structure::outline(&self.workspace, &params.text_document.uri).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        symbols::search(&self.workspace, &params.query).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        structure::folds(&self.workspace, &params.text_document.uri).await
+    }
+
+    async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
+        structure::selections(&self.workspace, params).await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        Ok(tokens::answer(&self.workspace, &params.text_document.uri, None).await?.map(Into::into))
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        Ok(tokens::answer(&self.workspace, &params.text_document.uri, Some(params.range)).await?.map(Into::into))
+    }
+
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         actions::answer(&self.workspace, params).await
     }
@@ -102,6 +159,6 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        commands::execute(&self.workspace, &params.command, params.arguments).await
+        commands::execute(&self.workspace, params).await
     }
 }

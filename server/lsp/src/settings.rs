@@ -7,8 +7,8 @@ use sdfg_ide::{Settings, Snapshot};
 use sdfg_toolchain::{SETTINGS_NAME, read_settings, settings_path};
 
 use crate::buffer::Encoding;
-use crate::diagnostics;
-use crate::files::local_path;
+use crate::files::graph_path;
+use crate::{diagnostics, preferences};
 
 pub struct SettingsFile {
     pub uri: Url,
@@ -18,7 +18,7 @@ pub struct SettingsFile {
 
 impl SettingsFile {
     pub fn of_graph(graph: &Url) -> Option<SettingsFile> {
-        let path = settings_path(&local_path(graph)?)?;
+        let path = settings_path(&graph_path(graph)?)?;
         let read = read_settings(&path).map(Snapshot::of_settings).map_err(|error| error.to_string());
         Some(SettingsFile { uri: Url::from_file_path(path).ok()?, read })
     }
@@ -33,7 +33,11 @@ impl SettingsFile {
 
 pub fn of_graph(graph: &Url) -> Arc<Settings> {
     let snapshot = SettingsFile::of_graph(graph).and_then(|file| file.read.ok());
-    snapshot.map(|snapshot| snapshot.settings().clone()).unwrap_or_default()
+    let mut settings = snapshot.map(|snapshot| snapshot.settings().clone()).unwrap_or_default();
+    if let Some(target) = preferences::current().target {
+        Arc::make_mut(&mut settings).target = Some(target);
+    }
+    settings
 }
 
 /// Asks the client to tell of changes to any `sdfg.toml`, if it can.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use lsp_types::{Diagnostic, MessageType, Registration, TextDocumentItem, Url};
+use lsp_types::{ClientCapabilities, Diagnostic, MessageType, ProgressToken, Registration, TextDocumentItem, Url};
 use serde_json::Value;
 use tower_lsp::Client;
 
@@ -11,55 +11,65 @@ use crate::buffer::{Buffer, Encoding};
 use crate::commands::Originals;
 use crate::document::{Document, Revision};
 use crate::files::{local_path, normalized};
-use crate::preferences::Preferences;
+use crate::preferences::{self, Preferences};
 use crate::settings::SettingsFile;
-use crate::work;
+use crate::symbols::Folders;
+use crate::{progress, work};
 
 pub struct Workspace {
     client: Client,
-    encoding: OnceLock<Encoding>,
-    preferences: Mutex<Arc<Preferences>>,
+    capabilities: OnceLock<ClientCapabilities>,
     documents: Mutex<HashMap<Url, Document>>,
     /// Held from deciding that diagnostics are current until they are sent, so that older ones never overtake newer.
     publishing: tokio::sync::Mutex<()>,
     /// What the client holds of each `sdfg.toml` that has mistakes.
     of_settings: tokio::sync::Mutex<HashMap<Url, Vec<Diagnostic>>>,
     pub originals: Originals,
+    pub folders: Arc<Folders>,
 }
 
 impl Workspace {
     pub fn new(client: Client) -> Arc<Self> {
         Arc::new(Self {
             client,
-            encoding: OnceLock::new(),
-            preferences: Mutex::default(),
+            capabilities: OnceLock::new(),
             documents: Mutex::default(),
             publishing: Default::default(),
             of_settings: Default::default(),
             originals: Originals::default(),
+            folders: Arc::default(),
         })
     }
 
-    pub fn set_encoding(&self, encoding: Encoding) {
-        self.encoding.get_or_init(|| encoding);
+    pub fn set_capabilities(&self, of_client: ClientCapabilities) {
+        self.capabilities.get_or_init(|| of_client);
+    }
+
+    /// Whether the client has a capability.
+    pub fn supports(&self, capability: impl FnOnce(&ClientCapabilities) -> Option<bool>) -> bool {
+        self.capabilities.get().and_then(capability).unwrap_or(false)
     }
 
     pub fn encoding(&self) -> Encoding {
-        self.encoding.get().copied().unwrap_or_default()
+        self.capabilities.get().map(Encoding::negotiate).unwrap_or_default()
     }
 
     pub fn preferences(&self) -> Arc<Preferences> {
-        self.preferences.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        preferences::current()
     }
 
-    /// Keeps the earlier preferences if these are malformed.
-    pub async fn prefer(&self, preferences: Value) {
-        match serde_json::from_value::<Option<Preferences>>(preferences) {
-            Ok(read) => {
-                *self.preferences.lock().unwrap_or_else(PoisonError::into_inner) = read.unwrap_or_default().into()
-            }
+    pub async fn prefer(&self, given: Value) {
+        match preferences::replace(given) {
+            Ok(true) => self.refresh(),
+            Ok(false) => {}
             Err(error) => self.warn(&format!("The settings of sdfg were ignored: {error}")).await,
         }
+    }
+
+    /// Shows the user that `work` runs: under the request's token, or else once it has taken a while.
+    pub async fn with_progress<F: Future>(&self, token: Option<ProgressToken>, title: String, work: F) -> F::Output {
+        let may_create = self.supports(|client| client.window.as_ref()?.work_done_progress);
+        progress::during(&self.client, token, may_create, title, work).await
     }
 
     fn documents(&self) -> MutexGuard<'_, HashMap<Url, Document>> {
@@ -78,6 +88,10 @@ impl Workspace {
         self.documents().get(&normalized(uri)).map(look)
     }
 
+    pub fn with_each<T>(&self, look: impl FnMut(&Document) -> T) -> Vec<T> {
+        self.documents().values().map(look).collect()
+    }
+
     pub async fn close(&self, uri: Url) {
         self.documents().remove(&normalized(&uri));
         self.publish_closed(uri, Vec::new()).await;
@@ -93,8 +107,22 @@ impl Workspace {
         tokio::spawn(async move { client.register_capability(vec![registration]).await.ok() });
     }
 
+    /// After a change of settings.
     pub fn refresh(&self) {
-        self.documents().values().for_each(Document::refresh);
+        if self.with_each(Document::refresh).is_empty() {
+            return;
+        }
+        let hints = self.supports(|client| client.workspace.as_ref()?.inlay_hint.as_ref()?.refresh_support);
+        let lenses = self.supports(|client| client.workspace.as_ref()?.code_lens.as_ref()?.refresh_support);
+        let client = self.client.clone();
+        tokio::spawn(async move {
+            if hints {
+                client.inlay_hint_refresh().await.ok();
+            }
+            if lenses {
+                client.code_lens_refresh().await.ok();
+            }
+        });
     }
 
     /// Sends the mistakes in a graph's `sdfg.toml` if they have changed, and clears those of files that are gone.

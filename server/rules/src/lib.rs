@@ -26,6 +26,7 @@ mod unknown;
 use sdfg_analysis::Facts;
 use sdfg_ir::{Diagnostic, NameMap, Program};
 
+pub use library::patterns::{Port, library_ports};
 pub use registry::{all, find, reference};
 
 /// Every finding in a program and in the graphs nested in it.

@@ -2,7 +2,7 @@
 
 mod axes;
 mod operands;
-mod patterns;
+pub mod patterns;
 mod products;
 
 use sdfg_ir::{Diagnostic, NodeKind, Operation, rule};

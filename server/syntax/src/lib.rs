@@ -11,6 +11,7 @@ mod names;
 mod nodes;
 mod parser;
 mod recovery;
+mod shape;
 
 use std::sync::Arc;
 
@@ -23,6 +24,7 @@ pub use names::quoted_name;
 use nodes::Nodes;
 use parser::Parser;
 use recovery::{Repair, Verdicts};
+pub use shape::{Fold, Piece};
 
 rule! {
     /// A line of a text file does not follow the syntax.

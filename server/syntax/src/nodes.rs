@@ -17,6 +17,10 @@ static NAMES: LazyLock<(Vec<String>, Vec<String>)> = LazyLock::new(|| {
     (kinds.collect(), fields.collect())
 });
 
+pub fn kind_and_field(kind: u16, field: u16) -> (&'static str, &'static str) {
+    (&NAMES.0[kind as usize], &NAMES.1[field as usize])
+}
+
 struct Entry {
     kind: u16,
     field: u16,
@@ -60,9 +64,14 @@ impl<'a> Nodes<'a> {
         Node { nodes: self, index: 0 }
     }
 
+    /// Without the root.
+    pub fn all(&self) -> impl Iterator<Item = Node<'_>> {
+        (1..self.entries.len() as u32).map(|index| Node { nodes: self, index })
+    }
+
     /// Comments too.
     pub fn tokens(&self) -> impl Iterator<Item = Node<'_>> {
-        (1..self.entries.len() as u32).map(|index| Node { nodes: self, index }).filter(|node| node.is_token())
+        self.all().filter(|node| node.is_token())
     }
 }
 

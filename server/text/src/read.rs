@@ -30,6 +30,7 @@ use crate::sites::Sites;
 use crate::steps::LOAD_OPERANDS;
 use crate::symbols;
 use attributes::Attributes;
+pub use dataflow::is_control;
 use names::Frame;
 
 /// The newest version of the syntax.

@@ -9,6 +9,7 @@ mod error;
 mod folder;
 mod graph_file;
 mod neighbours;
+pub mod search;
 
 pub use blas::Blas;
 pub use builder::Builder;

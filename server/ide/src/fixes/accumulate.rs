@@ -4,15 +4,15 @@ use sdfg_ir::{Expr, NodeKind, Origin, StatementKind, TextRange};
 use sdfg_syntax::ast::{Assignment, Code, Operand, Ports, Statement, StatementKind as Kind};
 use sdfg_text::excerpt::{wcr_attribute, wcr_operator};
 
-use super::outline;
-use super::scan::{between, contains, mentions, next};
 use super::text::Text;
 use crate::Edit;
 use crate::element::Element;
+use crate::scan::{between, contains, mentions, next};
+use crate::statements;
 
 impl Text<'_> {
     pub(super) fn accumulate(&self, tasklet: Origin, edge: Origin, value: TextRange, wcr: &Expr) -> Option<Vec<Edit>> {
-        let around = outline::around(self.file, self.head(tasklet));
+        let around = statements::around(self.file, self.head(tasklet));
         let (statement, outer) = around.split_last()?;
         // Memlets that are spelled out around it would go on saying what it did before.
         let spells_out =

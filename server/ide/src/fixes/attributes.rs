@@ -3,15 +3,15 @@
 use sdfg_ir::{Origin, Part, Schedule, Storage, TextRange};
 use sdfg_syntax::ast::{Declaration, Statement, StatementKind as Kind};
 
-use super::outline;
-use super::scan::{Layout, between, next};
 use super::text::Text;
 use crate::Edit;
+use crate::scan::{Layout, between, next};
+use crate::statements;
 
 impl Text<'_> {
     pub(super) fn set_storage(&self, data: Origin, storage: &Storage) -> Option<Vec<Edit>> {
         let name = self.head(data);
-        let declaration = outline::declaration(self.file, name)?;
+        let declaration = statements::declaration(self.file, name)?;
         let [first, last] = [declaration.names.first()?.range, declaration.names.last()?.range];
         let written = self.sites.range(&data.part(Part::Storage));
         let edit = match declaration.attributes.iter().find(|attribute| attribute.range == written) {
@@ -73,11 +73,11 @@ impl Text<'_> {
 
     /// Where another attribute can stand.
     pub(super) fn end_of_header(&self, statement: &Statement) -> Option<u32> {
-        if outline::bodies(statement).is_empty() {
+        if statements::bodies(statement).is_empty() {
             return Some(statement.range.end);
         }
-        let parts = (outline::expressions(statement).into_iter().map(|expr| expr.range()))
-            .chain(outline::operands(statement).into_iter().map(|operand| operand.range))
+        let parts = (statements::expressions(statement).into_iter().map(|expr| expr.range()))
+            .chain(statements::operands(statement).into_iter().map(|operand| operand.range))
             .chain(statement.attributes.iter().map(|attribute| attribute.range));
         let brace = next(self.text, parts.fold(statement.keyword.end, |end, part| end.max(part.end)), '{')?;
         Some(self.text[..brace as usize].trim_end().len() as u32)

@@ -3,8 +3,8 @@
 use sdfg_formats::{Kind, SourceMap};
 use sdfg_ir::{Change, Location, Origin, Part, TextRange};
 
-use super::scan::{balanced, between, meant, slice};
 use crate::Edit;
+use crate::scan::{balanced, between, meant, slice};
 
 pub fn edits(map: &SourceMap, change: &Change) -> Option<Vec<Edit>> {
     match change {

@@ -5,14 +5,14 @@ use sdfg_syntax::ast::{self, Statement, StatementKind as Kind};
 use sdfg_syntax::quoted_name;
 use sdfg_text::excerpt::Excerpts;
 
-use super::outline;
-use super::scan::{Layout, next};
 use super::text::Text;
 use crate::Edit;
+use crate::scan::{Layout, next};
+use crate::statements;
 
 impl Text<'_> {
     pub(super) fn stage(&self, user: Origin, data: &Name, storage: &Storage, is_written: bool) -> Option<Vec<Edit>> {
-        let around = outline::around(self.file, self.head(user));
+        let around = statements::around(self.file, self.head(user));
         let (statement, outer) = around.split_last()?;
         let is_scope = |it: &&Statement| matches!(it.kind, Kind::Scope(_));
         let is_explicit = |it: &&Statement| it.attributes.iter().any(|attribute| attribute.name == "explicit");
@@ -77,7 +77,7 @@ fn staged(data: &Data, storage: &Storage) -> Option<Data> {
 
 /// `None` if renaming them would not do: the statement picks a node of the data, or declares its name anew.
 fn mentions(statement: &Statement, data: &Name, found: &mut Vec<TextRange>) -> Option<()> {
-    let operands = outline::operands(statement);
+    let operands = statements::operands(statement);
     if matches!(&statement.kind, Kind::Declaration(it) if it.names.iter().any(|word| word.name == *data)) {
         return None;
     }
@@ -89,7 +89,7 @@ fn mentions(statement: &Statement, data: &Name, found: &mut Vec<TextRange>) -> O
     let separated = statement.attributes.iter().filter(|it| it.name.starts_with("separate_") || it.name == "data");
     let arguments = separated.flat_map(|attribute| attribute.arguments.iter().flatten());
     let mut is_picked = false;
-    for expr in outline::expressions(statement).into_iter().chain(values).chain(arguments) {
+    for expr in statements::expressions(statement).into_iter().chain(values).chain(arguments) {
         expr.walk(&mut |part: &Expr| {
             is_picked |= ast::picked(part).is_some_and(|(base, _)| base.as_name() == Some(data));
             found.extend((part.as_name() == Some(data)).then(|| part.range()));
@@ -100,5 +100,5 @@ fn mentions(statement: &Statement, data: &Name, found: &mut Vec<TextRange>) -> O
     if is_connector && matches!(statement.kind, Kind::Nested { .. }) {
         return Some(());
     }
-    outline::bodies(statement).into_iter().flatten().try_for_each(|inner| mentions(inner, data, found))
+    statements::bodies(statement).into_iter().flatten().try_for_each(|inner| mentions(inner, data, found))
 }

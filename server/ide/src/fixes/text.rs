@@ -5,9 +5,9 @@ use sdfg_syntax::ast::{File, Statement, StatementKind};
 use sdfg_syntax::quoted_name;
 use sdfg_text::Sites;
 
-use super::outline;
-use super::scan::{balanced, contains, meant, slice};
 use crate::element::Elements;
+use crate::scan::{balanced, contains, meant, slice};
+use crate::statements;
 use crate::{Edit, Snapshot};
 
 pub struct Text<'a> {
@@ -47,7 +47,7 @@ impl<'a> Text<'a> {
 
     /// The innermost one around an element.
     pub fn statement(&self, origin: Origin) -> Option<&'a Statement> {
-        outline::around(self.file, self.head(origin)).pop()
+        statements::around(self.file, self.head(origin)).pop()
     }
 
     /// Where an expression of a tasklet's code is written. `None` for one that the reader made up.
@@ -59,7 +59,7 @@ impl<'a> Text<'a> {
     }
 
     fn is_in_string(&self, range: TextRange) -> bool {
-        let statement = outline::around(self.file, range).pop().map(|statement| &statement.kind);
+        let statement = statements::around(self.file, range).pop().map(|statement| &statement.kind);
         matches!(statement, Some(StatementKind::Tasklet { code, .. }) if contains(code.range, range))
     }
 
@@ -67,7 +67,7 @@ impl<'a> Text<'a> {
     fn rename(&self, at: &Location, from: &str, to: &str) -> Vec<Edit> {
         let range = match at {
             Location::Element(origin, Part::Property(_)) => {
-                let declaration = outline::declaration(self.file, self.head(*origin));
+                let declaration = statements::declaration(self.file, self.head(*origin));
                 let own = declaration.and_then(|it| Some((it.attributes.first()?.range, it.attributes.last()?.range)));
                 own.map_or_else(|| self.sites.range(at), |(first, last)| TextRange { end: last.end, ..first })
             }

@@ -11,7 +11,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use super::failure::{Refusal, failed};
 use super::{WRITING, analyze};
 use crate::document::Document;
-use crate::files::{file_name, local_path};
+use crate::files::{file_name, graph_path, local_path};
 use crate::preferences::target_named;
 use crate::settings::SettingsFile;
 use crate::work;
@@ -66,7 +66,7 @@ fn output_folder(graph: &Url, folder: &str) -> Result<PathBuf> {
 }
 
 fn beside(graph: &Url, relative: &Path) -> Result<PathBuf> {
-    let path = local_path(graph).and_then(|graph| Some(graph.parent()?.join(relative)));
+    let path = graph_path(graph).and_then(|graph| Some(graph.parent()?.join(relative)));
     path.ok_or_else(|| {
         Error::invalid_params(format!("{graph} is in no folder: save it, or give an absolute `outputDir`"))
     })

@@ -96,7 +96,9 @@ pub async fn save(workspace: &Workspace, Save { uri, text }: Save) -> Result<()>
             original.ok_or_else(|| failed(format!("{NOT_SAVED}: `sdfg.text` gave no text of JSON in {name}")))?;
         let changed = || failed(format!("{NOT_SAVED}: {name} has changed since its text was made; open it again"));
 
-        let buffer = revision.map(|revision| revision.buffer.text());
+        // A client may show the text in the file's own buffer.
+        let is_json = |buffer: &Arc<str>| **buffer != *text && Notation::of(buffer) == Notation::Json;
+        let buffer = revision.map(|revision| revision.buffer.text()).filter(is_json);
         let (file, packing) = read_if_present(&path)?;
         let base = Snapshot::new(original.json_among(&file, &buffer).ok_or_else(changed)?);
         let base = base.as_base().ok_or_else(|| refusal.of_file(&base, base.unread()))?;

@@ -1,6 +1,8 @@
 //! The operands of each class, with a letter for each of their dimensions.
 
-use sdfg_ir::Diagnostic;
+use std::fmt;
+
+use sdfg_ir::{Diagnostic, listed};
 
 use super::operands::{Call, Extent, Operand, Strictness, shown, squeezed};
 use crate::context::dimensions;
@@ -47,7 +49,7 @@ pub(super) struct Signature {
     strictness: Strictness,
 }
 
-pub(super) struct Port {
+pub struct Port {
     /// Empty for any.
     pub connector: &'static str,
     pub is_input: bool,
@@ -55,28 +57,45 @@ pub(super) struct Port {
     letters: Option<Vec<u8>>,
 }
 
+/// As in `_A[M, N]`, with a `?` if it is optional.
+impl fmt::Display for Port {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if self.connector.is_empty() { "data" } else { self.connector })?;
+        if let Some(letters) = self.letters.as_ref().filter(|letters| !letters.is_empty()) {
+            write!(f, "[{}]", listed(letters.iter().map(|letter| char::from(letter.to_ascii_uppercase()))))?;
+        }
+        f.write_str(if self.is_optional { "?" } else { "" })
+    }
+}
+
+/// Those of a class by its last name, inputs first. There are none for a class whose operands are not checked.
+pub fn library_ports(class: &str) -> Vec<Port> {
+    let port = |text: &'static str, is_input| {
+        let (name, letters) = text.split_once(':').map_or((text, None), |(name, letters)| (name, Some(letters)));
+        let letters = letters.map(|letters| letters.as_bytes().to_vec());
+        Port { connector: name.trim_end_matches(['?', '*']), is_input, is_optional: name.ends_with('?'), letters }
+    };
+    let Some((_, inputs, outputs)) = CLASSES.iter().find(|row| row.0 == class) else { return Vec::new() };
+    inputs.split(' ').map(|it| port(it, true)).chain(outputs.split(' ').map(|it| port(it, false))).collect()
+}
+
 pub(super) fn signature(call: &Call) -> Option<Signature> {
-    let (_, inputs, outputs) = CLASSES.iter().find(|row| row.0 == call.class)?;
+    let mut ports = Some(library_ports(call.class)).filter(|ports| !ports.is_empty())?;
     let (transpose_a, transpose_b) = match call.library.product() {
         Some(it) => (it.transpose_a, it.transpose_b),
         None => (call.property("transA") == Some("true"), call.property("transB") == Some("true")),
     };
-    let port = |text: &'static str, is_input| {
-        let (name, letters) = text.split_once(':').map_or((text, None), |(name, letters)| (name, Some(letters)));
-        let connector = name.trim_end_matches(['?', '*']);
-        let mut letters = letters.map(|letters| letters.as_bytes().to_vec());
-        if is_input && (transpose_a && matches!(connector, "_a" | "_A") || transpose_b && connector == "_b") {
+    for Port { connector, letters, .. } in ports.iter_mut().filter(|port| port.is_input) {
+        if transpose_a && matches!(*connector, "_a" | "_A") || transpose_b && *connector == "_b" {
             letters.iter_mut().for_each(|letters| letters.reverse());
         }
-        Port { connector, is_input, is_optional: name.ends_with('?'), letters }
-    };
-    let ports = inputs.split(' ').map(|it| port(it, true)).chain(outputs.split(' ').map(|it| port(it, false)));
+    }
     // DaCe compares the extents of these by value, or not at all, and those of the others as expressions.
     let strictness = match call.class {
         "MatMul" | "BatchedMatMul" | "Gemm" | "Cholesky" | "Potrf" | "Getri" => Strictness::NeverEqual,
         _ => Strictness::NotAlwaysEqual,
     };
-    Some(Signature { ports: ports.collect(), strictness })
+    Some(Signature { ports, strictness })
 }
 
 /// An operand, its letters, and each way to give it a dimension for every letter.

@@ -17,7 +17,8 @@ pub fn opens_dataflow(line: &ast::Broken) -> bool {
     line.words.iter().take(2).any(|word| matches!(&**word, "map" | "pipeline" | "consume" | "state" | "dataflow"))
 }
 
-fn is_control(statement: &ast::Statement) -> bool {
+/// Whether it makes a nested graph of the map or the state that it stands in.
+pub fn is_control(statement: &ast::Statement) -> bool {
     match &statement.kind {
         Kind::State { .. } | Kind::ForIn { .. } | Kind::For { .. } | Kind::If(_) | Kind::Region(_) | Kind::Block(_) => {
             true

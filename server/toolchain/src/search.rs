@@ -1,11 +1,9 @@
-//! The files that the paths of a command line stand for.
+//! The files that a path stands for.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
-
-use crate::terminal::{Failure, Outcome};
 
 pub const JSON: &str = "sdfg";
 pub const COMPRESSED: &str = "sdfgz";
@@ -17,13 +15,13 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
 
 /// A file itself, whatever its name, or those with one of the extensions below a folder. Hidden ones, as in
 /// `.dacecache`, are left out.
-pub fn graph_files(path: &Path, extensions: &[&str]) -> Vec<Outcome<PathBuf>> {
+pub fn graph_files(path: &Path, extensions: &[&str]) -> Vec<walkdir::Result<PathBuf>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
     let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let is_graph = |path: &Path| extensions.iter().any(|known| has_extension(path, known)) && !path.is_dir();
     let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible);
-    let paths = entries.map(|entry| entry.map(DirEntry::into_path).map_err(|cause| Failure::Usage.because(cause)));
+    let paths = entries.map(|entry| entry.map(DirEntry::into_path));
     paths.filter(|path| path.as_deref().map_or(true, is_graph)).collect()
 }

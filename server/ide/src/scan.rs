@@ -18,8 +18,24 @@ pub fn contains(outer: TextRange, inner: TextRange) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 
-fn is_in_word(character: char) -> bool {
+pub fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
+}
+
+/// The words that could be names, in any language.
+pub fn identifiers(text: &str, within: TextRange) -> impl Iterator<Item = TextRange> {
+    let words = slice(text, within).split(|character| !is_in_word(character));
+    let names = words.filter(|word| word.starts_with(|first: char| !first.is_numeric()));
+    names.map(move |name| {
+        let start = name.as_ptr().addr() - text.as_ptr().addr();
+        span(start, start + name.len())
+    })
+}
+
+pub fn word_at(text: &str, offset: u32) -> Option<TextRange> {
+    let (before, after) = text.split_at_checked(offset as usize)?;
+    let end = text.len() - after.trim_start_matches(is_in_word).len();
+    Some(span(before.trim_end_matches(is_in_word).len(), end)).filter(|word| word.start < word.end)
 }
 
 /// Where a name stands as a word of its own or between backquotes, and is no member, suffix or part of a comment.
@@ -39,7 +55,7 @@ fn words(text: &str, within: TextRange, name: &str, are_members: bool) -> Vec<Te
         let rest = &whole[offset..];
         let is_word = !name.is_empty() && rest.strip_prefix(name).is_some_and(|after| !after.starts_with(is_in_word));
         let length = match first {
-            '`' => quoted_length(rest),
+            '`' => quoted_length(rest).unwrap_or(1),
             // Within a string, an escape ends the line.
             '#' => [rest.find(['\n', '\r']), rest.find("\\n")].into_iter().flatten().min().unwrap_or(rest.len()),
             '\\' => rest.chars().take(2).map(char::len_utf8).sum(),
@@ -58,16 +74,17 @@ fn words(text: &str, within: TextRange, name: &str, are_members: bool) -> Vec<Te
     found
 }
 
-fn quoted_length(rest: &str) -> usize {
-    let mut is_escaped = false;
+/// Of what the first character quotes, with both quotes. `None` if it is not closed.
+pub fn quoted_length(rest: &str) -> Option<usize> {
+    let (quote, mut is_escaped) = (rest.chars().next()?, false);
     let mut inside = rest.char_indices().skip(1);
     let end = inside.find(|&(_, character)| {
         !std::mem::replace(&mut is_escaped, false) && {
             is_escaped = character == '\\';
-            character == '`'
+            character == quote
         }
     });
-    end.map_or(1, |(offset, _)| offset + 1)
+    end.map(|(offset, _)| offset + 1)
 }
 
 /// The offset of the first `wanted` from `start` on that is not in a comment.

@@ -3,7 +3,7 @@
 use sdfg_ir::{Expr, TextRange};
 use sdfg_syntax::ast::{Declaration, Definition, File, Operand, Ports, Statement, StatementKind as Kind};
 
-use super::scan::contains;
+use crate::scan::contains;
 
 /// The statements around a range, outermost first.
 pub fn around(file: &File, range: TextRange) -> Vec<&Statement> {

@@ -1,0 +1,81 @@
+//! Gives a name another spelling wherever it stands, or says why that would change the graph.
+
+use std::collections::HashMap;
+
+use sdfg_formats::Unit;
+use sdfg_ir::{Diagnostic, TextRange};
+use sdfg_syntax::{SYNTAX, quoted_name};
+
+use crate::names::{Certainty, Mention, Names};
+use crate::{Edit, Snapshot};
+
+impl Snapshot {
+    /// The place and the plain spelling of the name at an offset, or why it cannot be renamed.
+    pub fn renamable(&self, offset: u32) -> Result<(TextRange, &str), String> {
+        let (names, at, _) = self.to_rename(offset)?;
+        Ok((at.range, &names.entities[at.entity].name))
+    }
+
+    /// Nested graphs follow if they know the data by the same name. Other names for it stay.
+    pub fn rename(&self, offset: u32, written: &str) -> Result<Vec<Edit>, String> {
+        let (names, at, mentions) = self.to_rename(offset)?;
+        let (old, written) = (&names.entities[at.entity].name, written.trim());
+        let new = written.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(written);
+        if new.is_empty() {
+            return Err("the new name is empty".into());
+        }
+        let spelling = quoted_name(new);
+        let edits: Vec<Edit> = mentions.iter().map(|it| Edit { range: it.range, text: spelling.to_string() }).collect();
+        let renamed = self.edited(Edit::apply(self.source().text(), &edits).into());
+        let cannot = format!("`{old}` cannot become `{new}`");
+        let errors = |snapshot: &Snapshot| snapshot.errors().len();
+        let differing = renamed.source().names().map_or(Some(at), |after| first_rebound(names, after));
+        if let Some(error) = renamed.errors().iter().find(|it| it.rule == &SYNTAX).or_else(|| {
+            let is_new = |error: &&Diagnostic| self.errors().iter().all(|old| old.message != error.message);
+            renamed.errors().iter().find(is_new).filter(|_| errors(&renamed) > errors(self))
+        }) {
+            return Err(format!(
+                "{cannot}: on line {}, {}",
+                renamed.line(renamed.source().range(&error.location)),
+                error.message
+            ));
+        }
+        match differing {
+            Some(mention) => {
+                Err(format!("{cannot}: that name means something else on line {}", self.line(mention.range)))
+            }
+            None => Ok(edits),
+        }
+    }
+
+    fn to_rename(&self, offset: u32) -> Result<(&Names, &Mention, Vec<&Mention>), String> {
+        let names = self.source().names().ok_or("JSON has no rename; open the graph as text")?;
+        let at = names.at(offset).ok_or("there is no name of the graph here")?;
+        if let Some(error) = self.errors().iter().find(|error| error.rule == &SYNTAX) {
+            let line = self.line(self.source().range(&error.location));
+            return Err(format!("mend the syntax error on line {line} first, as that line may use the name"));
+        }
+        let mentions: Vec<_> = names.mentions_of(&names.tied(at.entity)).collect();
+        if let Some(foreign) = mentions.iter().find(|mention| mention.certainty == Certainty::Foreign) {
+            let (name, line) = (&names.entities[at.entity].name, self.line(foreign.range));
+            return Err(format!("`{name}` is used on line {line} by C++ or other code that sdfg does not rewrite"));
+        }
+        Ok((names, at, mentions))
+    }
+
+    fn line(&self, range: TextRange) -> u32 {
+        self.lines().position(range.start, Unit::Chars).0 + 1
+    }
+}
+
+/// The first mention that belongs together with other ones than before.
+fn first_rebound<'a>(before: &'a Names, after: &Names) -> Option<&'a Mention> {
+    let (mut forward, mut backward) = (HashMap::new(), HashMap::new());
+    let [groups_before, groups_after] = [before, after].map(Names::tied_groups);
+    let mut pairs = before.mentions.iter().zip(&after.mentions);
+    let rebound = pairs.find(|(old, new)| {
+        let (old, new) = (groups_before[old.entity], groups_after[new.entity]);
+        *forward.entry(old).or_insert(new) != new || *backward.entry(new).or_insert(old) != old
+    });
+    rebound.map(|(old, _)| old).or(before.mentions.last().filter(|_| before.mentions.len() != after.mentions.len()))
+}

@@ -1,0 +1,82 @@
+//! A document's outline, folds and selections.
+
+use lsp_types::*;
+use sdfg_ide::{Entry, Fold, Topic};
+use tower_lsp::jsonrpc::Result;
+
+use crate::buffer::Buffer;
+use crate::query;
+use crate::workspace::Workspace;
+
+/// Answers nest as deep as the text, and many clients read only so many levels of JSON.
+const MOST_LEVELS: usize = 48;
+
+pub fn symbol_kind(topic: Topic) -> SymbolKind {
+    match topic {
+        Topic::Graph => SymbolKind::FUNCTION,
+        Topic::Type => SymbolKind::STRUCT,
+        Topic::Member => SymbolKind::FIELD,
+        Topic::Data => SymbolKind::VARIABLE,
+        Topic::Symbol => SymbolKind::TYPE_PARAMETER,
+        Topic::Constant => SymbolKind::CONSTANT,
+        Topic::Block => SymbolKind::NAMESPACE,
+        Topic::Control => SymbolKind::EVENT,
+        Topic::Map => SymbolKind::ARRAY,
+        Topic::Node => SymbolKind::OPERATOR,
+    }
+}
+
+#[expect(deprecated, reason = "the field `deprecated` must be given")]
+fn symbol(entry: Entry, buffer: &Buffer, levels: usize) -> DocumentSymbol {
+    let children = entry.children.into_iter().filter(|_| levels > 1).map(|child| symbol(child, buffer, levels - 1));
+    DocumentSymbol {
+        name: entry.label,
+        detail: Some(entry.detail).filter(|detail| !detail.is_empty()),
+        kind: symbol_kind(entry.topic),
+        tags: None,
+        deprecated: None,
+        range: buffer.range(entry.range),
+        selection_range: buffer.range(entry.head),
+        children: Some(children.collect()),
+    }
+}
+
+pub async fn outline(workspace: &Workspace, uri: &Url) -> Result<Option<DocumentSymbolResponse>> {
+    query::current(workspace, uri, |snapshot, buffer| {
+        Ok(Some(
+            snapshot.outline().into_iter().map(|entry| symbol(entry, buffer, MOST_LEVELS)).collect::<Vec<_>>().into(),
+        ))
+    })
+    .await
+}
+
+pub async fn folds(workspace: &Workspace, uri: &Url) -> Result<Option<Vec<FoldingRange>>> {
+    query::current(workspace, uri, |snapshot, buffer| {
+        let folds = snapshot.source().tree().map(|tree| tree.folds().into_iter());
+        let lines = |fold| {
+            // The line of a closing bracket stays, as `} else {` opens the next fold.
+            let (range, shown, kind) = match fold {
+                Fold::Enclosed(range) => (buffer.range(range), 1, None),
+                Fold::Comments(range) => (buffer.range(range), 0, Some(FoldingRangeKind::Comment)),
+            };
+            let (start_line, end_line) = (range.start.line, range.end.line.saturating_sub(shown));
+            (start_line < end_line).then(|| FoldingRange { start_line, end_line, kind, ..FoldingRange::default() })
+        };
+        Ok(folds.map(|folds| folds.filter_map(lines).collect()))
+    })
+    .await
+}
+
+pub async fn selections(workspace: &Workspace, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
+    query::current(workspace, &params.text_document.uri, move |snapshot, buffer| {
+        let around = |position| {
+            let ranges = snapshot.selections(buffer.offset(position) as u32).into_iter().take(MOST_LEVELS);
+            let ranges =
+                ranges.map(|range| buffer.range(range)).filter(|it| it.start <= position && position <= it.end);
+            let nested = ranges.rfold(None, |parent, range| Some(Box::new(SelectionRange { range, parent })));
+            nested.map_or(SelectionRange { range: Range::new(position, position), parent: None }, |it| *it)
+        };
+        Ok(Some(params.positions.into_iter().map(around).collect()))
+    })
+    .await
+}
