@@ -1,0 +1,85 @@
+--- Sets the plugin up: file types, commands, and the autocommands for saved graphs and the server.
+
+local M = {}
+
+local is_loaded = false
+
+local function add_file_types()
+  vim.filetype.add({
+    extension = {
+      sdfgt = "sdfgt",
+      -- Not `json`, whose parser and plugins are too slow for one line of many megabytes.
+      sdfg = function(path)
+        return require("sdfg.paths").is_compressed(path) and "sdfgt" or "sdfgjson"
+      end,
+    },
+  })
+  vim.treesitter.language.register("sdfg", "sdfgt")
+end
+
+---@param group integer
+local function add_autocommands(group)
+  ---@param event string|string[]
+  ---@param pattern string|string[]
+  ---@param callback fun(event: vim.api.keyset.create_autocmd.callback_args)
+  local function on(event, pattern, callback)
+    vim.api.nvim_create_autocmd(event, { group = group, pattern = pattern, callback = callback, nested = true })
+  end
+
+  on("BufReadCmd", { "*.sdfgz", "sdfg-text://*" }, function(event)
+    require("sdfg.saved").read(event.buf)
+  end)
+  -- DaCe compresses a file of any name if asked to.
+  on("BufReadPre", "*.sdfg", function(event)
+    vim.bo[event.buf].buftype = require("sdfg.paths").is_compressed(event.match) and "acwrite" or ""
+  end)
+  on("BufReadPost", "*.sdfg", function(event)
+    require("sdfg.saved").after_reading_bytes(event.buf)
+  end)
+  on("BufWriteCmd", "*.sdfgz", function(event)
+    if not vim.b[event.buf].sdfg_original then
+      require("sdfg.saved").write(event.buf, event.match)
+    end
+  end)
+  on({ "FileWriteCmd", "FileAppendCmd" }, "*.sdfgz", function()
+    require("sdfg.report").error("A saved graph is written whole. Write these lines to a .sdfgt file.")
+  end)
+  on("FileType", { "sdfgt", "sdfgjson" }, function(event)
+    if vim.bo[event.buf].buftype == "" then
+      require("sdfg.server").warn_if_missing()
+    end
+  end)
+  on("LspAttach", "*", function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == "sdfg" then
+      require("sdfg.lenses").show(client, event.buf)
+    end
+  end)
+end
+
+--- Does nothing the second time.
+function M.load()
+  if is_loaded then
+    return
+  elseif vim.fn.has("nvim-0.11") == 0 then
+    return vim.notify("sdfg: The plugin needs Neovim 0.11 or later.", vim.log.levels.ERROR)
+  end
+  is_loaded = true
+  add_file_types()
+  add_autocommands(vim.api.nvim_create_augroup("sdfg", {}))
+  require("sdfg.commands").add()
+  vim.lsp.enable("sdfg")
+end
+
+--- Loads the plugin. A later call changes the options of the servers that run.
+---@param options? sdfg.Options
+function M.setup(options)
+  require("sdfg.options").set(options or {})
+  if is_loaded then
+    require("sdfg.server").reconfigure()
+    require("sdfg.preview").update_all()
+  end
+  M.load()
+end
+
+return M
