@@ -8,7 +8,6 @@ use sdfg_ide::picture::{Theme, View};
 use sdfg_toolchain::{Compression, write_graph};
 
 use crate::document::Document;
-use crate::folders::has_extension;
 use crate::settings::{self, SettingsFiles};
 use crate::terminal::{self, Failure, Outcome};
 
@@ -29,7 +28,7 @@ pub struct Draw {
 
 pub fn draw(Draw { graph, output, theme, expand_all }: &Draw) -> Outcome {
     let is_printed = output.as_os_str() == "-";
-    if !is_printed && !has_extension(output, "svg") {
+    if !is_printed && output.extension().is_none_or(|extension| extension != "svg") {
         let name = output.display();
         return Err(
             Failure::Usage.because(format_args!("a picture is SVG, but the name {name} does not end with .svg"))

@@ -12,7 +12,9 @@ mod folding;
 mod geometry;
 mod layout;
 mod legend;
+mod names;
 mod shapes;
+mod summary;
 mod svg;
 mod text;
 mod theme;
@@ -102,14 +104,18 @@ impl Snapshot {
         };
         let sought = view.search.iter().filter(|sought| !sought.is_empty()).map(|sought| sought.to_lowercase());
         let matches = sought.flat_map(|sought| {
-            let labels = tree.in_order(|_| true).into_iter().map(|item| (item, caption::of(&tree, item).label));
-            labels.filter(move |(_, label)| label.to_lowercase().contains(&sought))
+            let tree = &tree;
+            let labels = tree.in_order(|_| true).into_iter().map(|item| (item, caption::of(tree, item).label()));
+            labels.filter(move |(item, label)| {
+                let has = |text: &str| text.to_lowercase().contains(&sought);
+                has(label) || has(&tree.names.within(tree[*item].graph, label))
+            })
         });
         Some(Picture {
             svg,
             width: size.width,
             height: size.height,
-            elements: figures.iter().map(|figure| element(figure.item, figure.caption.label.clone())).collect(),
+            elements: figures.iter().map(|figure| element(figure.item, figure.label.clone())).collect(),
             collapsed_count: figures.iter().filter(|figure| figure.fold == Some(arrange::Fold::Collapsed)).count(),
             revealed: revealed.map(|item| tree.name(item)),
             expanded: folding.opened.iter().map(|&item| tree.name(item)).collect(),

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::caption::{self, Caption};
 use super::folding::Folding;
 use super::geometry::{Curve, Point, Size};
 use super::layout::{self, Link, Node, Side};
-use super::text;
+use super::text::{self, Line};
 use super::tree::{End, ItemId, Kind, ROOT, Tree};
+use super::{caption, summary};
 
 /// Between the outline of a box and its text, and its members.
 pub const PADDING: Size = Size { width: 10, height: 5 };
@@ -27,7 +27,8 @@ pub enum Fold {
 #[derive(Default)]
 pub struct Figure {
     pub item: ItemId,
-    pub caption: Caption,
+    pub label: String,
+    pub lines: Vec<Line>,
     /// `None` if it has no members.
     pub fold: Option<Fold>,
     /// The outline of a box or a node, or the label of an edge.
@@ -39,7 +40,7 @@ pub struct Figure {
 impl Figure {
     /// The height of a box's caption.
     pub fn header(&self) -> i64 {
-        text::size(&self.caption.lines).height + 2 * PADDING.height
+        text::size(&self.lines).height + 2 * PADDING.height
     }
 }
 
@@ -62,8 +63,10 @@ pub fn figures(tree: &Tree, folding: &Folding, has_toggles: bool) -> Vec<Figure>
     let figure = |&item: &ItemId| {
         let fold = if folding.is_open(item) { Fold::Expanded } else { Fold::Collapsed };
         let fold = (!tree[item].members.is_empty()).then_some(fold);
-        let summary = if fold == Some(Fold::Collapsed) { caption::summary(tree, item) } else { String::new() };
-        Figure { item, caption: caption::of(tree, item).note(&summary), fold, ..Figure::default() }
+        let summary = if fold == Some(Fold::Collapsed) { summary::of(tree, item) } else { String::new() };
+        let caption = caption::of(tree, item);
+        let lines = caption.lines(&summary, |text| tree.names.within(tree[item].graph, text));
+        Figure { item, label: caption.label(), lines, fold, ..Figure::default() }
     };
     let (figures, numbers) = (drawn.iter().map(figure).collect(), drawn.iter().copied().zip(0..).collect());
     let mut arranger = Arranger { tree, figures, numbers, passages: HashMap::new(), has_toggles };
@@ -85,8 +88,8 @@ impl<'a> Arranger<'a> {
     }
 
     fn measure(&mut self, number: usize) {
-        let Figure { item, fold, ref caption, .. } = self.figures[number];
-        let Size { width, height } = text::size(&caption.lines);
+        let Figure { item, fold, ref lines, .. } = self.figures[number];
+        let Size { width, height } = text::size(lines);
         let toggle = if self.has_toggles && fold.is_some() && item != ROOT { TOGGLE_WIDTH } else { 0 };
         let padding = match self.tree[item].kind {
             Kind::Memlet | Kind::Transition if height == 0 => Size::default(),

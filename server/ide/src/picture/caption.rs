@@ -1,39 +1,30 @@
 //! What an item says, in the words of the text syntax.
 
-use std::collections::HashSet;
-
 use sdfg_ir::*;
 use sdfg_text::excerpt::{Excerpts, wcr_attribute};
 use sdfg_text::is_generated_name;
 
 use super::code::{self, place};
 use super::text::{Line, Tone, fitted};
-use super::tree::{InState, ItemId, Kind, Subject, Tree};
+use super::tree::{InState, ItemId, Subject, Tree};
 
 const COLUMNS: usize = 60;
-const LABEL_COLUMNS: usize = 40;
+const LABEL_COLUMNS: usize = 44;
 const MOST_CODE_LINES: usize = 8;
 const MOST_LINES: usize = 3;
-const MOST_NAMES_IN_SUMMARY: usize = 4;
 
-#[derive(Clone, Default)]
+/// Nothing in it is shortened.
 pub struct Caption {
-    /// Whole, for lists and searches.
-    pub label: String,
-    pub lines: Vec<Line>,
+    text: String,
+    /// `None` if the text would only repeat its neighbour's, and is not drawn.
+    tone: Option<Tone>,
+    /// A second line, such as a map's schedule.
+    note: String,
 }
 
 impl Caption {
-    fn new(label: String, tone: Tone) -> Caption {
-        let (width, most_lines) = match tone {
-            Tone::Plain => (COLUMNS, MOST_CODE_LINES),
-            Tone::Heading => (COLUMNS, MOST_LINES),
-            Tone::Label | Tone::Note => (LABEL_COLUMNS, MOST_LINES),
-        };
-        let mut lines = fitted(&label, tone, width, most_lines);
-        // Only the first line starts with a keyword.
-        lines.iter_mut().skip(1).filter(|line| line.tone == Tone::Heading).for_each(|line| line.tone = Tone::Plain);
-        Caption { label, lines }
+    fn new(text: String, tone: Tone) -> Caption {
+        Caption { text, tone: Some(tone), note: String::new() }
     }
 
     fn heading(keyword: &str, label: &str) -> Caption {
@@ -41,9 +32,29 @@ impl Caption {
         Caption::new(format!("{keyword} {name}").trim_end().into(), Tone::Heading)
     }
 
-    pub fn note(mut self, note: &str) -> Caption {
-        self.lines.extend(fitted(note, Tone::Note, COLUMNS, 1));
-        self
+    fn note(self, note: String) -> Caption {
+        Caption { note, ..self }
+    }
+
+    pub fn label(&self) -> String {
+        if self.note.is_empty() { self.text.clone() } else { format!("{} {}", self.text, self.note) }
+    }
+
+    /// As it is drawn, with a `summary` below it.
+    pub fn lines(&self, summary: &str, with_short_names: impl Fn(&str) -> String) -> Vec<Line> {
+        let Some(tone) = self.tone else { return Vec::new() };
+        let (width, most_lines) = match tone {
+            Tone::Plain => (COLUMNS, MOST_CODE_LINES),
+            Tone::Heading => (COLUMNS, MOST_LINES),
+            Tone::Label | Tone::Note => (LABEL_COLUMNS, MOST_LINES),
+        };
+        let mut lines = fitted(&with_short_names(&self.text), tone, width, most_lines);
+        // Only the first line starts with a keyword.
+        lines.iter_mut().skip(1).filter(|line| line.tone == Tone::Heading).for_each(|line| line.tone = Tone::Plain);
+        lines.extend(
+            [&self.note, summary].into_iter().flat_map(|it| fitted(&with_short_names(it), Tone::Note, COLUMNS, 1)),
+        );
+        lines
     }
 }
 
@@ -71,7 +82,6 @@ pub fn of(tree: &Tree, item: ItemId) -> Caption {
 
 fn node(tree: &Tree, item: ItemId, InState { block, state }: InState, id: NodeId) -> Caption {
     let (node, graph) = (&state.flow[id], tree[item].graph);
-    let schedule = || format!("@{}", tree.facts.schedule(block, id).value);
     match &node.kind {
         NodeKind::Access(access) => Caption::new(access.data.to_string(), Tone::Plain),
         NodeKind::Tasklet(tasklet) if tasklet.code.is_blank() => Caption::heading("tasklet", &node.label),
@@ -81,22 +91,22 @@ fn node(tree: &Tree, item: ItemId, InState { block, state }: InState, id: NodeId
         NodeKind::Entry(scope) => {
             let header = Excerpts { program: tree.program, graph }.node(state, id);
             let header = header.replacen(&format!(" @{}", scope.schedule), "", 1);
-            let caption = Caption::new(header, Tone::Heading).note(&schedule());
-            Caption { label: format!("{} {}", caption.label, schedule()), ..caption }
+            let header = code::with_operands(&tree.program[graph], state, id, &header);
+            Caption::new(header, Tone::Heading).note(format!("@{}", tree.facts.schedule(block, id).value))
         }
         NodeKind::Exit { .. } => Caption::heading("exit", &node.label),
         NodeKind::Nested(nested) => {
             let changed = nested.symbol_mapping.iter().filter(|(symbol, value)| value.as_name() != Some(symbol));
             let mapping = listed(changed.map(|(symbol, value)| format!("{symbol} = {value}")));
             let caption = Caption::heading("nested", &tree.program[nested.graph].name);
-            if mapping.is_empty() { caption } else { caption.note(&format!("with ({mapping})")) }
+            if mapping.is_empty() { caption } else { caption.note(format!("with ({mapping})")) }
         }
         NodeKind::Library(library) => {
             let caption = Caption::new(library.class_name().into(), Tone::Heading);
             match &library.operation {
                 Operation::Reduce { wcr, axes, .. } => {
                     let axes = axes.as_ref().map(|axes| format!(" @axes({})", listed(axes)));
-                    caption.note((wcr_attribute(wcr) + &axes.unwrap_or_default()).trim_start())
+                    caption.note((wcr_attribute(wcr) + &axes.unwrap_or_default()).trim_start().into())
                 }
                 _ => caption,
             }
@@ -107,7 +117,7 @@ fn node(tree: &Tree, item: ItemId, InState { block, state }: InState, id: NodeId
 
 fn memlet(graph: &Graph, state: &State, id: EdgeId) -> Caption {
     let Edge { memlet, source_connector, destination_connector, .. } = &state.flow[id];
-    let Some(data) = &memlet.data else { return Caption::default() };
+    let Some(data) = &memlet.data else { return Caption::new(String::new(), Tone::Label) };
     let [source, destination] = [state.source(id), state.destination(id)].map(|end| &state.flow[end]);
     let names = |node: &Node| node.access().is_some_and(|access| access.data == *data);
     let mut label = place(graph, data, memlet.subset.as_ref());
@@ -118,8 +128,8 @@ fn memlet(graph: &Graph, state: &State, id: EdgeId) -> Caption {
         };
     }
     let needs_name = |node: &Node, connector: &Name| match node.kind {
-        NodeKind::Tasklet(_) => code::stand_in(graph, connector, memlet).is_none(),
-        NodeKind::Entry(_) => !connector.starts_with("IN_") && !connector.starts_with("OUT_"),
+        NodeKind::Entry(_) if connector.starts_with("IN_") || connector.starts_with("OUT_") => false,
+        NodeKind::Entry(_) | NodeKind::Tasklet(_) => code::stand_in(graph, connector, memlet).is_none(),
         NodeKind::Nested(_) | NodeKind::Library(_) | NodeKind::Unknown(_) => connector != data,
         NodeKind::Access(_) | NodeKind::Exit { .. } => false,
     };
@@ -131,33 +141,7 @@ fn memlet(graph: &Graph, state: &State, id: EdgeId) -> Caption {
     label.extend(memlet.dynamic.then_some(" @dynamic"));
     // The node beside it says as much.
     if label == *data && (names(source) || names(destination)) {
-        return Caption { label, lines: Vec::new() };
+        return Caption { tone: None, ..Caption::new(label, Tone::Label) };
     }
     Caption::new(label, Tone::Label)
-}
-
-/// What a collapsed box says of its members.
-pub fn summary(tree: &Tree, item: ItemId) -> String {
-    let (mut seen, mut written, mut states) = (HashSet::new(), Vec::new(), 0);
-    let is_written = |state: &State, edge| {
-        matches!(state.flow[state.destination(edge)].kind, NodeKind::Access(_) | NodeKind::Exit { .. })
-    };
-    for member in tree.within(item, |_| true).skip(1) {
-        states += usize::from(tree[member].kind == Kind::State);
-        // Nested graphs have names of their own, and what they write leaves them along an edge.
-        let is_own = tree[member].graph == tree[item].graph || tree[item].kind == Kind::Nested;
-        if let Subject::Edge(InState { state, .. }, edge) = tree[member].subject
-            && is_own
-            && is_written(state, edge)
-            && let Some(data) = &state.flow[edge].memlet.data
-        {
-            let name = state.flow[state.destination(edge)].access().map_or(data, |access| &access.data);
-            written.extend((!is_generated_name(name) && seen.insert(name)).then_some(name));
-        }
-    }
-    let more = if written.len() > MOST_NAMES_IN_SUMMARY { ", …" } else { "" };
-    written.truncate(MOST_NAMES_IN_SUMMARY);
-    let states = (states > 1).then(|| format!("{states} states"));
-    let written = (!written.is_empty()).then(|| format!("writes {}{more}", listed(written)));
-    listed(states.into_iter().chain(written))
 }

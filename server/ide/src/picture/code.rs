@@ -8,24 +8,48 @@ use sdfg_text::{is_generated_name, is_short_cast};
 
 use super::text::runs;
 
+/// By connector: what to write for it, and its memlet.
+type Operands<'a> = HashMap<&'a str, (String, &'a Memlet)>;
+
 pub fn statements(graph: &Graph, state: &State, node: NodeId, code: &Code) -> String {
-    let inputs = state.in_edges(node).into_iter().map(|id| (&state.flow[id].destination_connector, &state.flow[id]));
-    let outputs = state.out_edges(node).into_iter().map(|id| (&state.flow[id].source_connector, &state.flow[id]));
-    let operands: HashMap<_, _> = (inputs.chain(outputs))
-        .filter_map(|(connector, edge)| {
-            let connector = connector.as_deref()?;
-            Some((connector, (stand_in(graph, connector, &edge.memlet)?, &edge.memlet)))
-        })
-        .collect();
+    let operands = operands(graph, state, node);
+    let operand = |expr: &Expr| expr.as_name().and_then(|name| operands.get(name.as_str())).map(|it| it.1);
+    let is_stream = |memlet: &Memlet| {
+        let data = memlet.data.as_ref().and_then(|data| graph.find_data(data));
+        data.is_some_and(|data| matches!(data.kind, DataKind::Stream { .. }))
+    };
     let assignment = |statement: &Statement| {
         let StatementKind::Assign { targets, value } = &statement.kind else { return None };
         let [target] = &targets[..] else { return None };
-        let wcr = target.as_name().and_then(|name| operands.get(name.as_str())?.1.wcr.as_ref());
-        Some(format!("{target} {} {}", wcr.and_then(wcr_operator).unwrap_or("="), with_short_casts(value)))
+        let value = respelled(value, &|part| operand(part).is_some_and(is_stream));
+        Some(match operand(target) {
+            Some(memlet) if is_stream(memlet) => format!("{target}.push({value})"),
+            memlet => {
+                format!("{target} {} {value}", memlet.and_then(|it| wcr_operator(it.wcr.as_ref()?)).unwrap_or("="))
+            }
+        })
     };
     let assignments = code.statements.as_deref().and_then(|all| all.iter().map(assignment).collect::<Option<Vec<_>>>());
-    let text = assignments.map_or_else(|| dedented(&code.text), |lines| lines.join("\n"));
-    runs(&text).map(|run| operands.get(run).map_or(run, |(place, _)| place)).collect()
+    substituted(&assignments.map_or_else(|| dedented(&code.text), |lines| lines.join("\n")), &operands)
+}
+
+/// For other text that names a node's connectors, such as a map's ranges.
+pub fn with_operands(graph: &Graph, state: &State, node: NodeId, text: &str) -> String {
+    substituted(text, &operands(graph, state, node))
+}
+
+fn substituted(text: &str, operands: &Operands) -> String {
+    runs(text).map(|run| operands.get(run).map_or(run, |(place, _)| place)).collect()
+}
+
+fn operands<'a>(graph: &Graph, state: &'a State, node: NodeId) -> Operands<'a> {
+    let inputs = state.in_edges(node).into_iter().map(|id| (&state.flow[id].destination_connector, &state.flow[id]));
+    let outputs = state.out_edges(node).into_iter().map(|id| (&state.flow[id].source_connector, &state.flow[id]));
+    let operand = |(connector, edge): (&'a Option<Name>, &'a Edge)| {
+        let connector = connector.as_deref()?;
+        Some((connector, (stand_in(graph, connector, &edge.memlet)?, &edge.memlet)))
+    };
+    inputs.chain(outputs).filter_map(operand).collect()
 }
 
 /// What to write for a connector. A window that starts elsewhere than its data has other indices, and keeps its name.
@@ -49,12 +73,18 @@ pub fn place(graph: &Graph, name: &str, subset: Option<&Subset>) -> String {
     }
 }
 
-fn with_short_casts(expr: &Expr) -> Expr {
+/// With the text syntax's casts and pops.
+fn respelled(expr: &Expr, is_stream: &impl Fn(&Expr) -> bool) -> Expr {
     match expr.kind() {
         ExprKind::Attribute(base, name) if base.as_name().is_some_and(|it| it == "dace") && is_short_cast(name) => {
             Expr::name(name.clone())
         }
-        _ => expr.map_children(with_short_casts),
+        ExprKind::Attribute(base, _) | ExprKind::Subscript(base, _) if is_stream(base) => expr.clone(),
+        _ if is_stream(expr) => {
+            let callee = ExprKind::Attribute(expr.clone(), "pop".into()).into();
+            ExprKind::Call { callee, arguments: Vec::new(), keywords: Vec::new() }.into()
+        }
+        _ => expr.map_children(|child| respelled(child, is_stream)),
     }
 }
 

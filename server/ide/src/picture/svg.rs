@@ -108,7 +108,7 @@ impl Painter<'_> {
             start.x = corner.x + size.width / 2;
         }
         let ink = Ink { is_centred, ..self.ink(kind) };
-        self.canvas.lines(&figure.caption.lines, start, ink);
+        self.canvas.lines(&figure.lines, start, ink);
     }
 
     /// A map's entry and exit, just inside its outline.
@@ -152,12 +152,12 @@ impl Painter<'_> {
         };
         self.canvas.curve(curve, colour, &format!("{SHAPE}{dashes}{weight}"));
         self.canvas.arrowhead(curve, colour);
-        if !figure.caption.lines.is_empty() {
+        if !figure.lines.is_empty() {
             let paint = Paint { fill: self.theme.of_kind(self.tree[item.parent].kind).fill, stroke: "none" };
             self.canvas.outline(Outline::Rounded(3), figure.corner, figure.size, paint, r#" class="label""#);
             let text = if marked.is_some() || item.kind == Kind::Transition { colour } else { self.theme.text() };
             let (ink, x) = (Ink { text, is_centred: true, ..self.ink(item.kind) }, figure.size.width / 2);
-            self.canvas.lines(&figure.caption.lines, figure.corner + Point { x, y: 0 }, ink);
+            self.canvas.lines(&figure.lines, figure.corner + Point { x, y: 0 }, ink);
         }
     }
 }

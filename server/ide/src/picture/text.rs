@@ -73,13 +73,9 @@ fn wrapped(line: String, width: usize) -> impl Iterator<Item = String> {
         for (at, character) in rest.char_indices() {
             used += character.width().unwrap_or(1).max(1);
             depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
-            let is_after_operator = rest[..at].ends_with(['+', '-', '*', '/']);
-            if character == ' '
-                && used > width / 3
-                && !is_after_operator
-                && best.is_none_or(|(_, least)| depth <= least)
-            {
-                best = Some((at, depth));
+            let cost = (depth, !rest[..at].ends_with(','), rest[..at].ends_with(['+', '-', '*', '/']));
+            if character == ' ' && used > width / 3 && best.is_none_or(|(_, least)| cost <= least) {
+                best = Some((at, cost));
             }
             if used > width {
                 end = best.map_or(at, |(at, _)| at);

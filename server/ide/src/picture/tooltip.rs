@@ -20,30 +20,27 @@ pub fn of(tree: &Tree, figure: &Figure, findings: &Findings) -> String {
     lines.into_iter().map(shortened).collect::<Vec<_>>().join("\n")
 }
 
-fn description(tree: &Tree, Figure { item, caption, .. }: &Figure) -> String {
+fn description(tree: &Tree, Figure { item, label, .. }: &Figure) -> String {
     let graph = tree[*item].graph;
     let excerpts = Excerpts { program: tree.program, graph };
-    let titled = |title: &str, label: &str| match label {
-        "" => caption.label.clone(),
-        _ => format!("{}\n{title} {label}", caption.label),
-    };
+    let titled = |own: &str| if own.is_empty() { label.clone() } else { format!("{label}\nlabel: {own}") };
     match tree[*item].subject {
         Subject::Block(block) if matches!(block.kind, BlockKind::State(_) | BlockKind::Region(..)) => {
             excerpts.block(block)
         }
-        Subject::Block(block) => titled("label:", &block.label),
+        Subject::Block(block) => titled(&block.label),
         Subject::Node(within, node) => match (tree.accessed(*item), &within.state.flow[node].kind) {
             (Some((name, Some(data))), _) => {
                 let storage = tree.facts.storage(graph, name).map(|it| format!("\n{}, {}", it.value, it.reason));
                 excerpts.data(name, data) + &storage.unwrap_or_default()
             }
             (_, NodeKind::Library(_) | NodeKind::Nested(_)) => excerpts.node(within.state, node),
-            (_, NodeKind::Entry(_) | NodeKind::Tasklet(_)) => titled("label:", &within.state.flow[node].label),
-            _ => caption.label.clone(),
+            (_, NodeKind::Entry(_) | NodeKind::Tasklet(_)) => titled(&within.state.flow[node].label),
+            _ => label.clone(),
         },
-        Subject::Transition(_) if caption.label.is_empty() => "always taken".into(),
-        Subject::Edge(..) if caption.label.is_empty() => "moves nothing, and only orders its ends".into(),
-        _ => caption.label.clone(),
+        Subject::Transition(_) if label.is_empty() => "always taken".into(),
+        Subject::Edge(..) if label.is_empty() => "moves nothing, and only orders its ends".into(),
+        _ => label.clone(),
     }
 }
 

@@ -11,6 +11,7 @@ use sdfg_ir::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::layout::Side;
+use super::names::ShortNames;
 
 /// Greater than that of the box around it.
 pub type ItemId = usize;
@@ -108,6 +109,7 @@ pub struct End<'a> {
 pub struct Tree<'a> {
     pub program: &'a Program,
     pub facts: &'a Facts,
+    pub names: ShortNames<'a>,
     items: Vec<Item<'a>>,
     by_identity: HashMap<u64, ItemId>,
     by_origin: HashMap<Origin, Vec<ItemId>>,
@@ -118,7 +120,7 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     pub fn of(program: &'a Program, facts: &'a Facts) -> Tree<'a> {
         let (items, by_identity, by_origin, repeats) = Default::default();
-        let mut tree = Tree { program, facts, items, by_identity, by_origin, repeats };
+        let mut tree = Tree { program, facts, names: ShortNames::of(program), items, by_identity, by_origin, repeats };
         let (graph, origin) = (program.root, program[program.root].origin);
         let (subject, kind, members) = (Subject::Graph, Kind::Graph, Vec::new());
         tree.push(Item { subject, kind, graph, origin, parent: ROOT, depth: 0, members, ends: None, identity: 0 });

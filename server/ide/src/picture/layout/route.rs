@@ -57,15 +57,23 @@ fn ports(layers: &Layers, nodes: &[Node], centres: &[i64]) -> Vec<[i64; 2]> {
     for (id, node) in nodes.iter().enumerate() {
         let reach = (node.size.width / 2 - node.corner).max(0);
         for (side, end) in [(UP, DOWN), (DOWN, UP)] {
-            let mut free = layers.vertices[id].pieces[side].clone();
-            free.retain(|&piece| layers.pieces[piece].ports[end].is_none());
-            free.sort_by_key(|&piece| ports[piece][side]);
-            let gaps = free.len() as i64 - 1;
-            let step = BETWEEN_PORTS.min(2 * reach / gaps.max(1));
-            let mut least = centres[id] - reach;
-            for (at, piece) in (0..).zip(free) {
-                ports[piece][end] = ports[piece][side].clamp(least, centres[id] + reach - (gaps - at) * step);
-                least = ports[piece][end] + step;
+            let mut pieces = layers.vertices[id].pieces[side].clone();
+            pieces.sort_by_key(|&piece| ports[piece][side]);
+            let is_fixed = |piece: &usize| layers.pieces[*piece].ports[end].is_some();
+            let mut fixed: Vec<_> = pieces.iter().filter(|it| is_fixed(it)).map(|&piece| ports[piece][end]).collect();
+            fixed.sort_unstable();
+            // Those that have as many fixed links to their left share the room between two fixed ports.
+            for (at, free) in pieces.split(is_fixed).enumerate() {
+                let left = fixed[..at].last().map_or(centres[id] - reach, |port| port + BETWEEN_PORTS);
+                let right = fixed.get(at).map_or(centres[id] + reach, |port| port - BETWEEN_PORTS);
+                let middle = (left + right).div_euclid(2).clamp(centres[id] - reach, centres[id] + reach);
+                let (mut least, right) = if left <= right { (left, right) } else { (middle, middle) };
+                let gaps = free.len() as i64 - 1;
+                let step = BETWEEN_PORTS.min((right - least) / gaps.max(1));
+                for (at, &piece) in (0..).zip(free) {
+                    ports[piece][end] = ports[piece][side].clamp(least, right - (gaps - at) * step);
+                    least = ports[piece][end] + step;
+                }
             }
         }
     }
