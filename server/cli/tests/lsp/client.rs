@@ -188,6 +188,29 @@ impl Client {
         self.hover_answer(id)
     }
 
+    /// A request about the place where what [`find`] finds starts.
+    pub fn request_at(
+        &mut self,
+        method: &str,
+        document: &Document,
+        path: &[&str],
+        more: Value,
+    ) -> Result<Value, Value> {
+        let position = self.position(&document.text, find(&document.text, path).start);
+        let mut params = json!({"textDocument": {"uri": document.uri}, "position": position});
+        params.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap_or_default());
+        self.request(&format!("textDocument/{method}"), params)
+    }
+
+    /// The bytes of memory that the server holds, on Linux.
+    pub fn resident_bytes(&self) -> Option<usize> {
+        cfg!(target_os = "linux").then(|| {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", self.server.id())).unwrap();
+            let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+            line.trim().trim_end_matches(" kB").parse::<usize>().unwrap() << 10
+        })
+    }
+
     pub fn close_input(&mut self) {
         self.server.stdin = None;
     }

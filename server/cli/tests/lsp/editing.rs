@@ -8,7 +8,7 @@ use crate::{cpu_graph, faulty_gpu_graph};
 const URI: &str = "file:///graphs/a.sdfg";
 
 /// A fixed sequence of numbers below the given bounds.
-fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
+pub fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
     move |bound| {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (state >> 33) as usize % bound

@@ -6,15 +6,20 @@ use crate::client::Client;
 
 #[test]
 fn it_announces_what_it_can_do() {
+    let capabilities = Client::start().capabilities.clone();
     let expected = json!({
         "positionEncoding": "utf-16",
         "textDocumentSync": {"openClose": true, "change": 2},
         "hoverProvider": true,
         "codeActionProvider": {"codeActionKinds": ["quickfix", "source.fixAll.sdfg"]},
         "documentFormattingProvider": true,
-        "executeCommandProvider": {"commands": ["sdfg.check", "sdfg.generate", "sdfg.text", "sdfg.save"]},
     });
-    assert_eq!(Client::start().capabilities, expected);
+    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&capabilities[key], value));
+    let commands = ["check", "generate", "text", "save", "preview", "graph", "accesses"].map(|it| format!("sdfg.{it}"));
+    assert_eq!(capabilities["executeCommandProvider"]["commands"], json!(commands));
+    let providers = "completion signatureHelp definition declaration references documentHighlight rename documentSymbol \
+        workspaceSymbol foldingRange selectionRange semanticTokens inlayHint codeLens";
+    providers.split(' ').for_each(|name| assert!(!capabilities[format!("{name}Provider")].is_null(), "{name}"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Drives `sdfg lsp` over standard input and output, as an editor does.
 
+mod bursts;
 mod client;
 mod commands;
 mod editing;
@@ -8,6 +9,9 @@ mod graph;
 mod hints;
 mod lenses;
 mod lifecycle;
+mod navigation;
+mod offsets;
+mod preferences;
 mod preview;
 mod session;
 mod settings;

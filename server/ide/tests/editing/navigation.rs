@@ -98,7 +98,7 @@ fn a_nested_graph_that_sets_a_symbol_has_its_own() {
 
 #[test]
 fn code_sees_connectors_and_symbols() {
-    references("sdfg g(a: float64[N]) { map i in 0:N { tasklet («a» = a[i]) -> (b = a[i]) \"b = «|a» * «a» + i\" } }");
+    references("sdfg g(A: float64[N]) { map i in 0:N { tasklet («a» = A[i]) -> (b = A[i]) \"b = «|a» * «a» + i\" } }");
     references(
         "sdfg g(a: float64[«N»]) {
           tasklet () -> (b = a[0]) \"\"\"

@@ -51,9 +51,9 @@ fn attributes_follow() {
 #[test]
 fn a_name_that_needs_quotes_gets_them() {
     let case = Case::valid("sdfg g(|A: float64[1]) { A[0] = 1 }");
-    for name in ["my array", "`my array`"] {
+    for name in ["in", "`in`"] {
         let renamed = Edit::apply(case.text(), &case.snapshot.rename(case.cursor, name).unwrap());
-        assert_eq!(renamed, "sdfg g(`my array`: float64[1]) { `my array`[0] = 1 }");
+        assert_eq!(renamed, "sdfg g(`in`: float64[1]) { `in`[0] = 1 }");
     }
 }
 
@@ -74,6 +74,7 @@ fn a_name_that_would_change_the_meaning_is_refused() {
     refuses(nest, "i", "cannot become `i`");
     refuses(nest, "B", "cannot become `B`");
     refuses(nest, " ", "empty");
+    refuses("sdfg g(|A: float64) {}", "my array", "not a valid name");
     refuses("sdfg g(|x: float64, y: float64[1]) { y[0] = x * pi }", "pi", "means something else");
     refuses("sdfg g(|A: float64[1]) {\n  A[0] = \n}", "B", "syntax error on line 2");
     refuses("sdfg g(A: float64[1]) { A[0] = |sqrt(2.0) }", "root", "no name");
