@@ -1,0 +1,158 @@
+// What a user does in the window, and what they see there.
+
+import { setTimeout } from 'node:timers/promises';
+import type { FrameLocator, Locator, Page } from 'playwright-core';
+
+/** Only a failing test waits this long. */
+export const PATIENCE_MS = 60_000;
+
+/** Repeats a check until it passes, or fails with its last error. */
+export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await setTimeout(100)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export class Workbench {
+  constructor(readonly page: Page) {}
+
+  get quickInput(): Locator {
+    return this.page.locator('.quick-input-widget');
+  }
+
+  get webview(): FrameLocator {
+    return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
+  }
+
+  async press(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  async type(text: string): Promise<void> {
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** Opens the list anew until it has the entry, as commands and files arrive after the window does. */
+  private async quickOpen(query: string, label: string): Promise<void> {
+    await eventually(async () => {
+      await this.press('F1');
+      await this.quickInput.locator('input').fill(query, { timeout: 3000 });
+      await this.entry(label).click({ timeout: 3000 });
+    });
+  }
+
+  private entry(label: string): Locator {
+    return this.quickInput.locator('.label-name').getByText(label, { exact: true }).first();
+  }
+
+  async command(title: string): Promise<void> {
+    await this.quickOpen(`>${title}`, title);
+  }
+
+  async pick(label: string): Promise<void> {
+    await this.entry(label).click();
+  }
+
+  /** A menu ignores the mouse for a moment after it opens. */
+  async chooseInMenu(label: string): Promise<void> {
+    await this.page.getByRole('menuitem', { name: label }).hover();
+    await this.press('Enter');
+  }
+
+  /** Answers a dialog that asks for a file or a folder. */
+  async choosePath(title: string, path: string): Promise<void> {
+    await this.quickInput.getByText(title).waitFor();
+    await this.quickInput.locator('.monaco-list-row').first().waitFor();
+    await this.quickInput.locator('input').fill(path);
+    await eventually(async () => {
+      if (await this.quickInput.isVisible()) await this.press('Enter');
+      await this.quickInput.waitFor({ state: 'hidden', timeout: 2000 });
+    });
+  }
+
+  inExplorer(name: string): Locator {
+    return this.page.locator('.explorer-folders-view').getByRole('treeitem', { name, exact: true });
+  }
+
+  async open(name: string, shownAs = name): Promise<Locator> {
+    await this.inExplorer(name).click();
+    const editor = this.editor(shownAs);
+    await editor.locator('.view-line').first().waitFor();
+    await this.focus(shownAs);
+    return editor;
+  }
+
+  async focus(name: string): Promise<void> {
+    await this.tab(name).click();
+    await this.editor(name).and(this.page.locator('.focused')).waitFor();
+  }
+
+  editor(name: string): Locator {
+    return this.page.locator(
+      `.editor-instance .monaco-editor[data-uri*="/${encodeURIComponent(name).replaceAll('(', '%28').replaceAll(')', '%29')}"]`,
+    );
+  }
+
+  tab(name: string): Locator {
+    return this.page.locator('.tabs-container .tab').filter({ has: this.page.getByText(name, { exact: true }) });
+  }
+
+  line(editor: Locator, text: string): Locator {
+    return editor.locator('.view-line').filter({ hasText: text }).first();
+  }
+
+  async goTo(line: number, column: number): Promise<void> {
+    await this.press('Control+g');
+    await this.quickInput.locator('input').fill(`:${line}:${column}`);
+    await this.quickInput.getByText(`line ${line}`).waitFor();
+    await this.press('Enter');
+    await this.status(`Ln ${line}, Col ${column}`).waitFor();
+  }
+
+  status(text: string | RegExp): Locator {
+    return this.page.locator('.statusbar-item').filter({ hasText: text });
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator('.notification-list-item').filter({ hasText: text }).first();
+  }
+
+  async errors(count: number): Promise<void> {
+    const label = count === 0 ? 'No Problems' : `Errors: ${count}`;
+    await this.page.locator(`[id="status.problems"][aria-label^="${label}"]`).waitFor();
+  }
+
+  /** VS Code asks before it unloads edits that have no backup yet. A user would stay, and try again. */
+  async reload(): Promise<void> {
+    this.page.on('dialog', dialog => void dialog.dismiss());
+    await this.page.evaluate('window.isOld = true');
+    await eventually(async () => {
+      const isOld = await this.page.evaluate<boolean>('window.isOld && (location.reload(), true)');
+      if (isOld) await this.page.waitForEvent('framenavigated', { timeout: 2000 });
+    });
+    await this.page.locator('.explorer-folders-view .monaco-list-row').first().waitFor();
+  }
+
+  /** Leaves the window as a test expects it, whatever the last one did. */
+  async tidy(): Promise<void> {
+    await this.press('Escape');
+    const tabs = this.page.locator('.tabs-container .tab');
+    for (let left = await tabs.count(); left > 0; left = await tabs.count()) {
+      const unsaved = this.page.locator('.tabs-container .tab.dirty');
+      if ((await unsaved.count()) === 0) {
+        await this.command('View: Close All Editor Groups');
+        await tabs.first().waitFor({ state: 'detached' });
+      } else {
+        await unsaved.first().click();
+        await this.command('View: Revert and Close Editor');
+        await tabs.nth(left - 1).waitFor({ state: 'detached' });
+      }
+    }
+    if ((await this.page.locator('.notification-toast').count()) > 0)
+      await this.command('Notifications: Clear All Notifications');
+  }
+}

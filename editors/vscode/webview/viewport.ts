@@ -1,0 +1,73 @@
+// Which part of the picture is seen, and how large.
+
+const MARGIN = 12;
+const MOST_SCALE = 4;
+/** Labels can still be read at this scale. */
+const LEGIBLE_SCALE = 0.65;
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** A point `p` of the picture is at `p * scale + (x, y)` in the window. */
+export class Viewport {
+  x = 0;
+  y = 0;
+  scale = 1;
+  picture: Size = { width: 1, height: 1 };
+  window: Size = { width: 1, height: 1 };
+
+  fit(): void {
+    this.centre(this.fittingScale());
+  }
+
+  /** The whole picture if it can be read that way, and else its top. */
+  start(): void {
+    this.centre(Math.min(1, Math.max(this.fittingScale(), LEGIBLE_SCALE)));
+    this.y = MARGIN;
+  }
+
+  pan(dx: number, dy: number): void {
+    this.x += dx;
+    this.y += dy;
+  }
+
+  /** Keeps the point of the window `about` still. */
+  zoom(factor: number, about: Point = { x: this.window.width / 2, y: this.window.height / 2 }): void {
+    const least = Math.min(this.fittingScale() / 2, this.scale);
+    const scale = Math.min(MOST_SCALE, Math.max(least, this.scale * factor));
+    this.x = about.x - ((about.x - this.x) * scale) / this.scale;
+    this.y = about.y - ((about.y - this.y) * scale) / this.scale;
+    this.scale = scale;
+  }
+
+  /** Leaves a box of the window alone if it is in view. One that is too large shows its start, where its label is. */
+  bringIntoView(box: Point & Size): void {
+    const shift = (start: number, length: number, room: number): number => {
+      if (length + 2 * MARGIN > room) return start >= 0 && start < room / 2 ? 0 : MARGIN - start;
+      return start >= 0 && start + length <= room ? 0 : (room - length) / 2 - start;
+    };
+    this.pan(shift(box.x, box.width, this.window.width), shift(box.y, box.height, this.window.height));
+  }
+
+  get viewBox(): string {
+    return [-this.x, -this.y, this.window.width, this.window.height].map(length => length / this.scale).join(' ');
+  }
+
+  private fittingScale(): number {
+    const room = (side: keyof Size): number => Math.max(1, this.window[side] - 2 * MARGIN) / this.picture[side];
+    return Math.min(room('width'), room('height'), 1.5);
+  }
+
+  private centre(scale: number): void {
+    this.scale = scale;
+    this.x = (this.window.width - this.picture.width * scale) / 2;
+    this.y = (this.window.height - this.picture.height * scale) / 2;
+  }
+}
