@@ -44,8 +44,8 @@ pub struct View {
     pub collapse: Vec<String>,
     pub reveal: Option<Reveal>,
     pub search: Option<String>,
-    /// Boxes that can fold get a button, for a viewer that answers clicks.
-    pub has_toggles: bool,
+    /// For a viewer that answers clicks: boxes that can fold get a button, and edges a margin to hit.
+    pub is_interactive: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -92,7 +92,7 @@ impl Snapshot {
             Reveal::Id(id) => tree.named(id),
         });
         let folding = Folding::of(&tree, view, revealed);
-        let figures = arrange::figures(&tree, &folding, view.has_toggles);
+        let figures = arrange::figures(&tree, &folding, view.is_interactive);
         let (svg, size) = svg::document(&tree, &figures, &findings, view);
 
         let element = |item: ItemId, label: String| Element {

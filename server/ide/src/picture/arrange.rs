@@ -54,11 +54,11 @@ struct Arranger<'a> {
     numbers: HashMap<ItemId, usize>,
     /// From the left side of their maps.
     passages: HashMap<Passage<'a>, i64>,
-    has_toggles: bool,
+    is_interactive: bool,
 }
 
 /// Each box is followed by its members.
-pub fn figures(tree: &Tree, folding: &Folding, has_toggles: bool) -> Vec<Figure> {
+pub fn figures(tree: &Tree, folding: &Folding, is_interactive: bool) -> Vec<Figure> {
     let drawn = tree.in_order(|item| folding.is_open(item));
     let figure = |&item: &ItemId| {
         let fold = if folding.is_open(item) { Fold::Expanded } else { Fold::Collapsed };
@@ -69,7 +69,7 @@ pub fn figures(tree: &Tree, folding: &Folding, has_toggles: bool) -> Vec<Figure>
         Figure { item, label: caption.label(), lines, fold, ..Figure::default() }
     };
     let (figures, numbers) = (drawn.iter().map(figure).collect(), drawn.iter().copied().zip(0..).collect());
-    let mut arranger = Arranger { tree, figures, numbers, passages: HashMap::new(), has_toggles };
+    let mut arranger = Arranger { tree, figures, numbers, passages: HashMap::new(), is_interactive };
     (0..drawn.len()).rev().for_each(|number| arranger.measure(number));
     arranger.figures[ROOT].corner = Point { x: BORDER, y: BORDER };
     for (number, &item) in drawn.iter().enumerate().skip(1) {
@@ -90,7 +90,7 @@ impl<'a> Arranger<'a> {
     fn measure(&mut self, number: usize) {
         let Figure { item, fold, ref lines, .. } = self.figures[number];
         let Size { width, height } = text::size(lines);
-        let toggle = if self.has_toggles && fold.is_some() && item != ROOT { TOGGLE_WIDTH } else { 0 };
+        let toggle = if self.is_interactive && fold.is_some() && item != ROOT { TOGGLE_WIDTH } else { 0 };
         let padding = match self.tree[item].kind {
             Kind::Memlet | Kind::Transition if height == 0 => Size::default(),
             Kind::Memlet | Kind::Transition => Size { width: 2, height: 0 },

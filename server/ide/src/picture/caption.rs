@@ -11,7 +11,7 @@ use super::tree::{InState, ItemId, Subject, Tree};
 const COLUMNS: usize = 60;
 const LABEL_COLUMNS: usize = 44;
 const MOST_CODE_LINES: usize = 8;
-const MOST_LINES: usize = 3;
+const MOST_LINES: usize = 5;
 
 /// Nothing in it is shortened.
 pub struct Caption {
@@ -28,7 +28,9 @@ impl Caption {
     }
 
     fn heading(keyword: &str, label: &str) -> Caption {
-        let name = if is_generated_name(label) { "" } else { label };
+        // Such as `MapState` and `block`.
+        let only_says_what_it_is = ["state", "block"].iter().any(|word| label.to_lowercase().ends_with(word));
+        let name = if only_says_what_it_is || is_generated_name(label) { "" } else { label };
         Caption::new(format!("{keyword} {name}").trim_end().into(), Tone::Heading)
     }
 
@@ -122,10 +124,14 @@ fn memlet(graph: &Graph, state: &State, id: EdgeId) -> Caption {
     let names = |node: &Node| node.access().is_some_and(|access| access.data == *data);
     let mut label = place(graph, data, memlet.subset.as_ref());
     if let (Some(from), Some(to), Some(other)) = (source.access(), destination.access(), &memlet.other_subset) {
-        label = match names(source) && !(names(destination) && memlet.data_is_source == Some(false)) {
-            true => format!("{label} -> {}", place(graph, &to.data, Some(other))),
-            false => format!("{} -> {label}", place(graph, &from.data, Some(other))),
-        };
+        let is_source = names(source) && !(names(destination) && memlet.data_is_source == Some(false));
+        let far = if is_source { &to.data } else { &from.data };
+        match place(graph, far, Some(other)) {
+            other if other == *far => {}
+            other if label == *data => label = other,
+            other if is_source => label = format!("{label} -> {other}"),
+            other => label = format!("{other} -> {label}"),
+        }
     }
     let needs_name = |node: &Node, connector: &Name| match node.kind {
         NodeKind::Entry(_) if connector.starts_with("IN_") || connector.starts_with("OUT_") => false,

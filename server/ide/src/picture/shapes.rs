@@ -76,25 +76,20 @@ impl Canvas {
 
     pub fn outline(&mut self, outline: Outline, Point { x, y }: Point, size: Size, paint: Paint, attributes: &str) {
         let (Size { width, height }, Paint { fill, stroke }) = (size, paint);
-        let (half, tip) = (height / 2, (height / 3).min(9));
-        let (rest, side) = (height - half, width - 2 * tip);
-        match outline {
-            Outline::Pill => {
-                return self.outline(Outline::Rounded(half.min(13)), Point { x, y }, size, paint, attributes);
-            }
-            Outline::Rounded(radius) => {
-                self.put(format_args!(r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}""#))
-            }
-            Outline::Hexagon => self.put(format_args!(
-                r#"<path d="M{} {y}h{side}l{tip} {half}l-{tip} {rest}h-{side}l-{tip} -{rest}z""#,
-                x + tip
-            )),
-            Outline::Chevron => self.put(format_args!(
-                r#"<path d="M{x} {y}h{0}l{tip} {half}l-{tip} {rest}h-{0}l{tip} -{rest}z""#,
-                side + tip
-            )),
-        }
-        self.put(format_args!(r#" fill="{fill}" stroke="{stroke}"{attributes}/>"#));
+        let (right, middle, bottom, tip) = (x + width, y + height / 2, y + height, (height / 3).min(9));
+        let rounded = |radius| format!(r#"rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}""#);
+        let pointed = |corners: i64, centre: i64| {
+            let end = right - tip;
+            let upper = format!("{centre},{middle} {corners},{y} {end},{y}");
+            format!(r#"polygon points="{upper} {right},{middle} {end},{bottom} {corners},{bottom}""#)
+        };
+        let shape = match outline {
+            Outline::Rounded(radius) => rounded(radius),
+            Outline::Pill => rounded((height / 2).min(13)),
+            Outline::Hexagon => pointed(x + tip, x),
+            Outline::Chevron => pointed(x, x + tip),
+        };
+        self.put(format_args!(r#"<{shape} fill="{fill}" stroke="{stroke}"{attributes}/>"#));
     }
 
     pub fn curve(&mut self, curve: &Curve, colour: Colour, attributes: &str) {

@@ -20,7 +20,7 @@ struct Painter<'a> {
     tree: &'a Tree<'a>,
     findings: &'a Findings<'a>,
     theme: Theme,
-    has_toggles: bool,
+    is_interactive: bool,
     canvas: Canvas,
 }
 
@@ -29,7 +29,7 @@ pub fn document(tree: &Tree, figures: &[Figure], findings: &Findings, view: &Vie
     let legend = Legend::of(tree, figures, theme, graph.width - 2 * LEGEND_INDENT);
     let width = graph.width.max(legend.size.width + 2 * LEGEND_INDENT) + 2 * BORDER;
     let height = graph.height + legend.size.height + 3 * BORDER;
-    let mut painter = Painter { tree, findings, theme, has_toggles: view.has_toggles, canvas: Canvas::default() };
+    let mut painter = Painter { tree, findings, theme, is_interactive: view.is_interactive, canvas: Canvas::default() };
     let area = format!(r#"width="{width}" height="{height}""#);
     painter.canvas.put(format_args!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" {area} viewBox=\"0 0 {width} {height}\" font-family=\"{FONTS}\">\n\
@@ -93,13 +93,17 @@ impl Painter<'_> {
             paint = Paint { fill: if keeps_fill { paint.fill } else { marked.fill }, ..marked };
         }
         let weight = if severity.is_some() && style != BOLD { BOLD } else { "" };
+        if fold == Some(Fold::Collapsed) {
+            // A pile of cards, for what it hides.
+            self.canvas.outline(outline, corner + Point { x: 3, y: 3 }, size, paint, "");
+        }
         self.canvas.outline(outline, corner, size, paint, &format!("{SHAPE}{style}{weight}"));
         if kind == Kind::Map && fold == Some(Fold::Expanded) {
             self.bands(figure);
         }
 
         let mut start = corner + Point { x: PADDING.width, y: PADDING.height };
-        if let Some(fold) = fold.filter(|_| self.has_toggles && item != ROOT) {
+        if let Some(fold) = fold.filter(|_| self.is_interactive && item != ROOT) {
             self.toggle(figure, fold);
             start.x += TOGGLE_WIDTH;
         }
@@ -151,6 +155,9 @@ impl Painter<'_> {
             (None, _) => r#" stroke-width="1.1""#,
         };
         self.canvas.curve(curve, colour, &format!("{SHAPE}{dashes}{weight}"));
+        if self.is_interactive {
+            self.canvas.curve(curve, colour, r#" stroke-width="9" stroke-opacity="0""#);
+        }
         self.canvas.arrowhead(curve, colour);
         if !figure.lines.is_empty() {
             let paint = Paint { fill: self.theme.of_kind(self.tree[item.parent].kind).fill, stroke: "none" };

@@ -50,7 +50,7 @@ pub async fn graph(
             Reveal::Id(id) => picture::Reveal::Id(id),
         });
         let [expand, collapse] = [expand, collapse].map(Option::unwrap_or_default);
-        let view = View { theme, expands_all: false, expand, collapse, reveal, search, has_toggles: true };
+        let view = View { theme, expands_all: false, expand, collapse, reveal, search, is_interactive: true };
         let refusal = Refusal { outcome: "nothing was drawn", uri: &uri, encoding };
         let picture = snapshot.picture(&view).ok_or_else(|| refusal.of_file(&snapshot, snapshot.unread()))?;
 
