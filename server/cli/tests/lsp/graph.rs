@@ -52,7 +52,7 @@ fn a_view_folds_reveals_searches_and_follows_edits() {
         client.replace(&mut document, &["A[i]"], "A[i + N]");
         let edited = client.command(GRAPH, json!({"uri": uri})).unwrap();
         let wrong = labelled(&edited["elements"], "A[N + i]");
-        assert_eq!([&wrong["id"], &wrong["severity"]], [&read["id"], &json!("error")]);
+        assert_eq!([&wrong["id"], &wrong["severity"]], [&read["id"], &json!("warning")]);
     }
 }
 

@@ -93,8 +93,8 @@ impl Theme {
             Some(GpuGlobal) => self.paint(["#d2f2d4", "#2c8a3b"], ["#1b4524", "#62c872"]),
             Some(GpuShared) => self.paint(["#ecf7b8", "#738c0c"], ["#3d4812", "#b4d13d"]),
             Some(FpgaGlobal) => self.paint(["#ead7fb", "#8540c2"], ["#43265f", "#bf8af0"]),
-            Some(FpgaLocal) => self.paint(["#fcd9f0", "#b83a8e"], ["#57213f", "#ee85c8"]),
-            Some(FpgaRegisters) => self.paint(["#c9f2e6", "#12866a"], ["#12463a", "#4fd1b0"]),
+            Some(FpgaRegisters) => self.paint(["#fadcf7", "#ab3aa6"], ["#4e2450", "#e48be0"]),
+            Some(FpgaLocal) => self.paint(["#c9f2e6", "#12866a"], ["#12463a", "#4fd1b0"]),
             Some(FpgaShiftRegister) => self.paint(["#d3dfe8", "#3f6580"], ["#2a3f4d", "#86afcc"]),
             Some(Default | SnitchTcdm | SnitchL2 | SnitchSsr | Unknown(_)) | None => {
                 self.paint(["#e8e8ea", "#72757c"], ["#383a3f", "#9c9fa7"])

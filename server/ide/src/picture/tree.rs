@@ -195,7 +195,11 @@ impl<'a> Tree<'a> {
     /// Of the first origin that has any: the item that is written there, rather than inferred around it.
     pub fn innermost(&self, origins: &[Origin]) -> Option<ItemId> {
         let preference = |&&item: &&ItemId| (self[item].depth, self[item].kind != Kind::Access);
-        origins.iter().find_map(|&origin| self.made_from(origin).iter().rev().max_by_key(preference)).copied()
+        let mut found = origins.iter().filter_map(|&origin| self.made_from(origin).iter().rev().max_by_key(preference));
+        let first = *found.next()?;
+        // An operand's name is the place of its access node, which may lie far from the statement.
+        let operand = found.next().filter(|&&next| [self[first].kind, self[next].kind] == [Kind::Access, Kind::Memlet]);
+        Some(*operand.unwrap_or(&first))
     }
 
     /// An item and the boxes around it, innermost first.

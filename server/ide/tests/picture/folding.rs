@@ -62,8 +62,7 @@ fn revealing_opens_what_hides_the_innermost_element() {
     let at = |place: &str| View { reveal: Some(Reveal::At(text.find(place).unwrap() as u32)), ..View::default() };
     for (place, kind, label) in [
         ("+ 21.35", Kind::Tasklet, "A[i] = B[i] + 21.35"),
-        ("[i] + 21.35", Kind::Memlet, "B[i]"),
-        ("B[i] + 21.35", Kind::Access, "B"),
+        ("B[i] + 21.35", Kind::Memlet, "B[i]"),
         ("map i in 0:N { A[i] = B[i] + 21.35", Kind::Map, "map i in 0:N @CPU_Multicore"),
     ] {
         let revealing = picture(&text, &at(place));
