@@ -59,6 +59,9 @@ end
 
 T["= indents as the formatter does"] = function()
   local editor = Editor.editing("a.sdfgt", "")
+  local continued = "sdfg a() {\n  symbol M,\n    N: int64\n  map i in 0:M,\n    j in 0:N {\n    let x = 1\n  }\n}\n"
+  editor:type("i" .. continued:gsub("\n *", "<CR>") .. "<BS><Esc>gg=G")
+  expect.equal(editor:text(), continued)
   for _, name in ipairs({ "spmv.sdfgt", "devices/fpga_pipeline.sdfgt", "heat.sdfg", "layer.sdfg", "histogram.sdfg" }) do
     local text = files.as_text(files.repository .. "/examples/" .. name)
     editor:get("vim.api.nvim_buf_set_lines(0, 0, -1, true, ...)", vim.split(vim.trim(text):gsub("\n +", "\n"), "\n"))

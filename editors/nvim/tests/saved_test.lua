@@ -150,6 +150,34 @@ T["a compressed .sdfg is text too"] = function()
   expect.equal(files.read(editor:path("a.sdfg")):sub(1, 2), "\31\139")
 end
 
+T[":view, JSON saved as .sdfgz, and another plugin's URL are respected"] = function()
+  local editor = Editor.editing("a.sdfg", graphs.unzipped(graphs.SAVED))
+  editor:type(":saveas b.sdfgz<CR>" .. EDIT .. ":write<CR>")
+  expect_edit_in(editor, "b.sdfgz")
+  editor:type(":bwipeout<CR>:view b.sdfgz<CR>")
+  expect.equal(editor:get("vim.bo.readonly"), true)
+  editor:type(":autocmd BufReadCmd other://* call setline(1, 'theirs')<CR>:edit other://c.sdfgz<CR>")
+  expect.equal({ editor:text(), editor:get("vim.bo.buftype") }, { "theirs\n", "" })
+end
+
+T["the server's places lead into the text"] = function()
+  local editor =
+    Editor.start({ files = { ["é 1.sdfg"] = graphs.unzipped(graphs.SAVED), ["é 2.sdfgz"] = graphs.SAVED } })
+  for _, name in ipairs({ "é 1.sdfg", "é 2.sdfgz" }) do
+    editor:type(":SdfgText " .. name .. "<CR>")
+    local buffer = editor:get("vim.fn.bufnr()")
+    editor:go_to("signal[i]")
+    editor:type("<C-]>")
+    expect.equal(editor:get("{ vim.fn.bufnr(), vim.fn.line('.') }"), { buffer, 3 })
+    editor:type(":lua vim.lsp.buf.rename('noisy')<CR>")
+    expect.soon(function()
+      expect.contains(editor:text(buffer), "noisy[i]")
+    end)
+    editor:type(":write<CR>")
+    expect.contains(files.as_text(editor:path(name)), "noisy[i]")
+  end
+end
+
 T["a damaged file is never replaced"] = function()
   local damaged = graphs.SAVED:sub(1, 200)
   local editor = Editor.start({ files = { ["a.sdfgz"] = damaged }, arguments = { "a.sdfgz" } })

@@ -49,9 +49,9 @@ function M.of_line(line)
 
   local node = root:descendant_for_range(row, column, row, column + 1) ---@type TSNode?
   local step = node and is(node, "indent.branch") and 0 or vim.fn.shiftwidth()
+  local before = vim.fn.prevnonblank(line - 1)
   if node == nil or node:equal(root) and root:has_error() then
     -- An error ends with its last token, so it does not reach the empty line after it.
-    local before = vim.fn.prevnonblank(line - 1)
     local start = math.max(before - 1, 0)
     node = root:descendant_for_range(start, #vim.fn.getline(before) - 1, start, #vim.fn.getline(before))
   end
@@ -60,6 +60,10 @@ function M.of_line(line)
     local opener = node:type() == "ERROR" and open_bracket(node, row) or is(node, "indent.begin") and start
     if start < row and is(node, "indent.auto") then
       return KEEP
+    elseif opener and opener < row and node:type() == "block" then
+      -- Between braces, a comma continues the statement, so the brace itself may be on a deeper line.
+      local continues = vim.fn.getline(before):match("^[^#]*,%s*$")
+      return vim.fn.indent(assert(node:parent(), "a block has a head"):start() + 1) + step * (continues and 2 or 1)
     elseif opener and opener < row then
       return vim.fn.indent(opener + 1) + step
     end

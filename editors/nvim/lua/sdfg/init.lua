@@ -1,5 +1,7 @@
 --- Sets the plugin up: file types, commands, and the autocommands for saved graphs and the server.
 
+local paths = require("sdfg.paths")
+
 local M = {}
 
 local is_loaded = false
@@ -10,7 +12,7 @@ local function add_file_types()
       sdfgt = "sdfgt",
       -- Not `json`, whose parser and plugins are too slow for one line of many megabytes.
       sdfg = function(path)
-        return require("sdfg.paths").is_compressed(path) and "sdfgt" or "sdfgjson"
+        return paths.is_compressed(path) and "sdfgt" or "sdfgjson"
       end,
     },
   })
@@ -27,17 +29,22 @@ local function add_autocommands(group)
   end
 
   on("BufReadCmd", { "*.sdfgz", "sdfg-text://*" }, function(event)
-    require("sdfg.saved").read(event.buf)
+    if not paths.is_foreign(event.match) then
+      require("sdfg.saved").read(event.buf)
+      vim.api.nvim_exec_autocmds("BufReadPost", { buffer = event.buf, modeline = false })
+    end
   end)
-  -- DaCe compresses a file of any name if asked to.
+  -- DaCe compresses a file of any name if asked to. The server must not get those bytes.
   on("BufReadPre", "*.sdfg", function(event)
-    vim.bo[event.buf].buftype = require("sdfg.paths").is_compressed(event.match) and "acwrite" or ""
+    if paths.is_compressed(event.match) then
+      vim.bo[event.buf].buftype = "acwrite"
+    end
   end)
   on("BufReadPost", "*.sdfg", function(event)
     require("sdfg.saved").after_reading_bytes(event.buf)
   end)
   on("BufWriteCmd", "*.sdfgz", function(event)
-    if not vim.b[event.buf].sdfg_original then
+    if not (vim.b[event.buf].sdfg_original or paths.is_foreign(event.match)) then
       require("sdfg.saved").write(event.buf, event.match)
     end
   end)

@@ -4,9 +4,10 @@ local M = {}
 
 local TEXT_SCHEME = "sdfg-text"
 
-M.plugin = vim.fs.normalize(vim.fs.abspath(debug.getinfo(1, "S").source:sub(2)) .. "/../../..", { expand_env = false })
-M.repository = vim.fs.dirname(vim.fs.dirname(M.plugin))
-M.build_command = "nvim -l " .. vim.fn.shellescape(M.plugin .. "/build.lua")
+local plugin = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h")
+
+M.repository = vim.fn.fnamemodify(plugin, ":h:h")
+M.build_command = "nvim -l " .. vim.fn.shellescape(plugin .. "/build.lua")
 
 --- The name of the buffer that shows a JSON file as text. Neovim sends it to the server as it is, so it is a URI.
 ---@param path string
@@ -21,6 +22,13 @@ end
 function M.file_named(name)
   local encoded = name:match("^" .. vim.pesc(TEXT_SCHEME) .. "(://.*)%.sdfgt$")
   return encoded and vim.uri_to_fname("file" .. encoded) or name
+end
+
+--- Whether another plugin reads and writes that name, such as one for git or ssh.
+---@param name string
+---@return boolean
+function M.is_foreign(name)
+  return M.file_named(name):match("^%a[%w+.-]*://") ~= nil
 end
 
 ---@param buffer integer

@@ -56,12 +56,12 @@ end
 ---@param text string
 local function fill(buffer, text)
   local settings = vim.bo[buffer]
-  local levels = settings.undolevels
+  local levels, is_readonly = settings.undolevels, settings.readonly
   -- Undo must not lead back to an empty buffer.
   settings.modifiable, settings.readonly, settings.undolevels = true, false, -1
   vim.api.nvim_buf_set_lines(buffer, 0, -1, true, vim.split(text:gsub("\n$", ""), "\n", { plain = true }))
   settings.fileformat, settings.fileencoding, settings.endofline = "unix", "utf-8", true
-  settings.undolevels, settings.modified = levels, false
+  settings.undolevels, settings.readonly, settings.modified = levels, is_readonly, false
 end
 
 ---@param buffer integer
@@ -114,12 +114,13 @@ end
 --- For a .sdfg file, which Neovim reads by itself.
 ---@param buffer integer
 function M.after_reading_bytes(buffer)
-  if vim.bo[buffer].buftype == "acwrite" then
-    return M.read(buffer)
-  end
-  release(buffer)
-  if vim.api.nvim_buf_line_count(buffer) == 1 then
-    report.info(":SdfgText shows this graph as text.")
+  if paths.is_compressed(paths.file_of(buffer)) then
+    M.read(buffer)
+  elseif vim.b[buffer].sdfg_original then
+    release(buffer)
+    vim.bo[buffer].filetype = "sdfgjson"
+  elseif vim.api.nvim_buf_line_count(buffer) == 1 then
+    report.info("To read this graph as text, use :SdfgText")
   end
 end
 
@@ -164,6 +165,8 @@ local function adopt(buffer, path, original)
   local failure = export.write(buffer, path, original and original.path)
   if failure then
     return failure
+  elseif vim.bo[buffer].filetype == "sdfgjson" then
+    M.read(buffer)
   elseif export.is_json(path) then
     take_over_writing(buffer)
     vim.b[buffer].sdfg_original = { path = path, stamp = stamp(path) }

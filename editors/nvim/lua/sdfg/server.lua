@@ -8,6 +8,9 @@ local M = {}
 
 --- Reading a huge graph has no fair limit; CTRL-C ends the wait.
 local FOREVER_MS = 2 ^ 31 - 1
+--- A longer wait is announced.
+local QUIET_MS = 1000
+local TIMED_OUT = -1
 
 local has_warned = false
 
@@ -71,9 +74,17 @@ end
 ---@param is_done fun(): boolean
 ---@return string? failure
 local function wait(client, is_done)
-  local ended = vim.wait(FOREVER_MS, function()
+  local function has_ended()
     return is_done() or client.rpc.is_closing() or not vim.lsp.get_client_by_id(client.id)
-  end, 5)
+  end
+  local ended, cause = vim.wait(QUIET_MS, has_ended, 5)
+  if cause == TIMED_OUT then
+    vim.api.nvim_echo({ { "sdfg: Working… CTRL-C cancels." } }, false, {})
+    vim.cmd.redraw()
+    ended = vim.wait(FOREVER_MS, has_ended, 5)
+    vim.api.nvim_echo({ { "" } }, false, {})
+    vim.cmd.redraw()
+  end
   if not ended then
     return "Interrupted."
   elseif not is_done() then
