@@ -53,6 +53,10 @@ T["a syntax error stops :wq, and :edit! reloads"] = function()
   expect.contains(editor:told("Nothing was saved"), ":write NAME.sdfgt")
   expect.equal(editor:get("vim.bo.modified"), true)
   expect.equal(files.read(editor:path("a.sdfgz")), graphs.SAVED)
+  for _, command in ipairs({ "wq!", "xall!", "wq! b.sdfgz" }) do
+    vim.rpcrequest(editor.job, "nvim_input", ":" .. command .. "<CR>")
+    editor:told("expected `sdfg`")
+  end
   editor:type(":write rescued.sdfgt<CR>")
   expect.equal(files.read(editor:path("rescued.sdfgt")), text .. "map (\n")
 

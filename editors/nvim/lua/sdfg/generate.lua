@@ -11,7 +11,9 @@ local M = {}
 ---@return string
 local function advice(failure, target)
   local errors = server.errors_of(failure)
-  if not errors then
+  if failure.code == vim.lsp.protocol.ErrorCodes.InternalError then
+    return "Please report this, with the graph."
+  elseif not errors then
     return ("To write to another folder: :SdfgGenerate %s FOLDER"):format(target or "auto")
   elseif vim.tbl_get(errors, 1, "code") == "unsupported" then
     return "Change the graph, or choose another target with :SdfgGenerate TARGET."

@@ -43,11 +43,7 @@ local function add_autocommands(group)
   on("BufReadPost", "*.sdfg", function(event)
     require("sdfg.saved").after_reading_bytes(event.buf)
   end)
-  on("BufWriteCmd", "*.sdfgz", function(event)
-    if not (vim.b[event.buf].sdfg_original or paths.is_foreign(event.match)) then
-      require("sdfg.saved").write(event.buf, event.match)
-    end
-  end)
+  require("sdfg.write_hook").add("convert", { group = group, pattern = "*.sdfgz" })
   on({ "FileWriteCmd", "FileAppendCmd" }, "*.sdfgz", function()
     require("sdfg.report").error("A saved graph is written whole. Write these lines to a .sdfgt file.")
   end)

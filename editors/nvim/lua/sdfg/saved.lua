@@ -4,6 +4,7 @@ local export = require("sdfg.export")
 local paths = require("sdfg.paths")
 local report = require("sdfg.report")
 local server = require("sdfg.server")
+local write_hook = require("sdfg.write_hook")
 
 local M = {}
 
@@ -73,9 +74,7 @@ local function take_over_writing(buffer)
   local function on(event, callback)
     vim.api.nvim_create_autocmd(event, { group = group, buffer = buffer, nested = true, callback = callback })
   end
-  on("BufWriteCmd", function(event)
-    M.write(buffer, event.match)
-  end)
+  write_hook.add("write", { group = group, buffer = buffer })
   -- The server knows a document by its name, which :saveas changes.
   on("BufFilePre", function()
     server.detach(buffer)
@@ -105,7 +104,7 @@ function M.read(buffer)
   if not text then
     vim.b[buffer].sdfg_original = { path = path, is_unread = true }
     vim.bo[buffer].modifiable = false
-    return report.error(("Cannot show %s: %s\nAfter that, :edit tries again."):format(paths.short(path), failure))
+    return report.error(("Cannot show %s: %s\nUse :edit to try again."):format(paths.short(path), failure))
   end
   vim.bo[buffer].filetype = "sdfgt"
   server.attach(buffer)
@@ -178,16 +177,22 @@ local function adopt(buffer, path, original)
 end
 
 --- A refused write leaves the buffer modified, so that :wq stays too.
----@param buffer integer
 ---@param name string
-function M.write(buffer, name)
+---@return boolean must_interrupt See write_hook.lua.
+function M.write(name)
+  local buffer = vim.api.nvim_get_current_buf()
   local original = vim.b[buffer].sdfg_original ---@type sdfg.Original?
   local path, force = paths.file_named(name), vim.v.cmdbang == 1
   local is_own, is_original = path == paths.file_of(buffer), original and original.path == path
+  ---@param failure string
+  local function refuse(failure)
+    report.error(failure)
+    return not is_own
+  end
   if original and original.is_unread then
-    return report.error(paths.short(original.path) .. " was not read, so there is nothing to write.")
+    return refuse(paths.short(original.path) .. " was not read, so there is nothing to write.")
   elseif is_own and not original and stamp(path) and not force then
-    return report.error(paths.short(path) .. " exists. Add ! to replace it.")
+    return refuse(paths.short(path) .. " exists. Add ! to replace it.")
   end
   if is_own then
     vim.api.nvim_exec_autocmds("BufWritePre", { buffer = buffer, modeline = false })
@@ -201,7 +206,7 @@ function M.write(buffer, name)
     failure = export.write(buffer, path, original and original.path)
   end
   if failure then
-    return report.error(failure)
+    return refuse(failure)
   end
   if is_own then
     vim.bo[buffer].modified = false
@@ -210,6 +215,14 @@ function M.write(buffer, name)
   report.info("Wrote " .. paths.short(path))
   -- The JSON may be in view.
   vim.schedule(vim.cmd.checktime)
+  return false
+end
+
+--- Writes a .sdfgz from a buffer that has no command of its own for that.
+---@param name string
+---@return boolean must_interrupt
+function M.convert(name)
+  return not (vim.b.sdfg_original or paths.is_foreign(name)) and M.write(name)
 end
 
 --- Shows a graph's text in the current window.

@@ -160,7 +160,7 @@ function Editor:shows(part, check)
     local function words(mark)
       return vim.inspect({ mark[4].virt_text, mark[4].virt_lines })
     end
-    (check or expect.contains)(vim.iter(marks):map(words):join("\n"), part)
+    (check or expect.contains)(vim.iter(marks):map(words):join(" "), part)
   end)
 end
 

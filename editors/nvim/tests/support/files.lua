@@ -19,7 +19,7 @@ end
 
 ---@return string
 function M.folder()
-  local folder = vim.fn.tempname()
+  local folder = vim.fn.tempname() .. " a"
   vim.fn.mkdir(folder)
   return assert(vim.uv.fs_realpath(folder))
 end
