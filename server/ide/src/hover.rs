@@ -2,17 +2,23 @@
 
 mod amounts;
 mod control;
+mod cost;
 mod data;
+mod expression;
 mod memlet;
 mod node;
+mod promotion;
 
 use sdfg_analysis::{Facts, Resolved};
 use sdfg_ir::{Block, BlockId, BlockKind, Graph, GraphId, NodeId, Origin, Program, State};
 
+pub use self::amounts::tidy;
 use crate::element::Element;
 use crate::markdown::{Card, Phrase, code, words};
 use crate::mention::named_at;
-use crate::{Notation, Snapshot};
+use crate::scan::slice;
+use crate::symbols::assigners;
+use crate::{Notation, Snapshot, glossary};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
@@ -22,19 +28,38 @@ pub struct Hover {
 }
 
 impl Snapshot {
-    /// Describes what the name at a byte of the text stands for, or else the innermost element around it.
+    /// Describes the word, the operator or the name at a byte of the text, or else the innermost element around it.
     pub fn hover(&self, offset: u32) -> Option<Hover> {
-        let (program, facts) = self.graph()?;
         let elements = self.elements()?;
         let origins = self.source().origins_at(offset).into_iter();
         let (origins, around): (Vec<_>, Vec<_>) = origins.filter_map(|it| Some((it, elements.at(it)?))).unzip();
-        let (id, innermost) = around.first()?;
-        let named = match self.source().notation() {
-            Notation::Text => named_at(offset, self.source(), program, &around),
+        let parts =
+            glossary::hover_at(self.source(), offset).into_iter().chain(self.card(offset, &around).map(Card::finish));
+        let markdown = parts.reduce(|word, card| format!("{word}\n\n---\n\n{card}"))?;
+        Some(Hover { markdown, origin: origins.first().copied().unwrap_or_default() })
+    }
+
+    /// `around` holds the elements around the offset, innermost first.
+    fn card(&self, offset: u32, around: &[&(GraphId, Element)]) -> Option<Card> {
+        let ((program, facts), source, (id, innermost)) = (self.graph()?, self.source(), around.first()?);
+        let cx = Context { program, facts, id: *id };
+        let mut in_graph = around.iter().take_while(|(graph, _)| graph == id);
+        if let Some(card) = in_graph.find_map(|(_, element)| expression::describe(cx, source, element, offset)) {
+            return Some(card);
+        }
+        let undeclared = || {
+            let name = slice(source.text(), source.names()?.at(offset)?.range);
+            (!assigners(program, *id, name).is_empty()).then(|| Element::Symbol(name.into()))
+        };
+        let named = match source.notation() {
+            Notation::Text => named_at(offset, source, program, around).or_else(undeclared),
             Notation::Json => None,
         };
-        let card = Context { program, facts, id: *id }.describe(named.as_ref().unwrap_or(innermost))?;
-        Some(Hover { markdown: card.finish(), origin: origins[0] })
+        let element = named.as_ref().unwrap_or(innermost);
+        let mut card = cx.describe(element)?;
+        expression::conversions(&mut card, cx, source, element);
+        cost::add(&mut card, self, cx, element);
+        Some(card)
     }
 }
 
@@ -100,6 +125,6 @@ fn named(kind: &'static str, label: &str) -> Phrase {
     if label.is_empty() { words("the ").words(kind) } else { words(kind).words(" ").code(label) }
 }
 
-fn resolved(Resolved { value, reason }: Resolved<impl std::fmt::Display>) -> Phrase {
+pub(crate) fn resolved(Resolved { value, reason }: Resolved<impl std::fmt::Display>) -> Phrase {
     code(value).words(", ").message(&reason.to_string())
 }

@@ -24,15 +24,8 @@ impl Phrase {
         self
     }
 
-    /// With commas between the thousands.
     pub fn number(mut self, number: u64) -> Self {
-        let digits = number.to_string();
-        for (index, digit) in digits.char_indices() {
-            if index > 0 && (digits.len() - index).is_multiple_of(3) {
-                self.0.push(',');
-            }
-            self.0.push(digit);
-        }
+        self.0 += &grouped(number.into());
         self
     }
 
@@ -59,6 +52,10 @@ impl Phrase {
             }
         }
         self
+    }
+
+    pub fn markdown(&self) -> &str {
+        &self.0
     }
 
     pub fn then(mut self, rest: Phrase) -> Self {
@@ -120,6 +117,18 @@ impl Card {
         let parts = [&self.title, self.facts.trim_end(), &self.listing];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
+}
+
+/// With commas between the thousands.
+pub fn grouped(number: u128) -> String {
+    let (digits, mut text) = (number.to_string(), String::new());
+    for (index, digit) in digits.char_indices() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
 }
 
 fn first_few(items: impl IntoIterator<Item = Phrase>) -> (Vec<Phrase>, Option<Phrase>) {

@@ -9,7 +9,6 @@ use sdfg_ir::{Diagnostic, Origin, TextRange};
 
 use crate::Snapshot;
 use crate::element::Element;
-use crate::source::Places;
 
 /// The folder of the runtime's headers, which are the same for every graph.
 const RUNTIME: &str = "sdfg/";
@@ -106,16 +105,10 @@ impl Snapshot {
         holders
     }
 
-    /// All the text of an element, but of the root graph only its name.
-    pub(crate) fn extent(&self, origin: Origin) -> TextRange {
-        let head = self.source().range(&origin.into());
-        let whole = match self.source().places() {
-            _ if self.graph().is_some_and(|(program, _)| program[program.root].origin == origin) => None,
-            Places::Text(_, sites) => Some(sites.whole(origin)),
-            Places::Json(map) => map.value(origin).map(|value| value.range()),
-            Places::Settings => None,
-        };
-        // An inferred element has no text of its own, and a graph within a string of JSON counts in that string.
-        whole.filter(|whole| whole.start <= head.start && head.end <= whole.end).unwrap_or(head)
+    /// All the text of an element. The root graph has only its name, and what is inferred the place of its cause.
+    fn extent(&self, origin: Origin) -> TextRange {
+        let is_root = self.graph().is_some_and(|(program, _)| program[program.root].origin == origin);
+        let whole = Some(self.source().whole(origin)).filter(|whole| whole.start < whole.end && !is_root);
+        whole.unwrap_or_else(|| self.source().range(&origin.into()))
     }
 }

@@ -62,6 +62,9 @@ fn a_map_shows_its_ranges_and_resolved_schedule() {
         "- Ranges: `i in 1:N - 1`, `j in 0:M`",
         "- Iterations: `(N - 2) * M`",
         "- Schedule: `CPU_Multicore`, because `A` is in `CPU_Heap`",
+        "- Operations: `2 * M * (N - 2)`",
+        "- Bytes read: `4 * M * (N - 2)`",
+        "- Bytes written: `8 * M * (N - 2)`",
     ];
     says(&row_sums(), &["MapEntry"], &lines);
     says(&row_sums(), &["MapExit"], &lines);
@@ -128,7 +131,12 @@ fn dynamic_and_empty_memlets_promise_no_amount() {
 #[test]
 fn a_tasklet_shows_its_connectors_and_code() {
     let [input, output] = ["- Input: `a: float32` from `A[i, j]`", "- Output: `s: float64` to `sums[i]`"];
-    says(&row_sums(), &["s = a * a"], &["**Tasklet** `compute`", input, output, "```python", "s = a * a", "```"]);
+    let stored = "- Stored: in `sums`, converted from `float32` to `float64`";
+    says(
+        &row_sums(),
+        &["s = a * a"],
+        &["**Tasklet** `compute`", input, output, stored, "```python", "s = a * a", "```"],
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Data, constants and symbols.
 
+use sdfg_analysis::Types;
 use sdfg_ir::poly::Poly;
 use sdfg_ir::*;
 
@@ -102,7 +103,9 @@ pub fn constant(name: &str, constant: &Constant) -> Card {
 
 pub fn symbol(cx: Context, name: &str) -> Option<Card> {
     let graph = cx.graph();
-    let mut card = Card::new("Symbol", code(format!("{name}: {}", graph.symbols.get(name)?.dtype)));
+    let declared = graph.symbols.get(name).map(|symbol| symbol.dtype.clone());
+    let dtype = declared.or_else(|| Types::of_control(cx.program, cx.id).of_name(name));
+    let mut card = Card::new("Symbol", code(dtype.map_or_else(|| name.into(), |dtype| format!("{name}: {dtype}"))));
     if let Some(constant) = graph.constants.get(name) {
         card.fact("Constant", Phrase::list(constant.values.iter().map(code)));
         return Some(card);
