@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use sdfg_ir::{Graph, GraphId, Name, Program};
+use sdfg_ir::{Data, Graph, GraphId, Name, Program};
 use sdfg_text::is_generated_name;
 
-use super::text::runs;
+use super::text::{LONGEST_WORD, runs};
 
 /// A name such as `x_index` still says something; `A_slice_plus_B_slice_times_2` repeats the code that made it.
-const LONGEST_KEPT: usize = 14;
+const LONGEST_KEPT_SCALAR: usize = 14;
 
 pub struct ShortNames<'a> {
     program: &'a Program,
@@ -19,8 +19,7 @@ impl<'a> ShortNames<'a> {
     pub fn of(program: &'a Program) -> ShortNames<'a> {
         let mut numbered = HashMap::new();
         for (id, graph) in program.graphs.iter() {
-            let is_noise = |name: &Name| name.len() > LONGEST_KEPT && is_generated_name(name);
-            let long = graph.data.iter().filter(|(name, data)| data.transient && is_noise(name));
+            let long = graph.data.iter().filter(|(name, data)| is_intermediate(name, data));
             let is_free = |name: &String| !declares(graph, name) && !declares(graph, &format!("__{name}"));
             let free = (1..).map(|number| format!("tmp{number}")).filter(is_free);
             numbered.extend(long.zip(free).map(|((name, _), short)| ((id, name.as_str()), short.into())));
@@ -36,6 +35,13 @@ impl<'a> ShortNames<'a> {
         };
         runs(text).map(|word| short(word).unwrap_or(word)).collect()
     }
+}
+
+/// Arrays and views more often have a name that a person chose, to which inlining only adds a number.
+fn is_intermediate(name: &str, data: &Data) -> bool {
+    let longest = if data.is_scalar() { LONGEST_KEPT_SCALAR } else { LONGEST_WORD };
+    let stem = name.trim_end_matches(|character: char| character.is_ascii_digit() || character == '_');
+    data.transient && !data.is_view() && name.len() > longest && is_generated_name(stem)
 }
 
 fn declares(graph: &Graph, name: &str) -> bool {

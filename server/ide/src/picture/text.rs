@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::geometry::Size;
 
-const LONGEST_WORD: usize = 26;
+pub const LONGEST_WORD: usize = 26;
 const ELLIPSIS: char = '…';
 const CONTINUATION: &str = "  ";
 

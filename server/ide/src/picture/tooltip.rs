@@ -1,6 +1,6 @@
 //! All that a caption leaves out, and the messages of errors and warnings.
 
-use sdfg_ir::{BlockKind, Diagnostic, NodeKind};
+use sdfg_ir::{BlockKind, DataKind, Diagnostic, NodeKind};
 use sdfg_text::excerpt::Excerpts;
 
 use super::arrange::{Figure, Fold};
@@ -32,7 +32,12 @@ fn description(tree: &Tree, Figure { item, label, .. }: &Figure) -> String {
         Subject::Node(within, node) => match (tree.accessed(*item), &within.state.flow[node].kind) {
             (Some((name, Some(data))), _) => {
                 let storage = tree.facts.storage(graph, name).map(|it| format!("\n{}, {}", it.value, it.reason));
-                excerpts.data(name, data) + &storage.unwrap_or_default()
+                let declaration = match data.kind {
+                    // Its declaration would spell out every member, for each of its nodes.
+                    DataKind::Structure { .. } | DataKind::Containers { .. } => format!("{name}: {}", data.dtype),
+                    _ => excerpts.data(name, data),
+                };
+                declaration + &storage.unwrap_or_default()
             }
             (_, NodeKind::Library(_) | NodeKind::Nested(_)) => excerpts.node(within.state, node),
             (_, NodeKind::Entry(_) | NodeKind::Tasklet(_)) => titled(&within.state.flow[node].label),

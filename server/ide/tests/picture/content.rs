@@ -144,12 +144,15 @@ fn long_text_is_shortened_and_whole_in_the_tooltip() {
     let sum = vec!["A[0]"; 150].join(" + ");
     let text = format!(
         "sdfg f(A: float64[1], {chosen}: float64[1], tmp1: float64) {{
-          transient {made}: float64
+          transient {made}, surface_albedo_0: float64
+          surface_albedo_0 = 1
           state {{ {made} = tmp1; {chosen}[0] = {made} }}
           A[0] = {sum}
         }}"
     );
-    for (name, short) in [(chosen, "thetemperatur…heatmosphere"), (made, "tmp2")] {
+    for (name, short) in
+        [(chosen, "thetemperatur…heatmosphere"), (made, "tmp2"), ("surface_albedo_0", "surface_albedo_0")]
+    {
         let access = shown(&text, name);
         assert!(access.lines == [short] && access.tooltip.contains(name), "{access:?}");
     }

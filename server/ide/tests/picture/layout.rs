@@ -105,6 +105,16 @@ fn an_entry_without_an_exit_and_an_exit_without_an_entry_are_drawn() {
 }
 
 #[test]
+fn an_edge_to_a_missing_node_marks_its_state() {
+    let mut json = Graph::new("g").data("A: float64[1]").then(State::of_tasklet(&[], "a = 1", &["a: A[0]"])).json();
+    json["nodes"][0]["edges"][0]["dst"] = "99".into();
+    let picture = whole(&json.to_string());
+    assert_tidy(&picture, true, "");
+    assert_eq!(counts(&picture), Counts { states: 1, accesses: 1, tasklets: 1, ..Counts::default() });
+    assert_eq!(picture.elements[1].severity, Some(sdfg_ir::Severity::Error));
+}
+
+#[test]
 fn control_flows_down_and_only_a_back_edge_up() {
     let text = "sdfg f(A: float64[1]) {
       set k = 0
