@@ -36,7 +36,7 @@ export async function showSource(graph: vscode.Uri): Promise<vscode.TextEditor> 
   const uri = documentFor(graph);
   await show(uri);
   const [editor] = visibleEditors(uri);
-  if (!editor) throw new Failure(`${nameOf(graph)} could not be opened as text; its tab says why.`);
+  if (!editor) throw new Failure(`${nameOf(graph)} could not be opened as text.`);
   return editor;
 }
 

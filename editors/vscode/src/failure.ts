@@ -23,7 +23,7 @@ export async function attempt(action: () => unknown): Promise<void> {
   }
 }
 
-async function report(error: unknown): Promise<void> {
+export async function report(error: unknown): Promise<void> {
   const remedies = error instanceof Failure ? error.remedies : {};
   const chosen = await vscode.window.showErrorMessage(sentence(messageOf(error)), ...Object.keys(remedies));
   if (chosen) await attempt(() => remedies[chosen]?.());

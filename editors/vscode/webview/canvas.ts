@@ -36,7 +36,7 @@ export class Canvas {
     this.elements = new Map(
       [...root.querySelectorAll<SVGElement>('.element')].map(element => [element.dataset.id ?? '', element]),
     );
-    this.viewport.picture = { width, height };
+    this.viewport.replacePicture({ width, height });
     if (isFirst) this.adapt();
     else this.apply();
 

@@ -3,7 +3,7 @@
 const MARGIN = 12;
 const MOST_SCALE = 4;
 /** Labels can still be read at this scale. */
-const LEGIBLE_SCALE = 0.65;
+const LEGIBLE_SCALE = 0.8;
 
 export interface Size {
   width: number;
@@ -27,10 +27,16 @@ export class Viewport {
     this.centre(this.fittingScale());
   }
 
-  /** The whole picture if it can be read that way, and else its top. */
+  /** The picture's top, in its whole width if it can be read that way. */
   start(): void {
-    this.centre(Math.min(1, Math.max(this.fittingScale(), LEGIBLE_SCALE)));
+    this.centre(Math.min(1, Math.max(this.scaleThatFits('width'), LEGIBLE_SCALE)));
     this.y = MARGIN;
+  }
+
+  /** A layout grows to both sides of its middle, so that stays in place. */
+  replacePicture(picture: Size): void {
+    this.x += ((this.picture.width - picture.width) * this.scale) / 2;
+    this.picture = picture;
   }
 
   pan(dx: number, dy: number): void {
@@ -47,13 +53,16 @@ export class Viewport {
     this.scale = scale;
   }
 
-  /** Leaves a box of the window alone if it is in view. One that is too large shows its start, where its label is. */
+  /** Centres a box of the window, unless it is in view. One that is too large shows its start, where its label is. */
   bringIntoView(box: Point & Size): void {
-    const shift = (start: number, length: number, room: number): number => {
-      if (length + 2 * MARGIN > room) return start >= 0 && start < room / 2 ? 0 : MARGIN - start;
-      return start >= 0 && start + length <= room ? 0 : (room - length) / 2 - start;
-    };
-    this.pan(shift(box.x, box.width, this.window.width), shift(box.y, box.height, this.window.height));
+    const along = (start: number, length: number, room: number): { isSeen: boolean; shift: number } =>
+      length + 2 * MARGIN > room
+        ? { isSeen: start >= 0 && start < room / 2, shift: MARGIN - start }
+        : { isSeen: start >= 0 && start + length <= room, shift: (room - length) / 2 - start };
+    const [x, y] = [along(box.x, box.width, this.window.width), along(box.y, box.height, this.window.height)];
+    if (x.isSeen && y.isSeen) return;
+    const fitsAcross = this.x >= 0 && this.x + this.picture.width * this.scale <= this.window.width;
+    this.pan(fitsAcross ? 0 : x.shift, y.shift);
   }
 
   get viewBox(): string {
@@ -61,8 +70,11 @@ export class Viewport {
   }
 
   private fittingScale(): number {
-    const room = (side: keyof Size): number => Math.max(1, this.window[side] - 2 * MARGIN) / this.picture[side];
-    return Math.min(room('width'), room('height'), 1.5);
+    return Math.min(this.scaleThatFits('width'), this.scaleThatFits('height'), 1.5);
+  }
+
+  private scaleThatFits(side: keyof Size): number {
+    return Math.max(1, this.window[side] - 2 * MARGIN) / this.picture[side];
   }
 
   private centre(scale: number): void {

@@ -136,10 +136,15 @@ export class GraphView {
 
   private async showSource(element: GraphElement | undefined, focus: boolean): Promise<void> {
     if (!element?.range) return;
-    this.ownSelection = toRange(element.range);
+    const { start, end } = (this.ownSelection = toRange(element.range));
     const viewColumn =
       this.panel.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Beside : vscode.ViewColumn.One;
-    await show(this.source, { viewColumn, selection: this.ownSelection, preserveFocus: !focus });
+    await show(this.source, { viewColumn, preserveFocus: !focus });
+    // The start is what is scrolled to: the end may be a thousand lines on.
+    for (const editor of visibleEditors(this.source)) {
+      editor.selection = new vscode.Selection(end, start);
+      editor.revealRange(new vscode.Range(start, start), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    }
   }
 
   private async save(): Promise<void> {

@@ -1,4 +1,4 @@
-// Marks, on the other side, what the cursor is on, and fades code that is out of date.
+// Marks, on the other side, what the cursor is on, and code that is out of date.
 
 import * as vscode from 'vscode';
 import { toRange } from '../editors';
@@ -8,8 +8,8 @@ import { linksFrom, linkTo } from './links';
 import { type Preview, sourceOfPreview } from './preview';
 
 const LINKED = {
-  backgroundColor: new vscode.ThemeColor('editor.findMatchHighlightBackground'),
-  overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.findMatchForeground'),
+  backgroundColor: new vscode.ThemeColor('editor.selectionHighlightBackground'),
+  overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.rangeHighlightForeground'),
 };
 
 export function linesOf(link: Link): vscode.Range {
@@ -20,6 +20,8 @@ export class Highlights implements vscode.Disposable {
   private readonly lines = vscode.window.createTextEditorDecorationType({ ...LINKED, isWholeLine: true });
   private readonly statement = vscode.window.createTextEditorDecorationType(LINKED);
   private readonly faded = vscode.window.createTextEditorDecorationType({ opacity: '0.5' });
+  /** The lens that says the same is seen only at the top of the code. */
+  private readonly notice = vscode.window.createStatusBarItem('preview', vscode.StatusBarAlignment.Left);
   private readonly listeners = [
     vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
       if (textEditor === vscode.window.activeTextEditor && this.find(textEditor.document.uri)) this.update();
@@ -30,9 +32,15 @@ export class Highlights implements vscode.Disposable {
     }),
   ];
 
-  constructor(private readonly find: (uri: vscode.Uri) => Preview | undefined) {}
+  constructor(private readonly find: (uri: vscode.Uri) => Preview | undefined) {
+    this.notice.name = 'SDFG Preview';
+    this.notice.text = '$(warning) The preview is out of date';
+    this.notice.command = 'workbench.actions.view.problems';
+    this.notice.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+  }
 
   update(): void {
+    let problem: string | undefined;
     for (const editor of vscode.window.visibleTextEditors) {
       const { uri, lineCount } = editor.document;
       const preview = this.find(uri);
@@ -40,12 +48,20 @@ export class Highlights implements vscode.Disposable {
       const ranges = preview ? this.linkedIn(uri, preview) : [];
       editor.setDecorations(isCode ? this.lines : this.statement, ranges);
       if (isCode) editor.setDecorations(this.faded, preview?.problem ? [new vscode.Range(0, 0, lineCount, 0)] : []);
-      if (ranges[0]) editor.revealRange(ranges[0], vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+      if (isCode) problem ??= preview?.problem;
+      if (ranges[0])
+        editor.revealRange(
+          ranges[0].with({ end: ranges[0].start }),
+          vscode.TextEditorRevealType.InCenterIfOutsideViewport,
+        );
     }
+    this.notice.tooltip = problem;
+    if (problem) this.notice.show();
+    else this.notice.hide();
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.lines, this.statement, this.faded, ...this.listeners).dispose();
+    vscode.Disposable.from(this.lines, this.statement, this.faded, this.notice, ...this.listeners).dispose();
   }
 
   /** What the cursor of the active editor stands for in the document `uri`. */

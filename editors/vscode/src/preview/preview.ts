@@ -44,7 +44,8 @@ export class Preview {
 
   /** Whether the links still point at the right places of the graph. */
   get isCurrent(): boolean {
-    return this.generatedFrom !== undefined && this.generatedFrom.document.version === this.generatedFrom.version;
+    const { document, version } = this.generatedFrom ?? {};
+    return document?.isClosed === false && document.version === version;
   }
 
   async loaded(): Promise<void> {

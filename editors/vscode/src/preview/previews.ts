@@ -37,6 +37,7 @@ export class Previews
       vscode.workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, this),
       vscode.languages.registerCodeLensProvider({ scheme: PREVIEW_SCHEME }, this),
       vscode.languages.registerDefinitionProvider({ scheme: PREVIEW_SCHEME }, this),
+      vscode.workspace.onDidOpenTextDocument(({ uri }) => this.bySource.get(uri.toString())?.refresher.request()),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         if (contentChanges.length > 0) this.bySource.get(document.uri.toString())?.refresher.request(TYPING_PAUSE_MS);
       }),

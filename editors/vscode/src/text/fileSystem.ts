@@ -1,6 +1,7 @@
 // The `sdfg-text` scheme: `x.sdfgz.sdfgt` is the text of `x.sdfgz`.
 
 import * as vscode from 'vscode';
+import { report } from '../failure';
 import { Refresher, TYPING_PAUSE_MS } from '../refresher';
 import type { Server } from '../server';
 import { fileOf, folderOf, isTextOfSavedGraph, nameOf, sameUri, TEXT_SCHEME } from '../uris';
@@ -40,7 +41,13 @@ export class TextFileSystem implements vscode.FileSystemProvider {
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     if (!isTextOfSavedGraph(uri)) return fs.readFile(fileOf(uri));
     await this.stat(uri);
-    return Buffer.from(await this.graph(uri).read().catch(reworded));
+    try {
+      return Buffer.from(await this.graph(uri).read());
+    } catch (error) {
+      // VS Code only says that the error was unexpected.
+      void report(error);
+      return reworded(error);
+    }
   }
 
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {

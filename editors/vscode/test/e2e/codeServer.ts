@@ -27,7 +27,7 @@ const SETTINGS = {
 
 export interface CodeServer {
   url: string;
-  /** Replaces the user's settings, other than those that every test needs. */
+  /** Replaces the machine's settings, which win over the user's. */
   configure(settings: object): Promise<void>;
   stop(): void;
 }
@@ -54,9 +54,12 @@ export async function startCodeServer(scratch: string): Promise<CodeServer> {
     XDG_DATA_HOME: join(scratch, 'data'),
   };
   const folders = ['--extensions-dir', join(scratch, 'extensions'), '--user-data-dir', join(scratch, 'user')];
-  const configure = (settings: object): Promise<void> =>
-    writeFile(join(scratch, 'user/User/settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
-  await mkdir(join(scratch, 'user/User'), { recursive: true });
+  const writeSettings = async (level: 'User' | 'Machine', settings: object): Promise<void> => {
+    await mkdir(join(scratch, 'user', level), { recursive: true });
+    await writeFile(join(scratch, 'user', level, 'settings.json'), JSON.stringify(settings));
+  };
+  const configure = (settings: object): Promise<void> => writeSettings('Machine', settings);
+  await writeSettings('User', SETTINGS);
   await configure({});
   const extensions = [fromEnvironment('VSIX'), await packageNeighbour(scratch)];
   await promisify(execFile)(program, [...folders, ...extensions.flatMap(file => ['--install-extension', file])], {

@@ -45,13 +45,7 @@ export const scenarios: Scenarios = {
     const editor = await ui.open(ODD_NAME);
     await ui.command('SDFG: Run');
     await ui.notification('Trust this workspace').getByRole('button', { name: 'Manage Trust' }).click();
-    await ui.page
-      .getByRole('button', { name: /^Trust/ })
-      .first()
-      .click();
-    await ui.status('Restricted Mode').waitFor({ state: 'detached' });
-    await ui.press('Escape');
-    await ui.open(ODD_NAME);
+    await ui.grantTrust();
     await editor.getByText('Run', { exact: true }).click();
     await ui.page.locator('.xterm-rows').getByText('Ran steps').waitFor();
   },

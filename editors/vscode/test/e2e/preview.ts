@@ -27,6 +27,7 @@ export const scenarios: Scenarios = {
     await ui.line(code, '429.5').waitFor();
     await ui.type(' * * ');
     await code.getByText('Out of date. Line 3').waitFor();
+    await ui.status('The preview is out of date').waitFor();
     await ui.line(code, '429.5').waitFor();
     await ui.press('Backspace', 'Backspace', 'Backspace', 'Backspace', 'Backspace');
     await code.getByText('Out of date').waitFor({ state: 'hidden' });

@@ -99,9 +99,6 @@ export const scenarios: Scenarios = {
 
   async 'a damaged file says what is wrong with it'({ ui }) {
     await ui.inExplorer('damaged.sdfgz').click();
-    await ui.page
-      .locator('.editor-placeholder-label-container')
-      .getByText(/There is no text.*gzip/)
-      .waitFor();
+    await ui.notification(/There is no text.*gzip/).waitFor();
   },
 };

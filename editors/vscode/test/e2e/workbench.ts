@@ -39,6 +39,7 @@ export class Workbench {
   /** Opens the list anew until it has the entry, as commands and files arrive after the window does. */
   private async quickOpen(query: string, label: string): Promise<void> {
     await eventually(async () => {
+      if (await this.quickInput.isVisible()) await this.press('Escape');
       await this.press('F1');
       await this.quickInput.locator('input').fill(query, { timeout: 3000 });
       await this.entry(label).click({ timeout: 3000 });
@@ -92,9 +93,8 @@ export class Workbench {
   }
 
   editor(name: string): Locator {
-    return this.page.locator(
-      `.editor-instance .monaco-editor[data-uri*="/${encodeURIComponent(name).replaceAll('(', '%28').replaceAll(')', '%29')}"]`,
-    );
+    const encoded = encodeURIComponent(name).replace(/['()]/g, sign => `%${sign.charCodeAt(0).toString(16)}`);
+    return this.page.locator(`.editor-instance .monaco-editor[data-uri*="/${encoded}"]`);
   }
 
   tab(name: string): Locator {
@@ -124,6 +124,16 @@ export class Workbench {
   async errors(count: number): Promise<void> {
     const label = count === 0 ? 'No Problems' : `Errors: ${count}`;
     await this.page.locator(`[id="status.problems"][aria-label^="${label}"]`).waitFor();
+  }
+
+  /** In the editor that manages trust, which a click beside it closes. */
+  async grantTrust(): Promise<void> {
+    await this.page
+      .getByRole('button', { name: /^Trust/ })
+      .first()
+      .click();
+    await this.status('Restricted Mode').waitFor({ state: 'detached' });
+    await this.page.locator('.monaco-modal-editor-block').click({ position: { x: 5, y: 200 } });
   }
 
   /** VS Code asks before it unloads edits that have no backup yet. A user would stay, and try again. */

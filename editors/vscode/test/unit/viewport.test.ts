@@ -25,7 +25,7 @@ test('zooming keeps the point under the pointer still, at the limit too', () => 
 
 test('only a box that is out of view moves the picture', () => {
   const view = viewportOf(400, 5000);
-  view.bringIntoView({ x: 10, y: 500, width: 100, height: 50 });
+  view.bringIntoView({ x: 10, y: 501, width: 100, height: 50 });
   assert.deepEqual([view.x, view.y], [0, 0]);
   view.bringIntoView({ x: 10, y: 2000, width: 100, height: 50 });
   assert.deepEqual([view.x, view.y], [0, 275 - 2000]);
