@@ -52,7 +52,7 @@ fn in_target(target: &Expr, visit: &mut Visit) {
 }
 
 /// What a statement assigns to and what it evaluates, without the statements within it.
-fn parts(statement: &Statement) -> (&[Expr], Option<&Expr>) {
+pub fn parts(statement: &Statement) -> (&[Expr], Option<&Expr>) {
     match &statement.kind {
         StatementKind::Assign { targets, value } => (targets, Some(value)),
         StatementKind::Update { target, value, .. } | StatementKind::For { target, iterable: value, .. } => {

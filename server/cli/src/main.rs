@@ -24,6 +24,10 @@ use clap::Parser;
 use crate::arguments::{Arguments, Command};
 use crate::terminal::Failure;
 
+/// Reading and checking make very many small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
     let worker = std::thread::Builder::new().stack_size(sdfg_formats::STACK_BYTES).spawn(|| execute(command));

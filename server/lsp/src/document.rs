@@ -1,7 +1,7 @@
 //! An open document, and the task that keeps its analysis up to date.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lsp_types::{Diagnostic, TextDocumentContentChangeEvent, Url};
 use sdfg_ide::Snapshot;
@@ -12,8 +12,9 @@ use crate::files::file_name;
 use crate::workspace::Workspace;
 use crate::{diagnostics, settings, work};
 
-/// The pause in typing after which analysis starts.
-const DEBOUNCE: Duration = Duration::from_millis(40);
+/// An analysis that takes longer waits for a pause in typing, since the next edit would have to wait for it.
+const SLOW: Duration = Duration::from_millis(250);
+const PAUSE: Duration = Duration::from_millis(100);
 
 /// One version of a document's text.
 pub struct Revision {
@@ -121,12 +122,13 @@ async fn follow(
 ) {
     loop {
         let revision = revisions.borrow_and_update().clone();
-        let (analyzed, readable) = (revision.clone(), readable.clone());
+        let (analyzed, readable, start) = (revision.clone(), readable.clone(), Instant::now());
+        // It is freed once the diagnostics are sent, as that takes time too.
+        let earlier = readable.borrow().clone();
+        let kept = earlier.clone();
         let found = work::run(move |_| {
-            let earlier = readable.borrow().clone();
             let snapshot = analyzed.analyze(earlier.as_deref());
             analyzed.snapshot.send_replace(Some(snapshot.clone()));
-            // Freeing the earlier graph takes time too, and belongs on this thread.
             drop(snapshot.graph().map(|_| readable.send_replace(Some(snapshot.clone()))));
             Ok(analyzed.diagnostics(&snapshot))
         });
@@ -135,17 +137,20 @@ async fn follow(
         let found = found.unwrap_or_else(|error| vec![diagnostics::failure(error.message.into())]);
         workspace.publish_settings(&revision.uri).await;
         workspace.publish_open(&revision, found).await;
-        drop(revision);
-        if next_pause(&mut revisions).await.is_err() {
+        tokio::task::spawn_blocking(move || drop((revision, kept)));
+        if next_edit(&mut revisions, start.elapsed() > SLOW).await.is_err() {
             return;
         }
     }
 }
 
-/// Waits for an edit, then for a pause. Fails once the document is closed.
-async fn next_pause(revisions: &mut watch::Receiver<Arc<Revision>>) -> Result<(), watch::error::RecvError> {
+/// Fails once the document is closed.
+async fn next_edit(
+    revisions: &mut watch::Receiver<Arc<Revision>>,
+    awaits_pause: bool,
+) -> Result<(), watch::error::RecvError> {
     revisions.changed().await?;
-    while let Ok(changed) = tokio::time::timeout(DEBOUNCE, revisions.changed()).await {
+    while awaits_pause && let Ok(changed) = tokio::time::timeout(PAUSE, revisions.changed()).await {
         changed?;
     }
     Ok(())

@@ -1,21 +1,41 @@
 //! Hovers, also while the text is broken or its analysis still runs.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position, Url};
 use sdfg_ide::Snapshot;
 use tower_lsp::jsonrpc::Result;
 
 use crate::buffer::Buffer;
-use crate::document::Document;
+use crate::document::{Document, Revision};
 use crate::query::PATIENCE;
 use crate::work;
 use crate::workspace::Workspace;
 
+/// In a text of more bytes, a hover on what the latest edits left alone does not wait for their analysis.
+const LONG_TEXT: usize = 64 << 10;
 const OUTDATED: &str = "\n\n*From before your latest edits.*";
 
 pub async fn answer(workspace: &Workspace, uri: &Url, position: Position) -> Result<Option<Hover>> {
     let Some(revision) = workspace.with(uri, Document::revision) else { return Ok(None) };
-    let current = revision.analyzed_within(PATIENCE).await.filter(|snapshot| snapshot.graph().is_some());
-    let earlier = workspace.with(uri, Document::readable).flatten();
+    let is_long_text =
+        |snapshot: &Snapshot| snapshot.source().tree().is_some() && revision.buffer.byte_count() > LONG_TEXT;
+    let waits = !workspace.with(uri, Document::readable).flatten().is_some_and(|earlier| is_long_text(&earlier));
+    if !waits && let Some(hover) = within(Duration::ZERO, workspace, revision.clone(), position).await? {
+        return Ok(Some(hover));
+    }
+    within(PATIENCE, workspace, revision, position).await
+}
+
+async fn within(
+    patience: Duration,
+    workspace: &Workspace,
+    revision: Arc<Revision>,
+    position: Position,
+) -> Result<Option<Hover>> {
+    let current = revision.analyzed_within(patience).await.filter(|snapshot| snapshot.graph().is_some());
+    let earlier = workspace.with(&revision.uri, Document::readable).flatten();
     work::run(move |_| {
         let offset = revision.buffer.offset(position);
         let markdown = match current {

@@ -9,6 +9,7 @@ use sdfg_ir::{
     BlockId, Callee, Expr, ExprKind, Function, GraphId, Name, NameMap, NodeId, NodeKind, Program, Range, Schedule,
 };
 
+#[derive(Clone)]
 pub(crate) struct Constants<'a> {
     program: &'a Program,
     facts: &'a Facts,

@@ -11,6 +11,7 @@ use crate::constants::Constants;
 /// How many places a message points to, where one mistake shows in many.
 pub(crate) const FURTHER_PLACES: usize = 8;
 
+#[derive(Clone)]
 pub(crate) struct InGraph<'a> {
     pub program: &'a Program,
     pub facts: &'a Facts,

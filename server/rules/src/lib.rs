@@ -36,11 +36,27 @@ pub fn check(program: &Program, facts: &Facts) -> Vec<Diagnostic> {
 
 /// Checks may rely on these values of the outermost graph's symbols.
 pub fn check_with(program: &Program, facts: &Facts, values: &NameMap<i64>) -> Vec<Diagnostic> {
-    let mut found = Vec::new();
     let graphs: Vec<_> = facts.graphs().iter().map(|&id| context::InGraph::new(program, facts, id, values)).collect();
-    for graph in &graphs {
+    let copies = graphs.clone();
+    // The two take about equally long.
+    std::thread::scope(|threads| {
+        let thread = std::thread::Builder::new().stack_size(sdfg_formats::STACK_BYTES);
+        let families = thread.spawn_scoped(threads, move || check_families(&copies));
+        let mut proved = Vec::new();
+        proofs::check(&graphs, values, &mut proved);
+        let mut found = match families {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => check_families(&graphs),
+        };
+        found.append(&mut proved);
+        found
+    })
+}
+
+fn check_families(graphs: &[context::InGraph]) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    for graph in graphs {
         registry::families().for_each(|family| (family.check)(graph, &mut found));
     }
-    proofs::check(&graphs, values, &mut found);
     found
 }

@@ -26,7 +26,7 @@ mod usage;
 mod wiring;
 
 pub use allow::{can_be_allowed, silence};
-pub use generated::is_generated_name;
+pub use generated::{is_generated_label, is_generated_name};
 pub use normalize::normalize;
 pub use print::{Style, excerpt, print};
 pub use read::{Reading, is_control, read};

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use sdfg_analysis::names::parts;
 use sdfg_formats::python;
-use sdfg_ir::{Expr, ExprKind, Generation, Name, Statement, StatementKind, TextRange};
+use sdfg_ir::{Expr, ExprKind, Generation, Name, StatementKind, TextRange};
 use sdfg_syntax::ast::{Broken, Code, Word};
 
 use super::resolver::Resolver;
@@ -24,22 +25,6 @@ fn placed(code: &Code, expr: &Expr) -> Expr {
     Expr::new(expr.map_children(|child| placed(code, child)).kind().clone(), in_file(code, expr.range()))
 }
 
-/// The targets and the values of one statement, without those of its body.
-fn parts(statement: &Statement) -> (Vec<&Expr>, Vec<&Expr>) {
-    match &statement.kind {
-        StatementKind::Assign { targets, value } => (targets.iter().collect(), vec![value]),
-        StatementKind::Update { target, value, .. } | StatementKind::For { target, iterable: value, .. } => {
-            (vec![target], vec![value])
-        }
-        StatementKind::Declare { target, value, .. } => (vec![target], value.iter().collect()),
-        StatementKind::Expr(value)
-        | StatementKind::Return(Some(value))
-        | StatementKind::If { condition: value, .. }
-        | StatementKind::While { condition: value, .. } => (Vec::new(), vec![value]),
-        _ => Default::default(),
-    }
-}
-
 impl Resolver<'_> {
     /// With `has_locals`, what it assigns is its own, unless it is a name of the current block.
     pub(super) fn python(&mut self, code: &Code, has_locals: bool) {
@@ -52,9 +37,9 @@ impl Resolver<'_> {
             if let StatementKind::Other(_) = statement.kind {
                 self.foreign(in_file(code, statement.range));
             }
-            let (targets, values) = parts(statement);
-            values.into_iter().for_each(|value| self.read(&placed(code, value)));
-            targets.into_iter().for_each(|target| self.assign_in_code(&placed(code, target), has_locals));
+            let (targets, value) = parts(statement);
+            value.into_iter().for_each(|value| self.read(&placed(code, value)));
+            targets.iter().for_each(|target| self.assign_in_code(&placed(code, target), has_locals));
         }
     }
 
