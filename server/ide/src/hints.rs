@@ -99,7 +99,7 @@ impl<'a> Finder<'a> {
                 match &state.flow[node].kind {
                     _ if !self.is_shown(self.snapshot.source().whole(state.flow[node].origin)) => {}
                     NodeKind::Entry(scope) => self.schedule(block, node, state.flow[node].origin, scope),
-                    NodeKind::Tasklet(_) => self.connectors(id, state, node, &types),
+                    NodeKind::Tasklet(_) => self.connectors(id, self.facts.paths(block), state, node, &types),
                     _ => {}
                 }
             }

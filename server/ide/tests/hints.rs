@@ -28,6 +28,11 @@ const GRAPHS: [&str; 4] = [
   set k‹: int64› = 1, half‹: float64› = 0.5, declared = 2
   set k = k + 1
   tasklet (a«: float32» = x[k], all«: pointer(int32)» = y, b: float64 = x[0]) -> (c‹: int32› = y[0] @dynamic) \"c = a + all[1] + b\"
+  dataflow {
+    first: tasklet () -> (passed‹: float32›) \"passed = 1\"
+    second: tasklet (got‹: float32›) -> (kept«: int32» = y[1]) \"kept = got\"
+    edge first.passed -> second.got: x[0]
+  }
 }",
     "sdfg zero(x: float64[K]) {
   map i in 0:K ‹@Sequential | @CPU_Multicore› { x[i] = 0 }

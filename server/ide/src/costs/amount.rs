@@ -43,7 +43,8 @@ impl Amount {
         let number = bound(given).zip(number(given));
         let doubt = |count: &Count| count.too_low.or(count.too_high);
         let formula = bound(symbolic).map(|bound| (bound, formula(symbolic)));
-        Amount { formula, number, doubt: doubt(given).or(doubt(symbolic)) }
+        let is_settled = number.is_some() && formula.is_none();
+        Amount { formula, number, doubt: doubt(given).or(doubt(symbolic).filter(|_| !is_settled)) }
     }
 
     /// The number with its unit, as in `at most 1.5 MiB`.

@@ -6,6 +6,9 @@ use sdfg_ir::poly::Op;
 
 use super::count::{Count, Product, Ratio, Value, Variable, gcd};
 
+/// A longer polynomial is not worth tidying.
+const MOST_PARTS: usize = 128;
+
 /// Its factors, and their weight.
 type Term = (Vec<Value>, Ratio);
 
@@ -51,7 +54,11 @@ fn monomials(value: &Value) -> Option<Vec<Term>> {
 
 /// With powers, and the highest first.
 fn expanded(value: &Value) -> String {
-    (value.is_sum() && value.is_plain()).then(|| monomials(value)).flatten().map_or_else(|| value.to_string(), written)
+    let is_short = value.parts(MOST_PARTS) <= MOST_PARTS;
+    (is_short && value.is_sum() && value.is_plain())
+        .then(|| monomials(value))
+        .flatten()
+        .map_or_else(|| value.to_string(), written)
 }
 
 /// With its guards as factors that are 1 or 0.
@@ -83,6 +90,7 @@ fn gathered(terms: &[Term]) -> Option<Term> {
         Some(rest.into_iter().product::<Value>() * whole)
     };
     shared.push(rests.into_iter().map(multiplied).sum::<Option<Value>>()?);
+    shared.last().filter(|sum| sum.parts(MOST_PARTS) <= MOST_PARTS)?;
     let mut term = (Vec::new(), Ratio(1, denominator));
     shared.into_iter().try_for_each(|factor| split(factor, &mut term))?;
     // Polynomials wrap at 64 bits.

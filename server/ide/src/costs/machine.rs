@@ -64,7 +64,7 @@ impl<'a> Machine<'a> {
     /// Whether one of a block's transitions is always taken.
     fn goes_on(&self, block: usize) -> bool {
         let conditions: Option<Vec<_>> = self.outgoing[block].iter().map(|(_, it)| it.condition.as_ref()).collect();
-        conditions.is_none_or(|all| matches!(all[..], [one, other] if excludes(one, other) || excludes(other, one)))
+        conditions.is_none_or(|all| matches!(all[..], [one, other] if are_opposites(one, other)))
     }
 
     /// Of a loop that only the test at its head ends. `changing` has a name for each assignment within it.
@@ -81,8 +81,12 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// Whether the first holds exactly where the second fails.
-fn excludes(one: &Expr, other: &Expr) -> bool {
+/// Whether one holds exactly where the other fails.
+fn are_opposites(one: &Expr, other: &Expr) -> bool {
+    negates(one, other) || negates(other, one)
+}
+
+fn negates(one: &Expr, other: &Expr) -> bool {
     match (one.kind(), other.kind()) {
         (ExprKind::Unary(UnaryOp::Not, negated), _) => negated == other,
         (ExprKind::Binary(op, a, b), ExprKind::Binary(opposite, c, d)) if a == c && b == d => {
@@ -151,7 +155,9 @@ impl<'a> Walker<'a> {
     fn leave(&mut self, exits: &[Link<'a>], is_only_way: bool) -> Tally {
         let mut tally = Tally::default();
         for (position, (_, exit)) in exits.iter().enumerate() {
-            let tested = exit.condition.iter().map(|it| self.control(it)).sum::<Tally>();
+            // The opposite of the first test needs no test of its own.
+            let is_opposite = |it: &Expr| exits[0].1.condition.as_ref().is_some_and(|first| are_opposites(it, first));
+            let tested = exit.condition.iter().filter(|it| !is_opposite(it)).map(|it| self.control(it)).sum::<Tally>();
             let assigned = exit.assignments.iter().map(|(_, value)| self.control(value)).sum::<Tally>();
             let is_taken = position == 0 && exit.condition.is_none();
             tally = tally + if position == 0 { tested } else { tested.at_most(CONDITION) };

@@ -9,6 +9,8 @@ const LARGE: i64 = 16;
 const HIGHEST_DEGREE: usize = 6;
 /// Sums without a closed form are added up term by term, for so many terms of a whole graph.
 const MOST_LISTED_TERMS: i64 = 20_000;
+/// Terms that still name other counters do not add up.
+const MOST_DIFFERENT_TERMS: usize = 8;
 const UNEVEN: &str = "the iterations of a loop differ in length";
 pub const FROM_DATA: &str = "a range depends on data";
 
@@ -158,7 +160,8 @@ impl Loops {
                 if has(&length, Role::Counter) || length.as_constant().is_some() {
                     guards.push(length.clone());
                 } else if !is_whole && !self.is_never_negative(&length) {
-                    length = Value::op(Op::Max, 0.into(), length);
+                    let is_empty = self.is_never_negative(&-length.clone());
+                    length = if is_empty { 0.into() } else { Value::op(Op::Max, 0.into(), length) };
                 }
                 total = total.plus(polynomial_sum(&self.guarded(&rest, &guards), &varying, counter, &first, &length));
             }
@@ -190,6 +193,9 @@ impl Loops {
         let mut total = Count::default();
         for offset in 0..length {
             total.add(product.map(|it| it.substitute(counter, &(first.clone() + offset))), Ratio(1, 1))?;
+            if total.terms.len() > MOST_DIFFERENT_TERMS {
+                return None;
+            }
         }
         Some(total)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use sdfg_analysis::Types;
+use sdfg_analysis::{Paths, Types};
 use sdfg_ir::{DType, Data, DataKind, GraphId, NodeId, Part, State, Storage, listed};
 use sdfg_syntax::ast::{Declaration, Definition};
 use sdfg_syntax::quoted_name;
@@ -27,7 +27,7 @@ impl Finder<'_> {
         self.push_type(name.range.end, dtype, reason, is_plain(&data.dtype));
     }
 
-    pub(super) fn connectors(&mut self, graph: GraphId, state: &State, id: NodeId, outer: &Types) {
+    pub(super) fn connectors(&mut self, graph: GraphId, paths: &Paths, state: &State, id: NodeId, outer: &Types) {
         let node = &state.flow[id];
         let inputs = state.in_edges(id).into_iter().map(|edge| (edge, &state.flow[edge].destination_connector, true));
         let outputs = state.out_edges(id).into_iter().map(|edge| (edge, &state.flow[edge].source_connector, false));
@@ -49,8 +49,11 @@ impl Finder<'_> {
             let data = memlet.data.as_ref().and_then(|data| self.program[graph].find_data(data));
             let is_value =
                 !memlet.dynamic && data.is_some_and(|it| matches!(it.kind, DataKind::Scalar | DataKind::Array));
+            // What goes straight to other code has no memory to point to.
+            let (source, destination) = paths.ends(state, edge);
+            let is_stored = state.flow[if is_input { source } else { destination }].access().is_some();
             let offset = self.snapshot.source().range(&node.origin.part(part)).end;
-            self.push_type(offset, &dtype, reason, is_value && is_plain(&dtype));
+            self.push_type(offset, &dtype, reason, is_value && is_stored && is_plain(&dtype));
         }
     }
 

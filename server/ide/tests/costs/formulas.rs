@@ -68,6 +68,10 @@ fn what_data_decides_is_a_bound_or_unknown() {
         ("map i in 0:N { if x[i] > 0 { x[i] = a * a } }", "at most 2 * N; 8 * N; at most 8 * N"),
         ("map i in 0:N { if x[i] > 0 { x[i] = a + a } else { x[i] = a - a } }", "2 * N; 8 * N; 8 * N"),
         ("for i in 0:N {\nx[i] = a\nif a > 0 { break }\n}", "0; 0; at most 8 * N"),
+        (
+            "state {}\ngoto on if x[0] > 0\ngoto off if not x[0] > 0\nstop\non: x = a\noff: y = a",
+            "1; 8; at most 4 * M + 8 * N",
+        ),
         ("if a > 0 { return }\nx = a", "0; 0; at most 8 * N"),
         ("y = a\nwhile x[0] > 0 { x[0] = x[0] - 1 }", "unknown; unknown; at least 4 * M"),
         ("set k = 1\nwhile k < N { x[k] = a; set k = 2 * k }", "0; 0; unknown"),
