@@ -1,6 +1,5 @@
-import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { ResponseError } from 'vscode-languageclient';
+import { LSPErrorCodes, ResponseError } from 'vscode-languageclient';
 import { documentFor, openDocument, show, toRange } from '../editors';
 import { Failure } from '../failure';
 import { refusedFor } from '../protocol';
@@ -29,14 +28,14 @@ export async function generate(server: Server, graph: vscode.Uri, target?: strin
   const { files } = await server
     .executeWithProgress(`Generating kernels for ${nameOf(graph)}`, 'sdfg.generate', request)
     .catch((error: unknown) => {
-      if (!(error instanceof ResponseError)) throw error;
+      if (!(error instanceof ResponseError) || error.code !== LSPErrorCodes.RequestFailed) throw error;
       const [first] = refusedFor(error);
       if (!first) {
         const advice = 'Make the output folder writable, or choose another.';
         throw new Failure(`${sentence(error.message)} ${advice}`, { 'Choose Folder': intoOtherFolder });
       }
       // The places are those of the graph as the server read it, unless sdfg.toml is what is wrong.
-      const isInText = openDocument(source) && error.message.includes(` in ${posix.basename(source.path)}:`);
+      const isInText = openDocument(source) && !error.message.includes(' in sdfg.toml:');
       throw new Failure(`${sentence(error.message)} Correct that, or choose another target, and generate again.`, {
         'Show Errors': async () => {
           await vscode.commands.executeCommand('workbench.actions.view.problems');

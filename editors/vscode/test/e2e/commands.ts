@@ -17,7 +17,7 @@ export const scenarios: Scenarios = {
   async 'an output folder that cannot be written leads to another'(session) {
     const { ui } = session;
     await mkdir(session.path('elsewhere'));
-    await (await ui.open('steps.sdfgt')).getByText('Generate kernels').click();
+    await ui.lens(await ui.open('steps.sdfgt'), 'Generate kernels').click();
     await ui.notification('steps.generated').getByRole('button', { name: 'Choose Folder' }).click();
     await ui.choosePath('Generate Into', session.path('elsewhere/'));
     await ui.editor('steps.cpp').waitFor();
@@ -46,7 +46,7 @@ export const scenarios: Scenarios = {
     await ui.command('SDFG: Run');
     await ui.notification('Trust this workspace').getByRole('button', { name: 'Manage Trust' }).click();
     await ui.grantTrust();
-    await editor.getByText('Run', { exact: true }).click();
+    await ui.lens(editor, 'Run').click();
     await ui.page.locator('.xterm-rows').getByText('Ran steps').waitFor();
   },
 

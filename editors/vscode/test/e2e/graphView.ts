@@ -20,7 +20,9 @@ const selected = (ui: Workbench): Locator => ui.webview.locator('.selected');
 export const scenarios: Scenarios = {
   async 'the graph view and the text select each other, and the view follows edits'({ ui }) {
     const svg = await showGraph(ui);
-    await tasklet(ui, '17.5').dblclick();
+    await tasklet(ui, '17.5').click();
+    await ui.editor('steps.sdfgt').locator('.selected-text').first().waitFor();
+    await ui.press('Enter');
     await ui.status(/Ln 2, Col \d+ \(\d+ selected\)/).waitFor();
     await ui.goTo(3, 27);
     await tasklet(ui, '42.5').and(selected(ui)).waitFor();
@@ -33,7 +35,7 @@ export const scenarios: Scenarios = {
     assert.ok(before && after && Math.hypot(after.x - before.x, after.y - before.y, after.height - before.height) < 1);
 
     await ui.goTo(3, 34);
-    await ui.type('N + ');
+    await ui.type('0, ');
     await svg.locator('.element.error').first().waitFor();
   },
 
@@ -65,10 +67,12 @@ export const scenarios: Scenarios = {
     });
   },
 
-  async 'the graph view follows the theme, and saves its picture'(session) {
+  async 'the graph view survives a reload, follows the theme, and saves its picture'(session) {
     const { ui, server } = session;
     const background = (await showGraph(ui)).locator('.background');
     const dark = await background.getAttribute('fill');
+    await ui.reload();
+    await background.waitFor();
     await server.configure({ 'workbench.colorTheme': 'Light Modern' });
     await eventually(async () => assert.notEqual(await background.getAttribute('fill'), dark));
     await ui.webview.getByRole('button', { name: 'Save SVG' }).click();

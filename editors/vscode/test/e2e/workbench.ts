@@ -36,26 +36,25 @@ export class Workbench {
     await this.page.keyboard.insertText(text);
   }
 
-  /** Opens the list anew until it has the entry, as commands and files arrive after the window does. */
-  private async quickOpen(query: string, label: string): Promise<void> {
-    await eventually(async () => {
-      if (await this.quickInput.isVisible()) await this.press('Escape');
-      await this.press('F1');
-      await this.quickInput.locator('input').fill(query, { timeout: 3000 });
-      await this.entry(label).click({ timeout: 3000 });
-    });
-  }
-
-  private entry(label: string): Locator {
-    return this.quickInput.locator('.label-name').getByText(label, { exact: true }).first();
-  }
-
-  async command(title: string): Promise<void> {
-    await this.quickOpen(`>${title}`, title);
+  /** By keyboard: the list reuses its rows, so a click can land on another entry. */
+  private async accept(label: string, prefix: string, timeout?: number): Promise<void> {
+    await this.quickInput.locator('input').fill(prefix + label, { timeout });
+    await this.quickInput.locator('.focused .label-name').getByText(label, { exact: true }).waitFor({ timeout });
+    await this.press('Enter');
   }
 
   async pick(label: string): Promise<void> {
-    await this.entry(label).click();
+    await this.quickInput.locator('.label-name').getByText(label, { exact: true }).first().waitFor();
+    await this.accept(label, '');
+  }
+
+  /** Opens the palette anew until it has the command, as extensions arrive after the window does. */
+  async command(title: string): Promise<void> {
+    await eventually(async () => {
+      if (await this.quickInput.isVisible()) await this.press('Escape');
+      await this.press('F1');
+      await this.accept(title, '>', 3000);
+    });
   }
 
   /** A menu ignores the mouse for a moment after it opens. */
@@ -103,6 +102,11 @@ export class Workbench {
 
   line(editor: Locator, text: string): Locator {
     return editor.locator('.view-line').filter({ hasText: text }).first();
+  }
+
+  /** A lens that is not a link is one from VS Code's cache, and does nothing. */
+  lens(editor: Locator, title: string): Locator {
+    return editor.locator('.codelens-decoration a').filter({ hasText: title });
   }
 
   async goTo(line: number, column: number): Promise<void> {
