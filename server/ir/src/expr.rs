@@ -127,7 +127,12 @@ impl Expr {
     }
 
     pub fn int(value: i64) -> Self {
-        ExprKind::Int(value.into(), None).into()
+        // Nearly every offset, stride and step is one of these.
+        thread_local!(static USUAL: [Expr; 2] = [0, 1].map(|value| ExprKind::Int(value, None).into()));
+        match value {
+            0 | 1 => USUAL.with(|usual| usual[value as usize].clone()),
+            _ => ExprKind::Int(value.into(), None).into(),
+        }
     }
 
     pub fn name(name: impl Into<Name>) -> Self {

@@ -2,20 +2,17 @@
 //!
 //! Division, remainders, minima and the like are atoms. Arithmetic wraps at 64 bits, as index arithmetic does.
 
+mod arithmetic;
 mod convert;
 mod display;
 mod prove;
 mod sign;
 
-use std::collections::BTreeMap;
-use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::Arc;
 
 pub use display::Notation;
 pub use prove::Bounds;
 
-/// Past this many terms and atoms a product stays factored, so that input cannot make a polynomial explode.
-const MOST_EXPANDED_PARTS: usize = 1024;
 const HIGHEST_EXPANDED_DEGREE: usize = 32;
 
 /// What a polynomial's variables are: names in a graph, ids in a kernel.
@@ -86,12 +83,15 @@ impl<V: Variable> Poly<V> {
     }
 
     fn from_terms(terms: impl IntoIterator<Item = (Vec<Atom<V>>, i64)>) -> Self {
-        let mut sums = BTreeMap::new();
-        for (atoms, coefficient) in terms {
-            let sum: &mut i64 = sums.entry(atoms).or_default();
-            *sum = sum.wrapping_add(coefficient);
-        }
-        Self { terms: sums.into_iter().filter(|(_, coefficient)| *coefficient != 0).collect() }
+        let mut terms = Vec::from_iter(terms);
+        terms.sort_by(|left, right| left.0.cmp(&right.0));
+        terms.dedup_by(|(atoms, coefficient), (kept, sum)| {
+            let is_like = atoms == kept;
+            *sum = sum.wrapping_add(if is_like { *coefficient } else { 0 });
+            is_like
+        });
+        terms.retain(|(_, coefficient)| *coefficient != 0);
+        Self { terms }
     }
 
     /// `left op right`, simplified.
@@ -106,6 +106,7 @@ impl<V: Variable> Poly<V> {
                 .and_then(|power| usize::try_from(power).ok())
                 .filter(|&power| power <= HIGHEST_EXPANDED_DEGREE)
                 .map(|power| std::iter::repeat_n(left.clone(), power).product()),
+            Op::TruncDiv | Op::FloorDiv if constant == Some(1) => return left,
             Op::TruncDiv | Op::FloorDiv => left.divided_exactly(&right),
             Op::TruncRem | Op::FloorRem => left.divided_exactly(&right).map(|_| 0.into()),
             Op::Min | Op::Max => (&left - &right)
@@ -253,93 +254,5 @@ impl<V: Variable> Poly<V> {
             }
         }
         count
-    }
-
-    fn degree(&self) -> usize {
-        self.terms.iter().map(|(atoms, _)| atoms.len()).max().unwrap_or(0)
-    }
-}
-
-impl<V> From<i64> for Poly<V> {
-    fn from(value: i64) -> Self {
-        Self { terms: if value == 0 { Vec::new() } else { vec![(Vec::new(), value)] } }
-    }
-}
-
-impl<V: Variable> Add for &Poly<V> {
-    type Output = Poly<V>;
-
-    fn add(self, other: Self) -> Poly<V> {
-        Poly::from_terms(self.terms.iter().chain(&other.terms).cloned())
-    }
-}
-
-impl<V: Variable> Sub for &Poly<V> {
-    type Output = Poly<V>;
-
-    fn sub(self, other: Self) -> Poly<V> {
-        let negated = other.terms.iter().map(|(atoms, coefficient)| (atoms.clone(), coefficient.wrapping_neg()));
-        Poly::from_terms(self.terms.iter().cloned().chain(negated))
-    }
-}
-
-impl<V: Variable> Mul for &Poly<V> {
-    type Output = Poly<V>;
-
-    fn mul(self, other: Self) -> Poly<V> {
-        let scales = self.as_constant().is_some() || other.as_constant().is_some();
-        let copies = |poly: &Poly<V>, by: &Poly<V>| poly.parts(MOST_EXPANDED_PARTS) * by.terms.len();
-        let explodes = copies(self, other) + copies(other, self) > MOST_EXPANDED_PARTS
-            || self.degree() + other.degree() > HIGHEST_EXPANDED_DEGREE;
-        if explodes && !scales {
-            return Poly::atom(Atom::Op(Op::Mul, Arc::new([self.clone(), other.clone()])));
-        }
-        Poly::from_terms(self.terms.iter().flat_map(|(left, a)| {
-            other.terms.iter().map(move |(right, b)| {
-                let mut atoms = [left.as_slice(), right].concat();
-                atoms.sort();
-                (atoms, a.wrapping_mul(*b))
-            })
-        }))
-    }
-}
-
-macro_rules! by_value {
-    ($($trait:ident $method:ident),+) => {$(
-        impl<V: Variable, R: Into<Poly<V>>> $trait<R> for Poly<V> {
-            type Output = Self;
-
-            fn $method(self, other: R) -> Self {
-                (&self).$method(&other.into())
-            }
-        }
-    )+};
-}
-
-by_value!(Add add, Sub sub, Mul mul);
-
-impl<V: Variable> From<&Poly<V>> for Poly<V> {
-    fn from(poly: &Poly<V>) -> Self {
-        poly.clone()
-    }
-}
-
-impl<V: Variable> Neg for Poly<V> {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        self * -1
-    }
-}
-
-impl<V: Variable> std::iter::Sum for Poly<V> {
-    fn sum<I: Iterator<Item = Self>>(polys: I) -> Self {
-        Self::from_terms(polys.flat_map(|poly| poly.terms))
-    }
-}
-
-impl<V: Variable> std::iter::Product for Poly<V> {
-    fn product<I: Iterator<Item = Self>>(polys: I) -> Self {
-        polys.reduce(|product, poly| product * poly).unwrap_or_else(|| 1.into())
     }
 }

@@ -22,6 +22,9 @@ impl Range {
 
     /// How many indices it holds, if its bounds are integer expressions. Negative where the bounds cross.
     pub fn count(&self) -> Option<Poly<Name>> {
+        if self.start == self.last && [&self.step, &self.tile].iter().all(|it| it.as_int() == Some(1)) {
+            return Poly::of_names(&self.start).map(|_| 1.into());
+        }
         let [start, last, step, tile] = [&self.start, &self.last, &self.step, &self.tile].map(Poly::of_names);
         Some(Poly::count(&start?, &last?, &step?) * tile?)
     }

@@ -40,7 +40,7 @@ fn is_sum(expr: &Expr) -> bool {
 }
 
 fn integer(value: i128) -> Expr {
-    ExprKind::Int(value, None).into()
+    i64::try_from(value).map_or_else(|_| ExprKind::Int(value, None).into(), Expr::int)
 }
 
 /// `None` after an overflow or a division by zero.
@@ -147,16 +147,22 @@ fn sum(terms: Vec<Term>) -> Option<Expr> {
     }))
 }
 
+/// Most operands are sizes of scalars, or other literals.
+fn combined(op: BinaryOp, left: &Expr, right: &Expr, fold: fn(i128, i128) -> Option<i128>) -> Expr {
+    let folded = left.as_int().zip(right.as_int()).and_then(|(left, right)| fold(left, right));
+    folded.filter(|value| *value >= 0).map_or_else(|| tidy(&Expr::binary(op, left.clone(), right.clone())), integer)
+}
+
 pub fn add(left: &Expr, right: &Expr) -> Expr {
-    tidy(&Expr::binary(BinaryOp::Add, left.clone(), right.clone()))
+    combined(BinaryOp::Add, left, right, i128::checked_add)
 }
 
 pub fn subtract(left: &Expr, right: &Expr) -> Expr {
-    tidy(&Expr::binary(BinaryOp::Sub, left.clone(), right.clone()))
+    combined(BinaryOp::Sub, left, right, i128::checked_sub)
 }
 
 pub fn multiply(left: &Expr, right: &Expr) -> Expr {
-    tidy(&Expr::binary(BinaryOp::Mul, left.clone(), right.clone()))
+    combined(BinaryOp::Mul, left, right, i128::checked_mul)
 }
 
 pub fn shifted(expr: &Expr, by: i64) -> Expr {

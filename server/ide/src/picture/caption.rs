@@ -2,7 +2,6 @@
 
 use sdfg_ir::*;
 use sdfg_text::excerpt::{Excerpts, wcr_attribute};
-use sdfg_text::is_generated_name;
 
 use super::code::{self, place};
 use super::text::{Line, Tone, fitted};
@@ -28,9 +27,7 @@ impl Caption {
     }
 
     fn heading(keyword: &str, label: &str) -> Caption {
-        // Such as `MapState` and `block`.
-        let only_says_what_it_is = ["state", "block"].iter().any(|word| label.to_lowercase().ends_with(word));
-        let name = if only_says_what_it_is || is_generated_name(label) { "" } else { label };
+        let name = if sdfg_text::is_generated_label(label) { "" } else { label };
         Caption::new(format!("{keyword} {name}").trim_end().into(), Tone::Heading)
     }
 

@@ -60,6 +60,9 @@ type Leaf<'a, V> = dyn FnMut(&Expr) -> Option<Poly<V>> + 'a;
 impl<V: Variable> Poly<V> {
     /// `leaf` gives the value of names, and of anything else that is not integer arithmetic, such as `A[i]`.
     pub fn from_expr(expr: &Expr, leaf: &mut Leaf<V>) -> Option<Self> {
+        if let ExprKind::Int(value, _) = expr.kind() {
+            return i64::try_from(*value).ok().map(Self::from);
+        }
         Some(fraction(expr, leaf)?.truncated())
     }
 

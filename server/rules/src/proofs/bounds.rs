@@ -5,7 +5,7 @@ use sdfg_ir::poly::Poly;
 use sdfg_ir::{BlockId, Data, DataKind, Diagnostic, EdgeId, Graph, Name, Part, Subset, rule};
 
 use super::extremes::{End, extremes};
-use super::trace::{DataId, Elements, Touch, Trace};
+use super::trace::{DataId, Elements, FrameId, Touch, Trace, Value};
 use crate::context::{InGraph, InState};
 
 rule! {
@@ -22,6 +22,8 @@ rule! {
 }
 
 type Path = (BlockId, EdgeId);
+/// The spans that are not found outside an extent in a frame. Statements of one loop mostly share their indices.
+type Within<'t> = FxHashSet<(FrameId, [&'t Value; 3], Option<&'t Value>)>;
 
 /// Gives the data that was reported.
 pub(super) fn check(graphs: &[InGraph], trace: &Trace, found: &mut Vec<Diagnostic>) -> FxHashSet<DataId> {
@@ -39,10 +41,12 @@ pub(super) fn check(graphs: &[InGraph], trace: &Trace, found: &mut Vec<Diagnosti
             }
         }
     }
-    let mut reported = FxHashSet::default();
+    let (mut reported, mut within) = (FxHashSet::default(), Within::default());
     for touch in trace.touches.iter().filter(|touch| touch.is_certain && !allows_it(touch)) {
         let behind = touch.root.as_ref().filter(|root| root.id != touch.own.id);
-        let Some(diagnostic) = [&touch.own].into_iter().chain(behind).find_map(|it| beyond(trace, touch, it)) else {
+        let Some(diagnostic) =
+            [&touch.own].into_iter().chain(behind).find_map(|it| beyond(trace, touch, it, &mut within))
+        else {
             continue;
         };
         if reported.insert(touch.place.clone()) {
@@ -80,17 +84,20 @@ fn with_shape(diagnostic: Diagnostic, name: &Name, data: &Data) -> Diagnostic {
     diagnostic.label(data.origin.part(Part::Shape), shape)
 }
 
-fn beyond(trace: &Trace, touch: &Touch, elements: &Elements) -> Option<Diagnostic> {
+fn beyond<'t>(trace: &Trace, touch: &Touch, elements: &'t Elements, within: &mut Within<'t>) -> Option<Diagnostic> {
     let (name, layout) = (&elements.id.1, &elements.layout);
-    let mut sides =
-        (0..elements.spans.len()).flat_map(|dimension| [End::Least, End::Greatest].map(|end| (dimension, end)));
-    sides.find_map(|(dimension, end)| {
-        let outside = if end == End::Least { (-1).into() } else { layout.extents[dimension].clone()? };
-        let mut candidates = extremes(trace, elements.spans[dimension].as_ref()?, end, touch.frame).into_iter();
-        let extreme = candidates.find(|it| {
-            trace.is_never_negative(&end.excess(&it.value, &outside), 1)
-                && it.is_reached(trace, touch.frame, &elements.spans)
-        })?;
+    elements.spans.iter().enumerate().find_map(|(dimension, span)| {
+        let (span, extent) = (span.as_ref()?, layout.extents[dimension].as_ref());
+        let key = Some((touch.frame, span.parts(), extent)).filter(|key| !within.contains(key))?;
+        let outside = [(End::Least, Some(&(-1).into())), (End::Greatest, extent)].map(|(end, limit)| {
+            let mut candidates = limit.map(|_| extremes(trace, span, end, touch.frame)).unwrap_or_default();
+            candidates
+                .retain(|it| limit.is_some_and(|limit| trace.is_never_negative(&end.excess(&it.value, limit), 1)));
+            candidates.into_iter().map(move |extreme| (end, extreme))
+        });
+        within.extend(outside.iter().all(|side| side.len() == 0).then_some(key));
+        let (end, extreme) =
+            outside.into_iter().flatten().find(|(_, it)| it.is_reached(trace, touch.frame, &elements.spans))?;
         let index = trace.show(&(&extreme.value - layout.offsets[dimension].as_ref()?));
         let message = format!(
             "{} is `{index}`{}, {} of `{name}`",
@@ -141,15 +148,16 @@ fn refusal<'a>(state: &InState<'a>, id: EdgeId) -> Option<(&'a Name, Diagnostic)
         let is_comparable = subset.rank() == data.rank() && !matches!(data.kind, DataKind::Unknown(_));
         subset.0.iter().enumerate().filter(|_| is_comparable).find_map(|(dimension, range)| {
             let offset = Poly::of_names(&data.offset[dimension])?;
-            let (end, index) =
-                [(End::Least, &range.start), (End::Greatest, &range.last)].into_iter().find_map(|(end, index)| {
-                    let index = Poly::of_names(index)?;
-                    let excess = match end {
-                        End::Least => -(&index + &offset) - 1,
-                        End::Greatest => &index + &offset - Poly::of_names(&data.shape[dimension])?,
-                    };
-                    is_evidently_not_negative(state.graph, &excess).then_some((end, index))
-                })?;
+            let start = Poly::of_names(&range.start);
+            let last = if range.last == range.start { start.clone() } else { Poly::of_names(&range.last) };
+            let (end, index) = [(End::Least, start), (End::Greatest, last)].into_iter().find_map(|(end, index)| {
+                let index = index?;
+                let excess = match end {
+                    End::Least => -(&index + &offset) - 1,
+                    End::Greatest => &index + &offset - Poly::of_names(&data.shape[dimension])?,
+                };
+                is_evidently_not_negative(state.graph, &excess).then_some((end, index))
+            })?;
             let message = format!("{} is `{index}`, {} of `{name}`", which_index(data, dimension), side(end));
             let diagnostic = Diagnostic::new(&OUT_OF_BOUNDS, edge.origin.part(part.clone()), message);
             Some((name, with_shape(diagnostic, name, data).help(advice(end))))
