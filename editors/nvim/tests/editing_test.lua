@@ -73,10 +73,12 @@ end
 T["hints and lenses show, and follow the options"] = function()
   local editor = Editor.editing("a.sdfgt", graphs.SCALE)
   editor:shows("CPU_Heap")
+  editor:shows("bytes moved")
   editor:shows("Generate kernels")
-  editor:type(":lua require('sdfg').setup({ inlay_hints = { storage = false } })<CR>")
-  editor:shows("CPU_Heap", expect.lacks)
+  editor:type(":lua require('sdfg').setup({ inlay_hints = { storage = false }, lenses = { costs = false } })<CR>")
+  editor:shows("bytes moved", expect.lacks)
   editor:shows("CPU_Multicore")
+  editor:shows("CPU_Heap", expect.lacks)
 end
 
 T["the lenses generate and run"] = function()

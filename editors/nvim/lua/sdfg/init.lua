@@ -55,7 +55,7 @@ local function add_autocommands(group)
   on("LspAttach", "*", function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
     if client and client.name == "sdfg" then
-      require("sdfg.lenses").show(client, event.buf)
+      require("sdfg.lenses").show(event.buf)
     end
   end)
 end

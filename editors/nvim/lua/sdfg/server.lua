@@ -58,6 +58,7 @@ function M.reconfigure()
   for _, client in ipairs(vim.lsp.get_clients({ name = "sdfg" })) do
     client.settings = { sdfg = M.settings() }
     client:notify("workspace/didChangeConfiguration", { settings = client.settings })
+    vim.iter(pairs(client.attached_buffers)):each(require("sdfg.lenses").refresh)
   end
 end
 
@@ -105,7 +106,7 @@ function M.start(buffer)
   if problem then
     return nil, problem
   end
-  local config = vim.deepcopy(vim.lsp.config.sdfg)
+  local config = vim.deepcopy(assert(vim.lsp.config.sdfg, "lsp/sdfg.lua is missing"))
   config.root_dir = vim.fs.root(paths.file_of(buffer), config.root_markers)
   client = vim.lsp.get_client_by_id(vim.lsp.start(config, { attach = false }) or -1)
   if not client then
