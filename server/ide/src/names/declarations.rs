@@ -45,7 +45,15 @@ impl<'a> Resolver<'a> {
         declared.concat()
     }
 
+    /// Data with a constant's name holds that constant.
     fn declare_one(&mut self, word: &Word, keyword: Option<Declared>, data: NameKind) -> Id {
+        let namesake = self.names.blocks[self.block].names.get(&word.name).map(|known| known.0);
+        let entity = self.declare_by_keyword(word, keyword, data);
+        namesake.into_iter().for_each(|namesake| self.link(entity, namesake, true));
+        entity
+    }
+
+    fn declare_by_keyword(&mut self, word: &Word, keyword: Option<Declared>, data: NameKind) -> Id {
         if !matches!(keyword, Some(Declared::Symbol | Declared::Const)) {
             return self.declare(word, data, Access::Neither);
         }

@@ -115,8 +115,11 @@ impl<'a> Resolver<'a> {
                 match (name, value.kind()) {
                     ("dtype" | "connector", _) => _ = self.dtype(value),
                     ("other", ExprKind::Subscript(_, ranges)) => ranges.iter().for_each(|range| self.read(range)),
+                    ("wcr", ExprKind::Name(..)) => {}
                     _ if WORDS.contains(&name) => {}
-                    (_, ExprKind::Str(_)) if CODE.contains(&name) || key.is_empty() => self.foreign(value.range()),
+                    (_, ExprKind::Str(_)) if CODE.contains(&name) || matches!(key, "" | "string_data") => {
+                        self.foreign(value.range())
+                    }
                     _ if SIZES.contains(&name) || key == "depth" => self.read(value),
                     _ if CODE.contains(&name) => {}
                     _ => _ = self.expression(value, Access::Neither, Certainty::Likely),

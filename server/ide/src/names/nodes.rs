@@ -7,6 +7,7 @@ use sdfg_syntax::ast::{self, Operand, Ports, Statement, StatementKind as Kind, W
 
 use super::resolver::Resolver;
 use super::{Access, Certainty, Id, NameKind};
+use crate::scan::slice;
 
 /// What the edges of a state can name. They are walked last, as they reach into its maps.
 #[derive(Default)]
@@ -16,6 +17,8 @@ pub struct Wiring<'a> {
     blocks: HashMap<Id, (usize, Option<usize>)>,
     /// The innermost block with a node such as `A'1`.
     picks: HashMap<Name, usize>,
+    /// While edges are walked: the data that the state's maps declare.
+    pub inner_data: HashMap<Name, Id>,
     edges: Vec<(&'a Statement, usize)>,
     exits: Vec<&'a Word>,
 }
@@ -27,8 +30,14 @@ fn both(ports: &Ports) -> impl Iterator<Item = (&Operand, Access)> {
 
 impl<'a> Resolver<'a> {
     pub(super) fn in_state(&mut self, walk: impl FnOnce(&mut Self)) {
-        let outer = std::mem::take(&mut self.wiring);
+        let (outer, first_block) = (std::mem::take(&mut self.wiring), self.names.blocks.len());
         walk(self);
+        if !self.wiring.edges.is_empty() {
+            let (blocks, entities) = (&self.names.blocks, &self.names.entities);
+            let own = blocks[first_block..].iter().filter(|block| block.graph == blocks[self.block].graph);
+            let data = own.flat_map(|block| &block.names).filter(|(_, known)| entities[known.0].kind.is_data());
+            self.wiring.inner_data = data.map(|(name, known)| (name.clone(), known.0)).collect();
+        }
         for (edge, block) in std::mem::take(&mut self.wiring.edges) {
             self.edge(edge, block);
         }
@@ -123,11 +132,16 @@ impl<'a> Resolver<'a> {
         for (memlets, access) in [(&scope.reads, Access::Read), (&scope.writes, Access::Write)] {
             memlets.iter().for_each(|memlet| _ = self.operand(memlet, access));
         }
+        // A pipeline defines names that are made of its counters', such as `__ij_init`.
+        let flat = scope.dimensions.iter().fold(String::from("__"), |flat, (word, _)| flat + &word.name);
+        let is_spelt = scope.kind == ast::ScopeKind::Pipeline && slice(self.text, statement.range).contains(&flat);
+        let certainty = if is_spelt { Certainty::Foreign } else { Certainty::Sure };
         let walk = |resolver: &mut Self| {
             connectors.iter().for_each(|&connector| resolver.make_known(connector, 0));
             for (word, range) in &scope.dimensions {
                 resolver.read(range);
                 resolver.counter(word);
+                resolver.names.mentions.last_mut().into_iter().for_each(|declared| declared.certainty = certainty);
             }
             for iterators in statement.attributes.iter().filter(|attribute| attribute.name == "iterators") {
                 for (name, _) in &iterators.keywords {

@@ -111,7 +111,7 @@ impl<'a> Resolver<'a> {
     pub fn lookup(&mut self, name: &Name) -> Id {
         match self.find(name) {
             Some((entity, is_own)) if is_own || self.names.entities[entity].kind.is_data() => entity,
-            _ => self.symbol(name),
+            _ => self.wiring.inner_data.get(name).copied().unwrap_or_else(|| self.symbol(name)),
         }
     }
 
@@ -199,7 +199,7 @@ impl<'a> Resolver<'a> {
 fn drop_mere_words(names: &mut Names) {
     let is_real = |mention: &&Mention| {
         let Entity { name, declaration, .. } = &names.entities[mention.entity];
-        mention.certainty == Certainty::Sure && (declaration.is_some() || named_constant(name).is_none())
+        declaration.is_some() || mention.certainty == Certainty::Sure && named_constant(name).is_none()
     };
     let real = names.mentions.iter().filter(is_real).map(|mention| mention.entity).collect();
     let real: HashSet<Id> = reached(real, names.ties()).into_iter().collect();

@@ -49,6 +49,20 @@ fn attributes_follow() {
 }
 
 #[test]
+fn what_frontends_write_follows() {
+    renames("sdfg g(A: float64[N], «|sum»: float64[1]) { library Reduce(A) -> («sum») @wcr(sum) }");
+    renames("sdfg g(A: float64[1]) { const «c»: float64 = 1.0; transient «c»: float64; A[0] = «|c» }");
+    renames(
+        "sdfg g(A: float64[3], B: float64[3]) { state {
+          m: map i in 0:1 { transient «|t»: float64[3]; copy «t»'1 -> B }
+          edge A'1 -> m.IN_1: «t»
+          edge m.OUT_1 -> «t»'1: «t»
+        } }",
+    );
+    refuses("sdfg g() { pipeline |i in 0:4, j in 0:4 { tasklet cpp \"f(__ij_init);\" } }", "k", "C++");
+}
+
+#[test]
 fn a_name_that_needs_quotes_gets_them() {
     let case = Case::valid("sdfg g(|A: float64[1]) { A[0] = 1 }");
     for name in ["in", "`in`"] {
