@@ -10,10 +10,12 @@ use crate::names::{self, Owner};
 
 /// How many arcs away a difference still tells two elements apart.
 const MOST_ROUNDS: usize = 48;
+/// The same within one state. It is fixed, as the colours would else depend on when other states have settled.
+const ROUNDS_IN_STATE: usize = 12;
 
-/// The colours of an element: of itself, with its neighbours, and with all in reach. They are compared in this order,
-/// so that an edit far away seldom moves a statement.
-type Colours = [u64; 3];
+/// The colours of an element: of itself, with its neighbours, with those near it in its state, and with all in reach.
+/// They are compared in this order, so that an edit far away seldom moves a statement.
+type Colours = [u64; 4];
 
 /// The same graph, arranged so that its plain text does not depend on the order in which it was built.
 pub fn canonical(original: &Program) -> Program {
@@ -49,22 +51,27 @@ pub fn canonical(original: &Program) -> Program {
 }
 
 fn colours(model: &Model) -> Vec<Colours> {
-    let arcs = model.arcs(|_| true);
-    let mut colours: Vec<Colours> = model.colours().into_iter().map(|own| [own; 3]).collect();
-    let mut classes = 0;
-    for round in 0..MOST_ROUNDS {
-        let refined = |(own, arcs): (&Colours, &Vec<(u64, usize)>)| {
-            let around = arcs.iter().map(|&(role, other)| hash((role, colours[other][2]))).fold(0, u64::wrapping_add);
-            let next = hash((own[2], around));
-            [own[0], if round == 0 { next } else { own[1] }, next]
-        };
-        colours = colours.iter().zip(&arcs).map(refined).collect();
-        let found = colours.iter().map(|it| it[2]).collect::<FxHashSet<_>>().len();
+    let (arcs, own) = (model.arcs(|_| true), model.colours());
+    // `seen` gives the colour that an element shows to its neighbours.
+    let refined = |colours: &[u64], seen: &dyn Fn(usize) -> u64| -> Vec<u64> {
+        let around =
+            |arcs: &[(u64, usize)]| arcs.iter().map(|&(role, it)| hash((role, seen(it)))).fold(0, u64::wrapping_add);
+        colours.iter().zip(&arcs).map(|(colour, arcs)| hash((colour, around(arcs)))).collect()
+    };
+    let near = refined(&own, &|other| own[other]);
+    let is_dataflow = |element: usize| matches!(model.elements[element].place, Place::Node(..) | Place::Edge(..));
+    let in_state = (0..ROUNDS_IN_STATE).fold(near.clone(), |colours, _| {
+        refined(&colours, &|other| if is_dataflow(other) { colours[other] } else { own[other] })
+    });
+    let (mut far, mut classes) = (near.clone(), 0);
+    for _ in 1..MOST_ROUNDS {
+        let found = far.iter().collect::<FxHashSet<_>>().len();
         if std::mem::replace(&mut classes, found) == found {
             break;
         }
+        far = refined(&far, &|other| far[other]);
     }
-    colours
+    (0..own.len()).map(|element| [own[element], near[element], in_state[element], far[element]]).collect()
 }
 
 /// Each result after all that it needs. Results go by their names, which a changed bound leaves alone.

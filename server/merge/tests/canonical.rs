@@ -35,3 +35,15 @@ fn a_changed_bound_changes_one_line() {
         assert_eq!(text("N").lines().zip(text(bound).lines()).filter(|(old, new)| old != new).count(), 1, "{bound}");
     }
 }
+
+#[test]
+fn an_edit_moves_no_statement_of_another_state() {
+    let text = |value: usize| {
+        let alike =
+            "transient x_1, y_2: float64\ndataflow { x_1 := (A[0] + 1) * (A[1] + 2); y_2 := (A[0] + 3) * (A[1] + 4) }";
+        canonical(&format!("A[0] = {value}\n{alike}\nif x_1 > y_2 {{ B[0] = 1 }}"))
+    };
+    for value in 1..20 {
+        assert_eq!(text(0).lines().zip(text(value).lines()).filter(|(old, new)| old != new).count(), 1, "{value}");
+    }
+}
