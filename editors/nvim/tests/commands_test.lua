@@ -71,7 +71,7 @@ T["a built plugin is healthy, and has help for each command"] = function()
   expect.lacks(health, "ERROR")
   expect.lacks(health, "WARNING")
   local commands = editor:get("vim.fn.getcompletion('Sdfg', 'command')")
-  expect.equal(#commands, 4)
+  expect.equal(#commands, 6)
   for _, command in ipairs(commands) do
     editor:type(":help :" .. command .. "<CR>")
     expect.contains(editor:get("vim.fn.getline('.')"), "*:" .. command .. "*")

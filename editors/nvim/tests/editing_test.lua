@@ -31,6 +31,24 @@ T["a storage mistake is seen, explained and fixed, and the kernels are generated
   expect.contains(editor:get("vim.fn.execute('clist')"), "double.generated/double.h")
 end
 
+T["an array's writes are listed apart from its reads, and it is renamed"] = function()
+  local text = "sdfg g(A: float64[4]) {\n  A[0] = 1\n  nested () -> (row = A) {\n    row[1] = row[0]\n  }\n}\n"
+  local editor = Editor.editing("a.sdfgt", text)
+  local places = "vim.tbl_map(function(it) return { it.lnum, it.col } end, vim.fn.getqflist())"
+  for command, expected in pairs({ Writes = { { 2, 3 }, { 3, 23 }, { 4, 5 } }, Reads = { { 4, 14 } } }) do
+    editor:go_to("A")
+    editor:type((":Sdfg%s<CR>:cclose<CR>"):format(command))
+    expect.soon(function()
+      expect.equal(editor:get(places), expected)
+    end)
+  end
+  editor:go_to("A")
+  editor:type(":lua vim.lsp.buf.rename('field')<CR>")
+  expect.soon(function()
+    expect.equal(editor:text(), (text:gsub("A", "field")))
+  end)
+end
+
 T["text is highlighted, with embedded code, and folds"] = function()
   local tasklet = '  tasklet opencl (a = A[0]) -> (b = B[0]) "b = sizeof(a);"\n}\n'
   local editor = Editor.editing("a.sdfgt", graphs.SCALE:gsub("}\n$", tasklet) .. "")

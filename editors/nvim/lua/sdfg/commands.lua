@@ -86,6 +86,12 @@ function M.add()
     end
   end, { desc = "Compile and run the graph", nargs = "*", complete = "file" })
 
+  for name, kind in pairs({ SdfgReads = "reads", SdfgWrites = "writes" }) do
+    add(name, function()
+      require("sdfg.accesses").list(vim.api.nvim_get_current_buf(), kind)
+    end, { desc = ("List the %s of the name under the cursor"):format(kind) })
+  end
+
   add("SdfgText", text, { desc = "Show a saved graph as text", nargs = "?", complete = "file" })
 end
 
