@@ -33,10 +33,8 @@ pub struct Link {
 impl Snapshot {
     /// What [`Self::generate`] gives, without the runtime. The kernel comes first.
     pub fn preview(&self, options: &Options) -> Result<Vec<Listing>, Vec<Diagnostic>> {
-        // It alone knows which graphs must be refused, and says so sooner without the optimizations.
-        self.generate(&Options { optimize: false, ..options.clone() }).or_else(|_| self.generate(options))?;
-        let (program, facts) = self.graph().ok_or_else(Vec::new)?;
-        let (generated, mut traces) = sdfg_codegen::generate_traced(program, facts, options)?;
+        let (generated, mut traces) =
+            self.generate_with(|program, facts| sdfg_codegen::generate_traced(program, facts, options))?;
         let listing = |File { path, text }| {
             let language = if path.ends_with(".txt") {
                 "cmake"

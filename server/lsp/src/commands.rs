@@ -1,5 +1,6 @@
 //! `workspace/executeCommand`: on the unsaved buffer if the document is open, else on its file.
 
+mod code;
 mod failure;
 mod generate;
 mod graph;
@@ -110,6 +111,17 @@ async fn check(workspace: &Workspace, Subject { uri }: Subject) -> Result<()> {
         workspace.publish_closed(uri, found.await?).await;
     }
     Ok(())
+}
+
+/// The newest revision of an open document, once its own task has analyzed it: a view asks after each edit, and must
+/// not start an analysis each time.
+async fn settled(workspace: &Workspace, uri: &Url) -> Option<Arc<Revision>> {
+    loop {
+        let (revision, analysis) = workspace.with(uri, |document| (document.revision(), document.analysis()))?;
+        if analysis.await.is_some() || Arc::ptr_eq(&revision, &workspace.with(uri, Document::revision)?) {
+            return Some(revision);
+        }
+    }
 }
 
 /// The request fails if the file cannot be read; bytes that are no text are a finding about the file.

@@ -3,17 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use lsp_types::Url;
-use sdfg_codegen::Options;
+use sdfg_ide::Snapshot;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
-use super::failure::{Refusal, failed};
+use super::code::CodeRequest;
+use super::failure::failed;
 use super::{WRITING, analyze};
 use crate::document::Document;
-use crate::files::{file_name, graph_path, local_path};
-use crate::preferences::target_named;
-use crate::settings::SettingsFile;
+use crate::files::{graph_path, local_path};
 use crate::work;
 use crate::workspace::Workspace;
 
@@ -26,23 +25,13 @@ pub struct Generate {
 }
 
 pub async fn generate(workspace: &Workspace, Generate { uri, target, output_dir }: Generate) -> Result<Value> {
-    let target = target.map(|name| target_named(&name)).transpose().map_err(Error::invalid_params)?;
+    let request = CodeRequest::new(uri.clone(), target, workspace.encoding())?;
     let folder = output_dir.map(|folder| output_folder(&uri, &folder)).transpose()?;
-    let (revision, encoding) = (workspace.with(&uri, Document::revision), workspace.encoding());
+    let revision = workspace.with(&uri, Document::revision);
     work::run(move |cancellation| {
-        let refusal = Refusal { outcome: "nothing was generated", uri: &uri, encoding };
-        if let Some(SettingsFile { uri, read }) = SettingsFile::of_graph(&uri) {
-            let file = read.map_err(failed)?;
-            if !file.diagnostics().is_empty() {
-                return Err(Refusal { uri: &uri, ..refusal }.of_file(&file, file.diagnostics()));
-            }
-        }
         let snapshot = analyze(&uri, revision.as_deref())?;
         cancellation.check()?;
-        let target = target.or(snapshot.settings().target).unwrap_or_default();
-        let strict_fp = snapshot.settings().strict_fp;
-        let options = Options { target, strict_fp, source_name: file_name(&uri), ..Options::default() };
-        let generated = snapshot.generate(&options).map_err(|errors| refusal.of_file(&snapshot, &errors))?;
+        let generated = request.answer(&snapshot, Snapshot::generate)?;
         let folder = folder.map_or_else(|| beside(&uri, Path::new(&format!("{}.generated", generated.name))), Ok)?;
         let _turn = WRITING.lock();
         cancellation.check()?;

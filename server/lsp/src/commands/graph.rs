@@ -1,7 +1,5 @@
 //! `sdfg.graph`.
 
-use std::sync::Arc;
-
 use lsp_types::{Position, Url};
 use sdfg_ide::picture::{self, Element, Theme, View};
 use sdfg_ir::Severity;
@@ -9,10 +7,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
-use super::analyze;
 use super::failure::Refusal;
+use super::{analyze, settled};
 use crate::buffer::Buffer;
-use crate::document::{Document, Revision};
 use crate::work;
 use crate::workspace::Workspace;
 
@@ -73,15 +70,4 @@ pub async fn graph(
         }))
     })
     .await
-}
-
-/// The newest revision of an open document, once its own task has analyzed it: a view asks after each edit, and must
-/// not start an analysis each time.
-async fn settled(workspace: &Workspace, uri: &Url) -> Option<Arc<Revision>> {
-    loop {
-        let (revision, analysis) = workspace.with(uri, |document| (document.revision(), document.analysis()))?;
-        if analysis.await.is_some() || Arc::ptr_eq(&revision, &workspace.with(uri, Document::revision)?) {
-            return Some(revision);
-        }
-    }
 }
