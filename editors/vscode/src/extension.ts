@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { convert } from './commands/convert';
 import { generate, pickAndGenerate } from './commands/generate';
 import { newExample } from './commands/newExample';
-import { run } from './commands/run';
+import { run, stopRunning } from './commands/run';
 import { selectTarget, showTarget } from './commands/target';
 import { attempt, Failure } from './failure';
 import { GraphViews } from './graph/views';
@@ -62,6 +62,7 @@ export function activate(context: vscode.ExtensionContext): void {
 }
 
 export async function deactivate(): Promise<void> {
+  stopRunning();
   await running?.stop();
 }
 

@@ -101,7 +101,7 @@ window.addEventListener('message', ({ data: message }: MessageEvent<ToPage>) => 
   if (message.type === 'busy') return;
   problem.hidden = message.type !== 'problem';
   if (message.type === 'problem') {
-    problem.textContent = `The graph could not be drawn. ${message.message}`;
+    problem.textContent = message.message;
     return;
   }
   if (message.picture) canvas.show(message.picture);

@@ -10,7 +10,12 @@ import { folderOf, nameOf } from '../uris';
 
 const CONTROL_C = '\x03';
 
-let last: vscode.Terminal | undefined;
+let last: { terminal: vscode.Terminal; pty: ProgramOutput } | undefined;
+
+/** A kernel would otherwise outlive the window. */
+export function stopRunning(): void {
+  last?.pty.close();
+}
 
 export async function run(server: Server, graph: vscode.Uri): Promise<void> {
   if (!vscode.workspace.isTrusted) {
@@ -23,9 +28,12 @@ export async function run(server: Server, graph: vscode.Uri): Promise<void> {
   const more = settings(file).get<string[]>('run.arguments', []);
   const args = ['run', `./${nameOf(file)}`, ...(target ? ['--target', target] : []), ...more];
   const pty = new ProgramOutput(await server.program(), args, folderOf(file).fsPath);
-  last?.dispose();
-  last = vscode.window.createTerminal({ name: 'SDFG Run', pty, iconPath: new vscode.ThemeIcon('play') });
-  last.show(true);
+  last?.terminal.dispose();
+  last = {
+    terminal: vscode.window.createTerminal({ name: 'SDFG Run', pty, iconPath: new vscode.ThemeIcon('play') }),
+    pty,
+  };
+  last.terminal.show(true);
 }
 
 /** Stays open when the program ends. */

@@ -18,7 +18,9 @@ export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
 }
 
 export class Workbench {
-  constructor(readonly page: Page) {}
+  constructor(readonly page: Page) {
+    page.on('dialog', dialog => void dialog.dismiss());
+  }
 
   get quickInput(): Locator {
     return this.page.locator('.quick-input-widget');
@@ -142,11 +144,11 @@ export class Workbench {
 
   /** VS Code asks before it unloads edits that have no backup yet. A user would stay, and try again. */
   async reload(): Promise<void> {
-    this.page.on('dialog', dialog => void dialog.dismiss());
     await this.page.evaluate('window.isOld = true');
     await eventually(async () => {
-      const isOld = await this.page.evaluate<boolean>('window.isOld && (location.reload(), true)');
-      if (isOld) await this.page.waitForEvent('framenavigated', { timeout: 2000 });
+      if (!(await this.page.evaluate<boolean>('window.isOld'))) return;
+      await this.command('Developer: Reload Window');
+      await this.page.waitForFunction('!window.isOld', undefined, { timeout: 5000 });
     });
     await this.page.locator('.explorer-folders-view .monaco-list-row').first().waitFor();
   }
