@@ -120,24 +120,25 @@ async fn follow(
     mut revisions: watch::Receiver<Arc<Revision>>,
     readable: watch::Sender<Option<Arc<Snapshot>>>,
 ) {
+    let worker = work::Worker::start();
     loop {
         let revision = revisions.borrow_and_update().clone();
         let (analyzed, readable, start) = (revision.clone(), readable.clone(), Instant::now());
         // It is freed once the diagnostics are sent, as that takes time too.
         let earlier = readable.borrow().clone();
         let kept = earlier.clone();
-        let found = work::run(move |_| {
+        let found = worker.run(move || {
             let snapshot = analyzed.analyze(earlier.as_deref());
             analyzed.snapshot.send_replace(Some(snapshot.clone()));
             drop(snapshot.graph().map(|_| readable.send_replace(Some(snapshot.clone()))));
-            Ok(analyzed.diagnostics(&snapshot))
+            analyzed.diagnostics(&snapshot)
         });
         let found = workspace.with_progress(None, format!("Checking {}", file_name(&revision.uri)), found);
         let found = found.await.inspect_err(|_| _ = revision.has_failed.send_replace(true));
         let found = found.unwrap_or_else(|error| vec![diagnostics::failure(error.message.into())]);
         workspace.publish_settings(&revision.uri).await;
         workspace.publish_open(&revision, found).await;
-        tokio::task::spawn_blocking(move || drop((revision, kept)));
+        drop(worker.run(move || drop((revision, kept))));
         if next_edit(&mut revisions, start.elapsed() > SLOW).await.is_err() {
             return;
         }

@@ -1,7 +1,9 @@
 //! Runs long work away from the thread that reads messages, and contains its panics.
 
-use std::sync::Arc;
+use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 
@@ -27,16 +29,45 @@ impl Drop for CancelOnDrop {
 pub async fn run<T: Send + 'static>(work: impl FnOnce(&Cancellation) -> Result<T> + Send + 'static) -> Result<T> {
     let guard = CancelOnDrop(Cancellation::default());
     let cancellation = guard.0.clone();
-    tokio::task::spawn_blocking(move || work(&cancellation)).await.unwrap_or_else(|panic| {
-        let message = format!("internal error in sdfg, please report it: {panic}").into();
-        Err(Error { code: ErrorCode::InternalError, message, data: None })
-    })
+    tokio::task::spawn_blocking(move || work(&cancellation)).await.unwrap_or_else(|panic| Err(internal_error(panic)))
+}
+
+fn internal_error(cause: impl Display) -> Error {
+    let message = format!("internal error in sdfg, please report it: {cause}").into();
+    Error { code: ErrorCode::InternalError, message, data: None }
+}
+
+/// One thread for a series of analyses. The allocator keeps memory for each thread, so each analysis then reuses that
+/// of the last. The thread ends after this is dropped.
+pub struct Worker(mpsc::Sender<Box<dyn FnOnce() + Send>>);
+
+impl Worker {
+    pub fn start() -> Worker {
+        let (sender, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+        // Without a thread the jobs are dropped, and so fail.
+        let thread = std::thread::Builder::new().stack_size(sdfg_formats::STACK_BYTES);
+        thread.spawn(move || jobs.into_iter().for_each(|job| job())).ok();
+        Worker(sender)
+    }
+
+    /// The work starts without the result being awaited.
+    pub fn run<T: Send + 'static, W: FnOnce() -> T + Send + 'static>(
+        &self,
+        work: W,
+    ) -> impl Future<Output = Result<T>> + use<T, W> {
+        let (reply, outcome) = tokio::sync::oneshot::channel();
+        self.0.send(Box::new(move || drop(reply.send(catch_unwind(AssertUnwindSafe(work)))))).ok();
+        async {
+            outcome.await.map_err(|_| internal_error("no thread could be started"))?.map_err(|panic| {
+                let text = panic.downcast_ref::<String>().map(String::as_str);
+                internal_error(text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic"))
+            })
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::mpsc;
-
     use super::*;
 
     #[tokio::test]
@@ -45,6 +76,14 @@ mod tests {
         assert_eq!(error.code, ErrorCode::InternalError);
         assert!(error.message.contains("no such node"), "{error}");
         assert_eq!(run(|cancellation| cancellation.check().map(|()| 7)).await, Ok(7));
+    }
+
+    #[tokio::test]
+    async fn a_panic_costs_one_analysis() {
+        let worker = Worker::start();
+        let error = worker.run(|| -> u8 { panic!("no such node") }).await.unwrap_err();
+        assert!(error.message.contains("no such node"), "{error}");
+        assert_eq!(worker.run(|| 7).await, Ok(7));
     }
 
     #[tokio::test]
