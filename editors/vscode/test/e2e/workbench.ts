@@ -8,12 +8,14 @@ export const PATIENCE_MS = 60_000;
 
 /** Repeats a check until it passes, or fails with its last error. */
 export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await setTimeout(100)) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
+    await setTimeout(100);
   }
 }
 

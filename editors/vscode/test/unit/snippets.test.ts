@@ -17,7 +17,10 @@ function expanded(body: string): string {
   let text = body;
   for (let before = ''; text !== before;) {
     before = text;
-    text = text.replace(innermost, (_, number: string, value: string) => values.set(number, value) && value);
+    text = text.replace(innermost, (_, number: string, value: string) => {
+      values.set(number, value);
+      return value;
+    });
     text = text.replace(/\$(\d+)/g, (mirror, number: string) => values.get(number) ?? mirror);
   }
   return text.replaceAll('\t', '  ');
