@@ -6,8 +6,7 @@ import type { Scenarios } from './session';
 
 export const scenarios: Scenarios = {
   async 'a graph with errors is refused, and leads to them'({ ui }) {
-    await ui.inExplorer('mistake.sdfg').click({ button: 'right' });
-    await ui.chooseInMenu('Generate Kernels');
+    await ui.chooseInMenu('mistake.sdfg', 'Generate Kernels');
     await ui.pick('cpu');
     await ui.notification('because of 1 error').getByRole('button', { name: 'Show Errors' }).click();
     await ui.editor('mistake.sdfg.sdfgt').locator('.squiggly-error').first().waitFor();

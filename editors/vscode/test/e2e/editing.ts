@@ -58,7 +58,7 @@ export const scenarios: Scenarios = {
   async "DaCe's commands and viewer stay its own"({ ui }) {
     await ui.command('Neighbour: Greet');
     await ui.notification('The neighbour greets').waitFor();
-    await ui.inExplorer('claimed.sdfgz').click();
+    await ui.clickInExplorer('claimed.sdfgz');
     await ui.webview.getByText("The neighbour's viewer").waitFor();
     await ui.command('View: Reopen Editor With...');
     await ui.pick('SDFG Text');

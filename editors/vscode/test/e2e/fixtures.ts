@@ -48,5 +48,15 @@ export const FILES = {
   [ODD_NAME]: STEPS,
   // No folder can be made here, not even by root.
   'steps.generated': '',
-  '.vscode/settings.json': JSON.stringify({ 'sdfgt.server.path': '/named/by/the/workspace' }),
+  '.vscode/settings.json': JSON.stringify({
+    'sdfgt.server.path': '/named/by/the/workspace',
+    // What the tests make would move the explorer's rows under the mouse.
+    'files.exclude': {
+      elsewhere: true,
+      'mine.*': true,
+      'picture.svg': true,
+      'rescued.*': true,
+      'scale.generated': true,
+    },
+  }),
 };

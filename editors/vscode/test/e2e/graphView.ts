@@ -23,6 +23,7 @@ export const scenarios: Scenarios = {
     await tasklet(ui, '17.5').click();
     await ui.editor('steps.sdfgt').locator('.selected-text').first().waitFor();
     await ui.press('Enter');
+    await ui.editor('steps.sdfgt').and(ui.page.locator('.focused')).waitFor();
     await ui.status(/Ln 2, Col \d+ \(\d+ selected\)/).waitFor();
     await ui.goTo(3, 27);
     await tasklet(ui, '42.5').and(selected(ui)).waitFor();
@@ -72,7 +73,7 @@ export const scenarios: Scenarios = {
     const background = (await showGraph(ui)).locator('.background');
     const dark = await background.getAttribute('fill');
     await ui.reload();
-    await background.waitFor();
+    await tasklet(ui, '42.5').waitFor();
     await server.configure({ 'workbench.colorTheme': 'Light Modern' });
     await eventually(async () => assert.notEqual(await background.getAttribute('fill'), dark));
     await ui.webview.getByRole('button', { name: 'Save SVG' }).click();

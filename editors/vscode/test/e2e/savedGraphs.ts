@@ -92,13 +92,12 @@ export const scenarios: Scenarios = {
   },
 
   async 'a file too large for extensions opens from the explorer'({ ui }) {
-    await ui.inExplorer('huge.sdfg').click({ button: 'right' });
-    await ui.chooseInMenu('Open as Text');
+    await ui.chooseInMenu('huge.sdfg', 'Open as Text');
     await ui.line(ui.editor('huge.sdfg.sdfgt'), 'sdfg heat').waitFor();
   },
 
   async 'a damaged file says what is wrong with it'({ ui }) {
-    await ui.inExplorer('damaged.sdfgz').click();
+    await ui.clickInExplorer('damaged.sdfgz');
     await ui.notification(/There is no text.*gzip/).waitFor();
   },
 };

@@ -1,5 +1,6 @@
 // What a user does in the window, and what they see there.
 
+import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
 
@@ -61,8 +62,9 @@ export class Workbench {
     });
   }
 
-  /** A menu ignores the mouse for a moment after it opens. */
-  async chooseInMenu(label: string): Promise<void> {
+  /** By keyboard: a menu ignores the mouse for a moment after it opens. */
+  async chooseInMenu(file: string, label: string): Promise<void> {
+    await this.clickInExplorer(file, 'right');
     await this.page.getByRole('menuitem', { name: label }).hover();
     await this.press('Enter');
   }
@@ -78,12 +80,20 @@ export class Workbench {
     });
   }
 
-  inExplorer(name: string): Locator {
-    return this.page.locator('.explorer-folders-view').getByRole('treeitem', { name, exact: true });
+  /** By its place, which stays, while a refresh gives its row to another file. */
+  async clickInExplorer(name: string, button: 'left' | 'right' = 'left'): Promise<void> {
+    const row = this.page.locator('.explorer-folders-view').getByRole('treeitem', { name, exact: true });
+    const box = await eventually(async () => {
+      const found = await row.boundingBox();
+      assert.ok(found);
+      assert.deepEqual(await row.boundingBox(), found);
+      return found;
+    });
+    await this.page.mouse.click(box.x + box.width / 2, box.y + box.height / 2, { button });
   }
 
   async open(name: string, shownAs = name): Promise<Locator> {
-    await this.inExplorer(name).click();
+    await this.clickInExplorer(name);
     const editor = this.editor(shownAs);
     await editor.locator('.view-line').first().waitFor();
     await this.focus(shownAs);
@@ -114,9 +124,11 @@ export class Workbench {
   }
 
   async goTo(line: number, column: number): Promise<void> {
-    await this.press('Control+g');
-    await this.quickInput.locator('input').fill(`:${line}:${column}`);
-    await this.quickInput.getByText(`line ${line}`).waitFor();
+    await eventually(async () => {
+      await this.press('Control+g');
+      await this.quickInput.locator('input').fill(`:${line}:${column}`, { timeout: 3000 });
+      await this.quickInput.getByText(`line ${line}`).waitFor({ timeout: 3000 });
+    });
     await this.press('Enter');
     await this.status(`Ln ${line}, Col ${column}`).waitFor();
   }
