@@ -75,7 +75,7 @@ impl Report<'_> {
     }
 
     fn human(&self) -> String {
-        let mut text = format!("Arguments of {}, in call order\n", self.graph.name);
+        let mut text = format!("Arguments, in the order of __program_{}\n", self.graph.name);
         for argument @ Argument { name, dtype, kind, .. } in &self.arguments {
             let keyword = if *kind == ArgumentKind::Symbol { "symbol " } else { "" };
             let shape = self.shape(argument).map(|shape| format!("[{}]", listed(shape))).unwrap_or_default();

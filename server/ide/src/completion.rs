@@ -6,11 +6,11 @@ mod placement;
 use sdfg_formats::library_names;
 use sdfg_ir::{Language, Prim, function_names};
 use sdfg_syntax::ast::{Definition, File, StatementKind as Kind};
-use sdfg_syntax::quoted_name;
+use sdfg_syntax::{SYNTAX, quoted_name};
 
 use self::expected::{Around, Expected};
 use crate::cursor::{Cursor, unquoted};
-use crate::glossary::{self, ATTRIBUTES, KEYWORDS, LIFETIMES, Owner, Stands, TYPES, Term};
+use crate::glossary::{self, ATTRIBUTES, KEYWORDS, LIFETIMES, Owner, SCHEDULES, STORAGES, Stands, TYPES, Term};
 use crate::names::{Id, NameKind, Names};
 use crate::scan::{between, contains, slice};
 use crate::{Snapshot, statements};
@@ -57,17 +57,29 @@ impl Offer {
 impl Snapshot {
     /// `before` is the newest text up to the cursor. This snapshot may be older, and has the cursor at `offset`.
     pub fn complete(&self, before: &str, offset: u32) -> Completion {
-        let mut cursor = Cursor::after(before);
-        let (typed, source) = (cursor.prefix.len() as u32, self.source());
+        let (mut cursor, closed) = (Cursor::after(before), self.with_blocks_closed());
+        let snapshot = closed.as_ref().unwrap_or(self);
+        let (typed, source) = (cursor.prefix.len() as u32, snapshot.source());
         let (empty, unnamed) = (File::default(), Names::default());
         // The first words of a file do not yet tell its notation.
-        let is_begun = !before.trim().contains(|it: char| !it.is_alphabetic()) && source.text().trim() == before.trim();
+        let is_begun =
+            !before.trim().contains(|it: char| !it.is_alphabetic()) && self.source().text().trim() == before.trim();
         let Some((file, names)) = source.file().zip(source.names()).or(is_begun.then_some((&empty, &unnamed))) else {
             return Completion::default();
         };
-        let completer = Completer { snapshot: self, file, names, offset };
+        let completer = Completer { snapshot, file, names, before, offset };
         let expected = Expected::at(&mut cursor, completer.around());
         Completion { typed, offers: completer.offers(&expected, &cursor) }
+    }
+
+    /// `None` if they all are. Recovery ends an open block at its last statement, but the user is typing on in it.
+    pub(crate) fn with_blocks_closed(&self) -> Option<Snapshot> {
+        self.errors().iter().find(|error| error.rule == &SYNTAX)?;
+        let code = self.source().text().lines().filter_map(|line| line.split('#').next());
+        let open: isize =
+            code.map(|line| line.matches('{').count() as isize - line.matches('}').count() as isize).sum();
+        let closing = "\n}".repeat(usize::try_from(open).ok().filter(|&open| open > 0)?);
+        Some(self.edited(format!("{}{closing}", self.source().text()).into()))
     }
 }
 
@@ -75,6 +87,7 @@ struct Completer<'a> {
     snapshot: &'a Snapshot,
     file: &'a File,
     names: &'a Names,
+    before: &'a str,
     offset: u32,
 }
 
@@ -111,6 +124,10 @@ impl Completer<'_> {
                 let data = self.visible(NameKind::is_data);
                 [self.visible(|kind| is_value(kind) && !kind.is_data()), data, functions()].concat()
             }
+            // A first line without a body is no graph yet.
+            Expected::Size if self.graph().is_none() => {
+                cursor.indices().into_iter().map(|name| Offer::plain(name, Offered::Name(NameKind::Symbol))).collect()
+            }
             Expected::Size => {
                 self.visible(|kind| matches!(kind, NameKind::Symbol | NameKind::Constant | NameKind::Counter))
             }
@@ -119,7 +136,7 @@ impl Completer<'_> {
             Expected::Symbol => self.visible(|kind| kind == NameKind::Symbol),
             Expected::Member(path) => self.members(path),
             Expected::Type => self.types(),
-            Expected::Attribute(owner, declared) => self.attributes(*owner, declared),
+            Expected::Attribute(owner, declared) => self.attributes(*owner, declared, cursor),
             Expected::Graph => {
                 let is_other =
                     |&graph: &Id| Some(&self.names.entities[graph].name) != self.graph().map(|it| &it.name.name);
@@ -197,14 +214,20 @@ impl Completer<'_> {
         primitives.chain(named).chain(TYPES.iter().map(|term| Offer::of(term, Offered::Type))).collect()
     }
 
-    fn attributes(&self, owner: Owner, declared: &[&str]) -> Vec<Offer> {
+    fn attributes(&self, owner: Owner, declared: &[&str], cursor: &Cursor) -> Vec<Offer> {
         let declared: Vec<&str> = declared.iter().map(|name| unquoted(name)).collect();
+        let written: Vec<&str> = cursor.item().into_iter().filter_map(|token| token.strip_prefix('@')).collect();
+        let is_placed = STORAGES.iter().chain(SCHEDULES).any(|term| written.contains(&term.word()));
         let placements = match owner {
+            _ if is_placed => Vec::new(),
             Owner::Argument | Owner::Transient | Owner::Stream => self.storages(owner, &declared),
             Owner::Map | Owner::Pipeline | Owner::Consume | Owner::Library | Owner::Assignment => self.schedules(),
             _ => Vec::new(),
         };
-        let others = ATTRIBUTES.iter().filter(|(_, owners)| owners.contains(&owner));
+        let others = ATTRIBUTES
+            .iter()
+            .filter(|(_, owners)| owners.contains(&owner))
+            .filter(|(term, _)| !written.contains(&term.word()));
         let placements = placements.iter().map(|term| Offer::of(term, Offered::Choice));
         placements.chain(others.map(|(term, _)| Offer::of(term, Offered::Attribute))).collect()
     }

@@ -45,11 +45,13 @@ pub fn unquoted(token: &str) -> &str {
     token.trim_matches('`')
 }
 
-/// A line goes on after a comma or an opening bracket.
+/// A line may go on after a comma, an opening bracket or an operator.
 fn statement_start(before: &str) -> usize {
     let mut lines = before.rsplit('\n').take(MOST_LINES);
     let own = lines.next().unwrap_or_default().len();
-    let goes_on = |line: &&str| line.split('#').next().unwrap_or_default().trim_end().ends_with([',', '(', '[']);
+    let goes_on = |line: &&str| {
+        line.split('#').next().unwrap_or_default().trim_end().ends_with([',', '(', '[', '+', '-', '*', '/'])
+    };
     before.len() - own - lines.take_while(goes_on).map(|line| line.len() + 1).sum::<usize>()
 }
 
@@ -90,6 +92,7 @@ impl<'a> Cursor<'a> {
         let position = self.tokens.len();
         let opens_value = self.tokens.last().is_some_and(|last| !ends_operand(last) && *last != "else");
         match token {
+            "\n" if self.open.is_empty() && self.last() != "," => return self.restart(false),
             _ if token.trim().is_empty() || token.starts_with('#') => return,
             "{" if self.open.is_empty() && !opens_value => return self.restart(false),
             "}" if self.open.is_empty() => return self.restart(true),
@@ -125,6 +128,18 @@ impl<'a> Cursor<'a> {
     /// The token before a bracket.
     pub fn before(&self, open: &Open) -> &'a str {
         self.tokens[..open.token].last().copied().unwrap_or_default()
+    }
+
+    /// The names in square brackets, each once.
+    pub fn indices(&self) -> Vec<&'a str> {
+        let (mut names, mut depth) = (Vec::new(), 0usize);
+        for &token in &self.tokens {
+            depth = (depth + usize::from(token == "[")).saturating_sub(usize::from(token == "]"));
+            if depth > 0 && is_name(token) && !names.contains(&token) {
+                names.push(token);
+            }
+        }
+        names
     }
 
     /// The names of `A.b.c`, which ends before this token.

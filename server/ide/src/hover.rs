@@ -33,10 +33,21 @@ impl Snapshot {
         let elements = self.elements()?;
         let origins = self.source().origins_at(offset).into_iter();
         let (origins, around): (Vec<_>, Vec<_>) = origins.filter_map(|it| Some((it, elements.at(it)?))).unzip();
-        let parts =
-            glossary::hover_at(self.source(), offset).into_iter().chain(self.card(offset, &around).map(Card::finish));
+        let card = self.card(offset, &around).or_else(|| self.declaration(offset));
+        let parts = glossary::hover_at(self.source(), offset).into_iter().chain(card.map(Card::finish));
         let markdown = parts.reduce(|word, card| format!("{word}\n\n---\n\n{card}"))?;
         Some(Hover { markdown, origin: origins.first().copied().unwrap_or_default() })
+    }
+
+    /// For a name that the graph lacks: a type's, or one in a graph that nothing calls.
+    fn declaration(&self, offset: u32) -> Option<Card> {
+        let (names, text) = (self.source().names()?, self.source().text());
+        let entity = names.at(offset).filter(|mention| offset < mention.range.end)?.entity;
+        let (before, after) = text.split_at(names.origin(entity)?.start as usize);
+        let line = [before.rsplit(['\n', '\r']).next()?, after.split(['\n', '\r']).next()?].concat();
+        let mut card = Card::new("Name", code(&names.entities[entity].name));
+        card.fact("From", code(line.trim()));
+        Some(card)
     }
 
     /// `around` holds the elements around the offset, innermost first.

@@ -63,6 +63,8 @@ pub struct Entity {
     /// The structure that it is, or holds.
     pub structure: Option<Id>,
     pub is_stream: bool,
+    /// For each dimension, its size if that is a name alone.
+    sizes: Vec<Option<Id>>,
     /// A structure's members, a graph's parameters, or a node's connectors.
     pub parts: Vec<Id>,
 }

@@ -24,6 +24,11 @@ impl Snapshot {
         if new.is_empty() {
             return Err("the new name is empty".into());
         }
+        if new.contains('.') || new.starts_with("__") && !old.starts_with("__") {
+            return Err(format!(
+                "`{old}` cannot become `{new}`: a `.` names a member, and generated names start with `__`"
+            ));
+        }
         let spelling = quoted_name(new);
         let edits: Vec<Edit> = mentions.iter().map(|it| Edit { range: it.range, text: spelling.to_string() }).collect();
         let renamed = self.edited(Edit::apply(self.source().text(), &edits).into());

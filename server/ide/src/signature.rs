@@ -46,11 +46,12 @@ impl Snapshot {
     /// `before` is the newest text up to the cursor. This snapshot may be older, and has the cursor at `offset`.
     pub fn signature_help(&self, before: &str, offset: u32) -> Option<Help> {
         self.source().file()?;
-        let mut cursor = Cursor::after(before);
+        let (mut cursor, closed) = (Cursor::after(before), self.with_blocks_closed());
+        let snapshot = closed.as_ref().unwrap_or(self);
         cursor.drop_label();
         let mut open = cursor.open.iter().rev().filter(|_| cursor.unclosed.is_none());
         open.find_map(|open| match (cursor.tokens[open.token], &cursor.tokens[..open.token]) {
-            ("[", _) => self.of_indices(&cursor.path_before(open.token), open.commas, offset),
+            ("[", _) => snapshot.of_indices(&cursor.path_before(open.token), open.commas, offset),
             ("(", [.., attribute]) if attribute.starts_with('@') => {
                 Help::of(glossary::attribute(&attribute[1..])?, open.commas)
             }

@@ -31,8 +31,10 @@ impl Notation {
             let has_misspelt_keyword = line.contains('(') && line.trim_end().ends_with('{');
             has_misspelt_keyword || line.split_whitespace().next().is_some_and(|word| OPENING_WORDS.contains(&word))
         };
+        let is_being_typed = !content.trim_end().contains(char::is_whitespace)
+            && OPENING_WORDS.iter().any(|word| word.starts_with(content.trim_end()) || content.starts_with(word));
         // A mistake in the first line must not hide the graphs after it.
-        let is_text = lines.next().is_none_or(opens_well) || lines.any(opens_a_graph);
+        let is_text = is_being_typed || lines.next().is_none_or(opens_well) || lines.any(opens_a_graph);
         if is_text { Notation::Text } else { Notation::Json }
     }
 }
@@ -46,7 +48,7 @@ fn opens_a_graph(line: &str) -> bool {
 pub struct Source {
     text: Arc<str>,
     places: Places,
-    file: OnceLock<ast::File>,
+    file: Option<ast::File>,
     names: OnceLock<Names>,
 }
 
@@ -59,7 +61,7 @@ pub(crate) enum Places {
 
 impl Source {
     pub(crate) fn new(text: Arc<str>, places: Places) -> Source {
-        Source { text, places, file: OnceLock::new(), names: OnceLock::new() }
+        Source { text, places, file: None, names: OnceLock::new() }
     }
 
     pub(crate) fn places(&self) -> &Places {
@@ -72,7 +74,7 @@ impl Source {
     }
 
     pub(crate) fn file(&self) -> Option<&ast::File> {
-        self.tree().map(|tree| self.file.get_or_init(|| tree.file().0))
+        self.file.as_ref()
     }
 
     pub fn names(&self) -> Option<&Names> {
@@ -166,8 +168,9 @@ impl Reading {
     }
 
     fn of_tree(tree: Tree) -> Reading {
-        let sdfg_text::Reading { program, sites, diagnostics } = sdfg_text::read(&tree);
-        Reading { program, source: Source::new(tree.text().clone(), Places::Text(tree, sites)), diagnostics }
+        let sdfg_text::Reading { program, file, sites, diagnostics } = sdfg_text::read(&tree);
+        let source = Source { file: Some(file), ..Source::new(tree.text().clone(), Places::Text(tree, sites)) };
+        Reading { program, source, diagnostics }
     }
 }
 
@@ -177,9 +180,15 @@ mod tests {
 
     #[test]
     fn content_tells_the_notation() {
-        for text in
-            ["sdfg f() {}", "sdgf f() {\n}", "# {\r\n\r\n\tformat\t1", "# only a comment", "struc\n\nsdfg `a b`() {"]
-        {
+        for text in [
+            "sd\n",
+            "sdfg-g",
+            "sdfg f() {}",
+            "sdgf f() {\n}",
+            "# {\r\n\r\n\tformat\t1",
+            "# only a comment",
+            "struc\n\nsdfg `a b`() {",
+        ] {
             assert_eq!(Notation::of(text), Notation::Text, "{text}");
         }
         let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";

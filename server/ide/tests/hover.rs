@@ -145,7 +145,7 @@ fn a_library_node_says_what_it_computes() {
     let product = state.library("blas.nodes.gemm.Gemm", serde_json::json!({"transA": true, "alpha": 2, "beta": 0}));
     state.connect(&[], &["_a: A", "_b: B"], product, &["_c: C"]);
     let graph = Graph::new("g").data("A: float64[3, 2], B: float64[3, 4], C: float64[2, 4]").then(state);
-    has_line(&graph, &["LibraryNode"], "- Computes: `2 * A.T @ B`");
+    has_line(&graph, &["LibraryNode"], "- Computes: `2 * _a.T @ _b`");
     has_line(&graph, &["LibraryNode"], "- Input: `_a: float64[3, 2]` from `A[0:3, 0:2]`");
 }
 
@@ -198,7 +198,7 @@ fn control_flow() {
     let body = Region::new().block(State::new()).block(Block::count("t", "0", "T", choice));
     let graph = Graph::new("steps").symbols("T, k").data("B: int8[4], A: int8[T]");
     let graph = graph.body(body.transition(0, 1, "(T > 0)", "k = (T % 4)"));
-    has_line(&graph, &["\"steps\""], "- Arguments, in call order: `A: int8[T]`, `B: int8[4]`, `T: int64`");
+    has_line(&graph, &["\"steps\""], "- Arguments, in DaCe's order: `A: int8[T]`, `B: int8[4]`, `T: int64`");
     for line in ["**Loop** `block_1`", "- Starts with: `t = 0`", "- While: `t < T`", "- Steps by: `t = t + 1`"] {
         has_line(&graph, &["LoopRegion"], line);
     }

@@ -138,7 +138,7 @@ async fn follow(
         let found = found.unwrap_or_else(|error| vec![diagnostics::failure(error.message.into())]);
         workspace.publish_settings(&revision.uri).await;
         workspace.publish_open(&revision, found).await;
-        drop(worker.run(move || drop((revision, kept))));
+        tokio::task::spawn_blocking(move || drop((revision, kept)));
         if next_edit(&mut revisions, start.elapsed() > SLOW).await.is_err() {
             return;
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position, Url};
+use lsp_types::{ClientCapabilities, Hover, HoverContents, MarkupContent, MarkupKind, Position, Url};
 use sdfg_ide::Snapshot;
 use tower_lsp::jsonrpc::Result;
 
@@ -36,13 +36,17 @@ async fn within(
 ) -> Result<Option<Hover>> {
     let current = revision.analyzed_within(patience).await.filter(|snapshot| snapshot.graph().is_some());
     let earlier = workspace.with(&revision.uri, Document::readable).flatten();
+    let takes_no_markdown = |client: &ClientCapabilities| {
+        Some(!client.text_document.as_ref()?.hover.as_ref()?.content_format.as_ref()?.contains(&MarkupKind::Markdown))
+    };
+    let kind = if workspace.supports(takes_no_markdown) { MarkupKind::PlainText } else { MarkupKind::Markdown };
     work::run(move |_| {
         let offset = revision.buffer.offset(position);
         let markdown = match current {
             Some(snapshot) => snapshot.hover(offset as u32).map(|hover| hover.markdown),
             None => earlier.and_then(|snapshot| of_unchanged_element(&snapshot, &revision.buffer, offset)),
         };
-        let contents = markdown.map(|value| HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }));
+        let contents = markdown.map(|value| HoverContents::Markup(MarkupContent { kind, value }));
         Ok(contents.map(|contents| Hover { contents, range: None }))
     })
     .await

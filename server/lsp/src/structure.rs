@@ -5,8 +5,8 @@ use sdfg_ide::{Entry, Fold, Topic};
 use tower_lsp::jsonrpc::Result;
 
 use crate::buffer::Buffer;
-use crate::query;
 use crate::workspace::Workspace;
+use crate::{query, symbols};
 
 /// Answers nest as deep as the text, and many clients read only so many levels of JSON.
 const MOST_LEVELS: usize = 48;
@@ -42,7 +42,16 @@ fn symbol(entry: Entry, buffer: &Buffer, levels: usize) -> DocumentSymbol {
 }
 
 pub async fn outline(workspace: &Workspace, uri: &Url) -> Result<Option<DocumentSymbolResponse>> {
-    query::current(workspace, uri, |snapshot, buffer| {
+    let takes_no_tree = |client: &ClientCapabilities| {
+        Some(
+            client.text_document.as_ref()?.document_symbol.as_ref()?.hierarchical_document_symbol_support != Some(true),
+        )
+    };
+    let (is_flat, own) = (workspace.supports(takes_no_tree), uri.clone());
+    query::current(workspace, uri, move |snapshot, buffer| {
+        if is_flat {
+            return Ok(Some(symbols::flattened(snapshot.outline(), &own, buffer).to_vec().into()));
+        }
         Ok(Some(
             snapshot.outline().into_iter().map(|entry| symbol(entry, buffer, MOST_LEVELS)).collect::<Vec<_>>().into(),
         ))

@@ -65,7 +65,7 @@ fn of_file(path: &Path, encoding: Encoding) -> Option<Symbols> {
 }
 
 #[expect(deprecated, reason = "the field `deprecated` must be given")]
-fn flattened(outline: Vec<Entry>, uri: &Url, buffer: &Buffer) -> Symbols {
+pub fn flattened(outline: Vec<Entry>, uri: &Url, buffer: &Buffer) -> Symbols {
     let (mut symbols, mut pending): (Vec<_>, Vec<_>) =
         (Vec::new(), outline.into_iter().rev().map(|it| (it, None)).collect());
     while let Some((Entry { label, topic, is_named, head, children, .. }, container_name)) = pending.pop() {

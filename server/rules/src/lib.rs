@@ -23,6 +23,8 @@ mod transitions;
 mod typing;
 mod unknown;
 
+use std::sync::OnceLock;
+
 use sdfg_analysis::Facts;
 use sdfg_ir::{Diagnostic, NameMap, Program};
 
@@ -37,13 +39,16 @@ pub fn check(program: &Program, facts: &Facts) -> Vec<Diagnostic> {
 /// Checks may rely on these values of the outermost graph's symbols.
 pub fn check_with(program: &Program, facts: &Facts, values: &NameMap<i64>) -> Vec<Diagnostic> {
     let graphs: Vec<_> = facts.graphs().iter().map(|&id| context::InGraph::new(program, facts, id, values)).collect();
-    let copies = graphs.clone();
+    let (copies, refused) = (graphs.clone(), &OnceLock::new());
     // The two take about equally long.
     std::thread::scope(|threads| {
         let thread = std::thread::Builder::new().stack_size(sdfg_formats::STACK_BYTES);
-        let families = thread.spawn_scoped(threads, move || check_families(&copies));
+        let families = thread.spawn_scoped(threads, move || {
+            refused.get_or_init(|| proofs::refusals(&copies));
+            check_families(&copies)
+        });
         let mut proved = Vec::new();
-        proofs::check(&graphs, values, &mut proved);
+        proofs::check(&graphs, values, refused, &mut proved);
         let mut found = match families {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             Err(_) => check_families(&graphs),

@@ -15,8 +15,11 @@ mod unused;
 mod unwritten;
 mod witness;
 
+use std::sync::OnceLock;
+
 use sdfg_ir::{Diagnostic, NameMap, Rule};
 
+pub(crate) use self::bounds::{Refusals, refusals};
 use crate::context::InGraph;
 use crate::registry::Family;
 
@@ -31,9 +34,15 @@ pub(crate) fn sections() -> impl Iterator<Item = (&'static str, &'static [&'stat
 }
 
 /// The checks that follow symbols and data into nested graphs. The outermost graph comes first.
-pub(crate) fn check(graphs: &[InGraph], values: &NameMap<i64>, found: &mut Vec<Diagnostic>) {
+/// Another thread may work the refusals out meanwhile.
+pub(crate) fn check(
+    graphs: &[InGraph],
+    values: &NameMap<i64>,
+    refused: &OnceLock<Refusals>,
+    found: &mut Vec<Diagnostic>,
+) {
     let trace = trace::Trace::of(graphs, values);
-    let mut faulty = bounds::check(graphs, &trace, found);
+    let mut faulty = bounds::check(refused.get_or_init(|| refusals(graphs)), &trace, found);
     faulty.extend(races::check(&trace, found));
     unwritten::check(&trace, &faulty, found);
     branches::check(&trace, found);

@@ -20,9 +20,12 @@ pub fn descriptor(kind: DataKind, dtype: DType, shape: Vec<Expr>) -> Data {
 
 /// An unnamed transient: a scalar if it has no sizes.
 pub fn temporary(dtype: DType, sizes: Vec<Expr>) -> Data {
-    let (kind, shape) =
-        if sizes.is_empty() { (DataKind::Scalar, vec![Expr::int(1)]) } else { (DataKind::Array, sizes) };
-    Data { transient: true, ..descriptor(kind, dtype, shape) }
+    let data = if sizes.is_empty() {
+        Data::scalar(Origin::default(), dtype)
+    } else {
+        descriptor(DataKind::Array, dtype, sizes)
+    };
+    Data { transient: true, ..data }
 }
 
 /// What a nested graph sees of outer data.

@@ -39,6 +39,8 @@ const FORMAT: i128 = 1;
 pub struct Reading {
     /// `None` if the text holds no graph, which the diagnostics then say.
     pub program: Option<Program>,
+    /// What the graph was read from.
+    pub file: ast::File,
     pub sites: Sites,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -71,7 +73,7 @@ pub fn read(tree: &Tree) -> Reading {
     let undeclared = undeclared.into_iter().filter(|(name, _)| !is_in_a_shape(name)).map(|(_, range)| range).collect();
     sites.doubts = Doubts::new(tree.text(), has_broken_line, undeclared);
     diagnostics.retain(|found| !sites.is_doubtful(found));
-    Reading { program, sites, diagnostics }
+    Reading { program, file, sites, diagnostics }
 }
 
 struct Reader<'a> {

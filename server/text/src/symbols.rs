@@ -6,7 +6,7 @@ use la_arena::ArenaMap;
 use sdfg_ir::*;
 
 use crate::steps::value_type;
-use crate::usage::Usage;
+use crate::usage::{Usage, names_in_layouts};
 
 /// A nested graph's node.
 #[derive(Clone, Copy)]
@@ -131,9 +131,18 @@ pub fn declare_mapped(program: &mut Program, call: Call, outer_usage: &Usage) {
     }
 }
 
+fn declares_its_sizes(graph: &Graph) -> bool {
+    names_in_layouts(graph).iter().all(|name| declared_type(graph, name).is_some())
+}
+
 /// Maps each free name of a nested graph to the outer symbol of that name, unless it is mapped to `None`.
 pub fn inherit(program: &mut Program) {
-    let (calls, usages) = (calls(program), usages(program));
+    let calls = calls(program);
+    // Finding the usages takes a walk over every node.
+    if calls.is_empty() && declares_its_sizes(&program[program.root]) {
+        return;
+    }
+    let usages = usages(program);
     let mut wanted: ArenaMap<GraphId, BTreeSet<Name>> =
         program.graphs.iter().map(|(id, graph)| (id, free_names(graph, &usages[id]))).collect();
     for &call in calls.iter().rev() {

@@ -27,9 +27,7 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(graph: &Graph, blocks: &la_arena::Arena<Block>) -> Usage {
-        let mut usage = Usage::default();
-        let descriptors = graph.data.values().chain(graph.constants.values().map(|constant| &constant.descriptor));
-        descriptors.for_each(|data| add_layout(&mut usage.in_layouts, data));
+        let mut usage = Usage { in_layouts: names_in_layouts(graph), ..Usage::default() };
         let mut hooks = [&graph.global_code, &graph.init_code, &graph.exit_code].into_iter().flat_map(NameMap::values);
         hooks.by_ref().for_each(|code| usage.code(code, &|_| false));
         let mut regions = vec![&graph.body];
@@ -168,7 +166,10 @@ impl Usage {
     }
 
     fn mention(&mut self, name: &str) {
-        *self.mentions.entry(name.into()).or_default() += 1;
+        match self.mentions.get_mut(name) {
+            Some(count) => *count += 1,
+            None => _ = self.mentions.insert(name.into(), 1),
+        }
     }
 
     fn words(&mut self, text: &str) {
@@ -204,6 +205,13 @@ pub fn single_assignment(code: &Code) -> Option<(&Expr, &Expr)> {
         }
         _ => None,
     }
+}
+
+pub fn names_in_layouts(graph: &Graph) -> FxHashSet<Name> {
+    let mut found = FxHashSet::default();
+    let descriptors = graph.data.values().chain(graph.constants.values().map(|constant| &constant.descriptor));
+    descriptors.for_each(|data| add_layout(&mut found, data));
+    found
 }
 
 fn add_layout(found: &mut FxHashSet<Name>, data: &Data) {

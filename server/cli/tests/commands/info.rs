@@ -17,7 +17,7 @@ const GRAPH: &str = "sdfg lower(A: float32[N, N], limit: float32) {
 fn it_prints_the_signature_the_memory_and_each_map() {
     let sandbox = Sandbox::new();
     sandbox.write("g.sdfgt", GRAPH);
-    let expected = "Arguments of lower, in call order
+    let expected = "Arguments, in the order of __program_lower
   A: float32[N, N]
   symbol N: int64
   limit: float32

@@ -90,6 +90,16 @@ fn the_structure_is_in_lines_and_columns() {
 }
 
 #[test]
+fn a_plain_client_gets_plain_answers() {
+    let plain = json!({"hover": {"contentFormat": ["plaintext"]}, "documentSymbol": {}});
+    let mut client = Client::capable_of(json!({"textDocument": plain}));
+    let document = client.open("untitled:g", GRAPH);
+    let mut ask = |method| client.request_at(method, &document, &["A"], json!({})).unwrap();
+    assert_eq!(ask("hover")["contents"]["kind"], "plaintext");
+    assert_eq!(ask("documentSymbol")[2]["containerName"], "g");
+}
+
+#[test]
 fn workspace_symbols_come_from_buffers_and_from_files() {
     let (root, mut client) = (tempfile::tempdir().unwrap(), Client::start());
     let [closed, open] = ["closed.sdfgt", "open.sdfgt"].map(|name| root.path().join(name));

@@ -6,8 +6,11 @@ use sdfg_syntax::ast::{Definition, Statement, StatementKind as Kind};
 use super::Completer;
 use crate::element::Element;
 use crate::glossary::{Owner, SCHEDULES, STORAGES, Term};
-use crate::scan::{between, contains, slice};
+use crate::scan::{between, contains, is_in_word, slice};
 use crate::statements;
+
+/// In a text of no more bytes, the rules check each storage before it is offered.
+const LONGEST_TRIED: usize = 16 << 10;
 
 fn written_schedule(statement: &Statement) -> Option<Schedule> {
     let mut named = statement.attributes.iter().map(|attribute| Schedule::from_name(&attribute.name));
@@ -34,7 +37,21 @@ impl Completer<'_> {
                 && users.iter().all(|device| device.can_access(&storage))
                 && !(is_private && owner == Owner::Argument && here.is_some())
         };
-        STORAGES.iter().filter(is_legal).copied().collect()
+        let unplaced = self.errors_with("");
+        STORAGES
+            .iter()
+            .filter(is_legal)
+            .filter(|term| self.errors_with(&format!("@{}", term.word())) <= unplaced)
+            .copied()
+            .collect()
+    }
+
+    /// The errors with this in place of the attribute that is being typed. `None` if the text is too long to try that.
+    fn errors_with(&self, attribute: &str) -> Option<usize> {
+        let text = Some(self.snapshot.source().text()).filter(|text| text.len() <= LONGEST_TRIED)?;
+        let after = text.strip_prefix(self.before)?.trim_start_matches(is_in_word);
+        let before = self.before.trim_end_matches(is_in_word).strip_suffix('@')?;
+        Some(self.snapshot.edited([before, attribute, after].concat().into()).errors().len())
     }
 
     pub(super) fn schedules(&self) -> Vec<Term> {

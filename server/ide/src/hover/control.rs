@@ -18,7 +18,7 @@ pub fn graph(cx: Context) -> Card {
     };
     if is_root {
         let arguments = Signature::of(cx.program, cx.facts).arguments;
-        card.fact("Arguments, in call order", Phrase::list(arguments.iter().map(|it| declare(&it.name, &it.dtype))));
+        card.fact("Arguments, in DaCe's order", Phrase::list(arguments.iter().map(|it| declare(&it.name, &it.dtype))));
     } else {
         let arguments = graph.data.iter().filter(|(_, data)| !data.transient);
         card.fact("Arguments", Phrase::list(arguments.map(|(name, data)| declare(name, &data.dtype))));

@@ -142,9 +142,11 @@ fn highlighting(language: &Language) -> &'static str {
 
 fn operation(card: &mut Card, library: &Library) {
     let computes = match &library.operation {
-        Operation::MatMul(product) | Operation::Gemm(product) => matrix_product(product, "B", "C"),
-        Operation::BatchedMatMul(product) => matrix_product(product, "B", "C").words(", for each matrix of a batch"),
-        Operation::Gemv(product) => matrix_product(product, "x", "y"),
+        Operation::MatMul(product) | Operation::Gemm(product) => matrix_product(product, ["_a", "_b", "_c"]),
+        Operation::BatchedMatMul(product) => {
+            matrix_product(product, ["_a", "_b", "_c"]).words(", for each matrix of a batch")
+        }
+        Operation::Gemv(product) => matrix_product(product, ["_A", "_x", "_y"]),
         Operation::Dot => words("the dot product of two vectors"),
         Operation::Reduce { wcr, axes, identity } => {
             let axes = axes.as_ref().map_or(words("all axes"), |axes| words("axes ").code(format!("{axes:?}")));
@@ -157,15 +159,16 @@ fn operation(card: &mut Card, library: &Library) {
         }
         Operation::Cholesky { lower: true } => words("the lower Cholesky factor"),
         Operation::Cholesky { lower: false } => words("the upper Cholesky factor"),
-        Operation::Solve => code("X").words(" such that ").code("A @ X = B"),
+        Operation::Solve => code("_bout").words(" such that ").code("_ain @ _bout = _bin"),
         Operation::Other => return card.fact("Class", code(&library.class)),
     };
     card.fact("Computes", computes);
 }
 
-fn matrix_product(product: &Product, right: &str, output: &str) -> Phrase {
+/// In the names of its connectors, as any others could be those of the user's data.
+fn matrix_product(product: &Product, [left, right, output]: [&str; 3]) -> Phrase {
     let [a, b] = [product.transpose_a, product.transpose_b].map(|transposed| if transposed { ".T" } else { "" });
-    code(scaled_sum(&product.alpha, &format!("A{a} @ {right}{b}"), &product.beta, output))
+    code(scaled_sum(&product.alpha, &format!("{left}{a} @ {right}{b}"), &product.beta, output))
 }
 
 /// `alpha * value + beta * output`, without a factor of 1 or a term of 0.

@@ -58,6 +58,22 @@ impl<'a> Resolver<'a> {
         self.callees.insert(name.clone(), Callee { entity, unwalked: None, block: Some(block), inherited });
     }
 
+    /// A symbol that is solved from a whole dimension is another name for its size.
+    fn link_sizes(&mut self, parameter: Id, passed: Id, argument: &Operand) {
+        let mut outer = self.names.entities[passed].sizes.clone();
+        if let Some(ExprKind::Subscript(_, indices)) = argument.value.as_ref().map(Expr::kind) {
+            let kept = |(size, index): (Option<Id>, &Expr)| match index.kind() {
+                ExprKind::Slice { start: None, stop: None, step: None } => Some(size),
+                ExprKind::Slice { .. } => Some(None),
+                _ => None,
+            };
+            outer = outer.into_iter().zip(indices).filter_map(kept).collect();
+        }
+        for (inner, outer) in self.names.entities[parameter].sizes.clone().into_iter().zip(outer) {
+            inner.zip(outer).into_iter().for_each(|(inner, outer)| self.link(inner, outer, false));
+        }
+    }
+
     /// Gives the callee's parameters.
     pub(super) fn call(&mut self, name: &Word, arguments: &'a [Operand], mapping: &[(Word, Expr)]) -> Vec<Id> {
         self.walk_callee(&name.name);
@@ -76,6 +92,7 @@ impl<'a> Resolver<'a> {
                 // What is passed is mentioned after its indices.
                 self.passed.push((self.names.mentions.len() - 1, parameter));
                 self.link(parameter, passed, false);
+                self.link_sizes(parameter, passed, operand);
             }
             named.into_iter().for_each(|word| self.mention(parameter, word.range, Access::Neither, Certainty::Sure));
         }

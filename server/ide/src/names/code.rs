@@ -26,7 +26,7 @@ fn placed(code: &Code, expr: &Expr) -> Expr {
 }
 
 impl Resolver<'_> {
-    /// With `has_locals`, what it assigns is its own, unless it is a name of the current block.
+    /// With `has_locals`, what it assigns is its own, unless it is a connector or a symbol.
     pub(super) fn python(&mut self, code: &Code, has_locals: bool) {
         let Some(statements) = python::statements(&code.text, Generation::Two).value else {
             return self.foreign_code(code);
@@ -46,7 +46,9 @@ impl Resolver<'_> {
     fn assign_in_code(&mut self, target: &Expr, has_locals: bool) {
         match target.kind() {
             ExprKind::Tuple(items) => items.iter().for_each(|item| self.assign_in_code(item, has_locals)),
-            ExprKind::Name(name, _) if has_locals && !self.names.blocks[self.block].names.contains_key(name) => {
+            ExprKind::Name(name, _)
+                if has_locals && self.find(name).is_none_or(|it| self.names.entities[it.0].kind.is_data()) =>
+            {
                 self.declare(&Word { name: name.clone(), range: target.range() }, NameKind::Local, Access::Write);
             }
             _ => _ = self.place(target, Access::Write),

@@ -80,8 +80,15 @@ impl<'a> Resolver<'a> {
     pub(super) fn describe(&mut self, entities: &[Id], declaration: &'a Declaration) {
         let structure = declaration.dtype.as_ref().and_then(|dtype| self.dtype(dtype));
         self.attributes(&declaration.attributes);
+        let sizes: Vec<_> = match declaration.dtype.as_ref().map(Expr::kind) {
+            Some(ExprKind::Subscript(_, sizes)) => {
+                sizes.iter().map(|size| Some(self.lookup(size.as_name()?))).collect()
+            }
+            _ => Vec::new(),
+        };
         for &entity in entities {
             let entity = &mut self.names.entities[entity];
+            entity.sizes.clone_from(&sizes);
             entity.is_stream = declaration.keyword == Some(Declared::Stream);
             (entity.structure, entity.written_type) = (structure, declaration.dtype.as_ref().map(Expr::range));
         }

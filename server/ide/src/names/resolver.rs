@@ -61,6 +61,7 @@ impl<'a> Resolver<'a> {
             written_type: None,
             structure: None,
             is_stream: false,
+            sizes: Vec::new(),
             parts: Vec::new(),
         };
         self.names.entities.push(entity);

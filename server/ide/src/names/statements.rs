@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use sdfg_ir::{Expr, Name, TextRange};
+use sdfg_ir::{Expr, ExprKind, Name, TextRange};
 use sdfg_syntax::ast::{Clause, Declared, Statement, StatementKind as Kind, Word};
 use sdfg_text::is_control;
 
 use super::resolver::Resolver;
 use super::{Access, Certainty, Id, NameKind};
+use crate::scan::slice;
 
 impl<'a> Resolver<'a> {
     /// Blocks that run one after the other. Their declarations join the current block of names.
@@ -60,13 +61,13 @@ impl<'a> Resolver<'a> {
             Kind::Region(body) => self.in_block(range, |resolver| resolver.region(body)),
             Kind::ForIn { variable, range: counted, body } => {
                 self.read(counted);
-                return self.repeated(statement, Some(variable), |resolver| resolver.region(body));
+                return self.repeated(statement, Some((variable, counted)), |resolver| resolver.region(body));
             }
             Kind::For { init, condition, update, body } => {
                 let variable = match init {
                     Some(Clause::Assign { target, value, .. }) => {
                         self.read(value);
-                        Some(target)
+                        Some((target, value))
                     }
                     _ => None,
                 };
@@ -115,9 +116,15 @@ impl<'a> Resolver<'a> {
     }
 
     /// A loop's variable is its own, unless the graph also has that symbol outside the loop.
-    fn repeated(&mut self, statement: &'a Statement, variable: Option<&Word>, walk: impl FnOnce(&mut Self)) {
+    fn repeated(&mut self, statement: &'a Statement, variable: Option<(&Word, &Expr)>, walk: impl FnOnce(&mut Self)) {
         self.in_block(statement.range, |resolver| {
-            if let Some(word) = variable {
+            if let Some((word, first)) = variable {
+                let first = if let ExprKind::Slice { start: Some(start), .. } = first.kind() { start } else { first };
+                // The loops that share a name share its type, which a fraction decides for them all.
+                if !resolver.is_whole(first) {
+                    let symbol = resolver.symbol(&word.name);
+                    resolver.names.entities[symbol].declaration.get_or_insert(word.range);
+                }
                 let outer = resolver.find(&word.name).filter(|(_, is_own)| *is_own);
                 let counter = resolver.declare(word, NameKind::Counter, Access::Write);
                 if let Some((outer, _)) = outer.filter(|it| resolver.names.entities[it.0].kind == NameKind::Counter) {
@@ -129,6 +136,24 @@ impl<'a> Resolver<'a> {
             resolver.attributes(&statement.attributes);
             walk(resolver);
         });
+    }
+
+    /// Whether it is evidently an integer.
+    fn is_whole(&self, value: &Expr) -> bool {
+        let is_integer = |name: &Name| {
+            let Some(entity) = self.find(name).map(|(entity, _)| &self.names.entities[entity]) else { return true };
+            match entity.written_type {
+                Some(written) => slice(self.text, written).trim_start_matches('u').starts_with("int"),
+                None => entity.kind == NameKind::Counter || entity.declaration.is_none(),
+            }
+        };
+        !value.any(|part| match part.kind() {
+            ExprKind::Name(name, _) => !is_integer(name),
+            ExprKind::Call { callee, .. } => {
+                !matches!(callee.as_name().map(|it| it.to_lowercase()).as_deref(), Some("min" | "max"))
+            }
+            kind => matches!(kind, ExprKind::Float(..) | ExprKind::Complex(..) | ExprKind::Attribute(..)),
+        })
     }
 
     fn clause(&mut self, clause: &Clause) {

@@ -65,6 +65,26 @@ fn an_offer_of_storage_or_schedule_gives_no_error() {
 }
 
 #[test]
+fn the_rules_have_the_last_word_on_storage() {
+    let used = "sdfg g(A: float64[N] @GPU_Global) {\n  transient t: float64[N] @|\n  map i in 0:N @GPU_Device { t[i] = A[i] }\n}";
+    assert_eq!(choices(used), "CPU_Pinned GPU_Global");
+    assert_eq!(choices("sdfg g(x: float64[N] @|) {\n  x[0] = 1\n}"), "CPU_Heap CPU_Pinned");
+    assert_eq!(choices(&body("transient t: float64 @CPU_Heap @|")), "");
+}
+
+#[test]
+fn a_block_that_is_not_closed_yet_is_a_block() {
+    let begun = |rest: &str| format!("sdfg f(A: float64[N], x: float64) {{\n  {rest}");
+    assert!(all(&begun("ma|")).starts_with("map for"));
+    assert_eq!(names(&begun("A[0] = |")), "A x N");
+    assert!(choices(&begun("map i in 0:N @|")).starts_with("Sequential"));
+    assert_eq!(names(&begun("map i in 0:N {\n    A[|")), "i N A x");
+    assert_eq!(all("sdfg f(A: float64[N, M], B: float64[|])"), "N M");
+    assert!(all(&body("A[0] = (1 +\n  |)")).starts_with("A x N abs"));
+    assert!(all(&body("A[0] = 1 +\n  |")).starts_with("map for"));
+}
+
+#[test]
 fn schedules_follow_the_maps_around() {
     let on_host = "Sequential CPU_Multicore CPU_Persistent MPI GPU_Device GPU_Persistent FPGA_Device";
     assert_eq!(choices(&body("map i in 0:N @| { A[i] = 1 }")), on_host);

@@ -54,6 +54,7 @@ fn a_definition_leads_out_to_the_array_itself() {
     let order: Vec<_> = case.snapshot.definitions(case.cursor).into_iter().map(|range| case.at(range)).collect();
     assert_eq!(order, ["half", "row", "A"]);
     definitions("sdfg g(A: float64[«N»]) { map i in 0:|N { A[i] = 0 } }");
+    definitions("sdfg f(y: float64[«|K»]) { y = 0 }\nsdfg g(A: float64[M, «N»]) { call f(A[0, :]) }");
     definitions("sdfg «f»(x: float64[1]) { x[0] = 1 }\nsdfg g(A: float64[1]) { call |f(A) }");
     definitions("sdfg g(A: float64[4]) { set k = 1; «again»: A[k] = 0\ngoto |again if k < 3 set k = k + 1 }");
 }
@@ -182,6 +183,14 @@ fn a_selection_grows_with_the_syntax() {
     let grown: Vec<_> = case.snapshot.selections(case.cursor).into_iter().map(|range| case.at(range)).collect();
     assert_eq!(grown[..5], ["i", "i - 1", "A[i - 1]", "2 * A[i - 1]", "A[i] = 2 * A[i - 1]"]);
     assert_eq!(grown.last(), Some(&case.text()));
+}
+
+#[test]
+fn a_name_outside_the_graph_shows_its_line() {
+    for written in ["type |Row = float32[K]\nsdfg g(a: Row) {}", "sdfg f(y: float32[K]) { |y = 0 }\nsdfg g() {}"] {
+        let case = Case::valid(written);
+        assert!(case.snapshot.hover(case.cursor).unwrap().markdown.contains("float32[K]"), "{written}");
+    }
 }
 
 #[test]

@@ -88,6 +88,13 @@ fn a_name_that_would_change_the_meaning_is_refused() {
     refuses(nest, "i", "cannot become `i`");
     refuses(nest, "B", "cannot become `B`");
     refuses(nest, " ", "empty");
+    refuses(nest, "A.b", "names a member");
+    refuses(
+        "sdfg g(A: float64[2]) { for i = 0.5; i < 3; i += 1 { A[0] = i }\nfor |j in 0:2 { A[1] = j / 2 } }",
+        "i",
+        "something else",
+    );
+    refuses("sdfg g(A: float64[N]) { tasklet () -> (b = A[0]) \"|t = 1.5; b = t\" }", "N", "something else");
     refuses("sdfg g(|A: float64) {}", "my array", "not a valid name");
     refuses("sdfg g(|x: float64, y: float64[1]) { y[0] = x * pi }", "pi", "means something else");
     refuses("sdfg g(|A: float64[1]) {\n  A[0] = \n}", "B", "syntax error on line 2");

@@ -5,7 +5,7 @@ use sdfg_ir::poly::Poly;
 use sdfg_ir::{BlockId, Data, DataKind, Diagnostic, EdgeId, Graph, Name, Part, Subset, rule};
 
 use super::extremes::{End, extremes};
-use super::trace::{DataId, Elements, FrameId, Touch, Trace, Value};
+use super::trace::{DataId, Elements, FrameId, FrameKind, Touch, Trace, Value};
 use crate::context::{InGraph, InState};
 
 rule! {
@@ -22,25 +22,12 @@ rule! {
 }
 
 type Path = (BlockId, EdgeId);
-/// The spans that are not found outside an extent in a frame. Statements of one loop mostly share their indices.
+/// The spans that are not found outside an extent behind a guard. Statements of one loop mostly share their indices.
 type Within<'t> = FxHashSet<(FrameId, [&'t Value; 3], Option<&'t Value>)>;
 
 /// Gives the data that was reported.
-pub(super) fn check(graphs: &[InGraph], trace: &Trace, found: &mut Vec<Diagnostic>) -> FxHashSet<DataId> {
-    let (mut refused, mut by_path) = (Vec::new(), FxHashMap::<Path, usize>::default());
-    let mut faulty = FxHashSet::default();
-    for (at, state) in graphs.iter().flat_map(|at| at.states.iter().map(move |state| (at, state))) {
-        for (id, _) in state.edges() {
-            let Some((name, diagnostic)) = refusal(state, id) else { continue };
-            let ends = [state.paths.first(id), state.paths.last(id)].map(|end| (state.block, end));
-            // The edges of a path repeat each other.
-            if ends.iter().all(|end| !by_path.contains_key(end)) {
-                by_path.extend(ends.map(|end| (end, refused.len())));
-                refused.push(Some(diagnostic));
-                faulty.insert((at.id, name.clone()));
-            }
-        }
-    }
+pub(super) fn check(refusals: &Refusals, trace: &Trace, found: &mut Vec<Diagnostic>) -> FxHashSet<DataId> {
+    let (by_path, mut refused, mut faulty) = (&refusals.by_path, refusals.refused.clone(), refusals.faulty.clone());
     let (mut reported, mut within) = (FxHashSet::default(), Within::default());
     for touch in trace.touches.iter().filter(|touch| touch.is_certain && !allows_it(touch)) {
         let behind = touch.root.as_ref().filter(|root| root.id != touch.own.id);
@@ -58,6 +45,31 @@ pub(super) fn check(graphs: &[InGraph], trace: &Trace, found: &mut Vec<Diagnosti
     }
     found.extend(refused.into_iter().flatten());
     faulty
+}
+
+/// What DaCe's own test of bounds refuses. It needs no trace.
+pub(crate) struct Refusals {
+    refused: Vec<Option<Diagnostic>>,
+    by_path: FxHashMap<Path, usize>,
+    faulty: FxHashSet<DataId>,
+}
+
+pub(crate) fn refusals(graphs: &[InGraph]) -> Refusals {
+    let (mut refused, mut by_path) = (Vec::new(), FxHashMap::<Path, usize>::default());
+    let mut faulty = FxHashSet::default();
+    for (at, state) in graphs.iter().flat_map(|at| at.states.iter().map(move |state| (at, state))) {
+        for (id, _) in state.edges() {
+            let Some((name, diagnostic)) = refusal(state, id) else { continue };
+            let ends = [state.paths.first(id), state.paths.last(id)].map(|end| (state.block, end));
+            // The edges of a path repeat each other.
+            if ends.iter().all(|end| !by_path.contains_key(end)) {
+                by_path.extend(ends.map(|end| (end, refused.len())));
+                refused.push(Some(diagnostic));
+                faulty.insert((at.id, name.clone()));
+            }
+        }
+    }
+    Refusals { refused, by_path, faulty }
 }
 
 pub(super) fn is_unchecked(memlet: &sdfg_ir::Memlet) -> bool {
@@ -86,9 +98,18 @@ fn with_shape(diagnostic: Diagnostic, name: &Name, data: &Data) -> Diagnostic {
 
 fn beyond<'t>(trace: &Trace, touch: &Touch, elements: &'t Elements, within: &mut Within<'t>) -> Option<Diagnostic> {
     let (name, layout) = (&elements.id.1, &elements.layout);
+    // Of the frames around an access, only guards on counters bear on its extremes.
+    let is_guard =
+        |&frame: &FrameId| matches!(&trace.frames[frame].kind, FrameKind::Holds(_, needs) if !needs.is_empty());
+    let guarded = trace.outward(touch.frame).find(is_guard).unwrap_or(0);
     elements.spans.iter().enumerate().find_map(|(dimension, span)| {
         let (span, extent) = (span.as_ref()?, layout.extents[dimension].as_ref());
-        let key = Some((touch.frame, span.parts(), extent)).filter(|key| !within.contains(key))?;
+        let is_within =
+            |index: &Value| index.as_constant().zip(extent?.as_constant()).filter(|(at, size)| (0..*size).contains(at));
+        if span.start == span.last && is_within(&span.start).is_some() {
+            return None;
+        }
+        let key = Some((guarded, span.parts(), extent)).filter(|key| !within.contains(key))?;
         let outside = [(End::Least, Some(&(-1).into())), (End::Greatest, extent)].map(|(end, limit)| {
             let mut candidates = limit.map(|_| extremes(trace, span, end, touch.frame)).unwrap_or_default();
             candidates

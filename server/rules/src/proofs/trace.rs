@@ -154,6 +154,13 @@ pub(super) struct Test<'a> {
     pub needs: Vec<Value>,
 }
 
+impl Elements<'_> {
+    /// Other elements of the same data.
+    pub fn with(&self, spans: Vec<Option<Span>>) -> Self {
+        Self { id: self.id.clone(), data: self.data, spans, layout: self.layout.clone() }
+    }
+}
+
 impl Span {
     pub fn index(index: Value) -> Self {
         Self { start: index.clone(), last: index, step: 1.into() }
@@ -169,6 +176,9 @@ impl Span {
 
     /// The last value that it takes, if it takes any.
     pub fn final_value(&self) -> Value {
+        if self.step.is(1) {
+            return self.last.clone();
+        }
         (Poly::count(&self.start, &self.last, &self.step) - 1) * &self.step + &self.start
     }
 

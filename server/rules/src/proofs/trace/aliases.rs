@@ -33,7 +33,7 @@ impl<'a> Alias<'a> {
             Some(along) => Some(spans.get(*along)?.as_ref()?.shifted(&start.as_ref()?.start)),
             None => start.clone(),
         };
-        Elements { spans: self.root.spans.iter().zip(&self.along).map(span).collect(), ..self.root.clone() }
+        self.root.with(self.root.spans.iter().zip(&self.along).map(span).collect())
     }
 
     /// The alias of `inner`, which lies over a part of `outer`, the data that this alias is of.

@@ -252,7 +252,7 @@ impl<'a> Builder<'a> {
             frame,
             place: operand.place.clone(),
             root: alias.map(|alias| alias.elements(&spans)),
-            own: Elements { spans, ..operand.elements.clone() },
+            own: operand.elements.with(spans),
             home: alias.map_or(0, |alias| alias.home),
             paths: alias.map_or_else(Vec::new, |alias| alias.paths.clone()),
             is_certain,
