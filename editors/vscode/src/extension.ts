@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { findAccesses } from './commands/accesses';
 import { convert } from './commands/convert';
 import { generate, pickAndGenerate } from './commands/generate';
 import { newExample } from './commands/newExample';
@@ -43,6 +44,8 @@ export function activate(context: vscode.ExtensionContext): void {
     showGraph: argument => graphViews.open(required(argument)),
     preview: argument => previews.open(required(argument)),
     goToGenerated: argument => previews.goToGenerated(required(argument)),
+    findReads: () => findAccesses(server, 'reads'),
+    findWrites: () => findAccesses(server, 'writes'),
     generate: argument =>
       isFromLens(argument)
         ? generate(server, required(argument), configuredTarget())

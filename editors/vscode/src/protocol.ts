@@ -1,6 +1,6 @@
 // The server's commands, as docs/server.md describes them.
 
-import type { Diagnostic, Position, Range } from 'vscode-languageclient';
+import type { Diagnostic, Location, Position, Range } from 'vscode-languageclient';
 
 export interface Link {
   startLine: number;
@@ -50,6 +50,7 @@ export interface Commands {
   'sdfg.text': [{ uri: string }, { text: string }];
   'sdfg.save': [{ uri: string; text: string }, null];
   'sdfg.preview': [{ uri: string; target?: string }, { files: GeneratedFile[] }];
+  'sdfg.accesses': [{ uri: string; position: Position }, { reads: Location[]; writes: Location[] } | null];
   'sdfg.graph': [GraphRequest, Picture];
 }
 

@@ -30,6 +30,29 @@ export const scenarios: Scenarios = {
     assert.match(await readFile(session.path('scale.generated/scale.cpp'), 'utf8'), /__program_scale/);
   },
 
+  async 'a name is completed, its writes are found, and it is renamed'({ ui }) {
+    const editor = await ui.open('names.sdfgt');
+    await ui.goTo(4, 1);
+    await ui.page.keyboard.type('plate[2] = pl');
+    await ui.page.locator('.suggest-widget.visible').getByText('float64[4]').waitFor();
+    await ui.press('Tab');
+    await ui.page.keyboard.type('[0]');
+    await ui.line(editor, 'plate[2] = plate[0]').waitFor();
+    await ui.errors(0);
+
+    await ui.goTo(1, 12);
+    await ui.command('SDFG: Find Writes');
+    await ui.page.locator('.peekview-title').getByText('Locations (3)').waitFor();
+    await ui.press('Escape');
+
+    await ui.goTo(1, 12);
+    await ui.press('F2');
+    await ui.page.locator('.rename-input:focus').fill('field');
+    await ui.press('Enter');
+    await ui.line(editor, 'field[2] = field[0]').waitFor();
+    await ui.line(editor, '(row = field)').waitFor();
+  },
+
   async 'the target in the status bar reaches the server'({ ui }) {
     await ui.open('steps.sdfgt');
     await ui.status('Target: default').click();

@@ -31,6 +31,13 @@ const STEPS = `sdfg steps(A: float64[N], B: float64[N]) {
 }
 `;
 
+const NAMES = `sdfg names(plate: float64[4]) {
+  nested () -> (row = plate) { row[1] = row[0] }
+
+
+}
+`;
+
 /** Neither a shell nor VS Code may make anything of it. */
 export const ODD_NAME = "-it's $(x) ${y};.sdfgt";
 
@@ -43,6 +50,7 @@ export const FILES = {
   // Above the 50 MB that VS Code hands to an extension.
   'huge.sdfg': Buffer.concat([example('heat.sdfg'), Buffer.alloc(60 << 20, ' ')]),
   'mistake.sdfg': example('mistakes/host_array_on_gpu.sdfg'),
+  'names.sdfgt': NAMES,
   'scale.sdfgt': ON_GPU,
   'steps.sdfgt': STEPS,
   [ODD_NAME]: STEPS,

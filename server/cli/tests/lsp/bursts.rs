@@ -81,7 +81,7 @@ fn a_thousand_edits_end_as_a_fresh_open_does_and_keep_no_memory() {
             resident.extend(client.resident_bytes());
         }
         assert!(kinds.len() > 3, "the edits should make many kinds of mistake: {kinds:?}");
-        // The allocator settles during the first bursts. Keeping each analysis would take more than twice as much.
+        // The allocator settles during the first bursts. Keeping each analysis would take several times as much.
         let [early, late] = [10..20, 40..50].map(|bursts| resident.get(bursts).and_then(|it| it.iter().min()));
         assert!(late.zip(early).is_none_or(|(late, early)| *late < early + early / 3), "{resident:?}");
         println!("{encoding}: {early:?} bytes after 200 to 400 edits, {late:?} after 800 to 1,000");

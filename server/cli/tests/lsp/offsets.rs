@@ -1,7 +1,7 @@
 //! Every request, anywhere in the examples and in their truncations.
 //!
 //! It takes a sample of the places. `SDFG_TEST_WHOLE=1` takes every offset of every example and of every truncation of
-//! the text ones. A truncation of JSON holds no graph, so it is asked at its ends and its middle.
+//! the text ones. A truncation of JSON holds no graph, so it is cut only at each token, and asked at its ends and middle.
 
 use std::path::Path;
 
@@ -94,6 +94,13 @@ fn every_request_is_answered_everywhere() {
         let whole = GraphFile::read(&path).unwrap().text.unwrap();
         for length in places(&whole, TRUNCATIONS) {
             let text = &whole[..length];
+            if is_whole
+                && text.starts_with('{')
+                && !text.ends_with(|last: char| last.is_ascii_punctuation())
+                && length < whole.len()
+            {
+                continue;
+            }
             let document = client.open("untitled:cut", text);
             let found = client.diagnostics(&document);
             assert!(found.iter().all(|it| it["code"].is_string()), "{found:?} in {} up to {length}", path.display());
@@ -113,6 +120,6 @@ fn every_request_is_answered_everywhere() {
             client.published(&document.uri, Value::Null);
             client.unread.clear();
         }
+        println!("{answered} requests were answered, up to the end of {}", path.display());
     }
-    println!("{answered} requests were answered");
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::poly::Poly;
-use sdfg_ir::{BlockId, Data, DataKind, Diagnostic, EdgeId, Graph, Name, Part, Subset, rule};
+use sdfg_ir::{BlockId, Data, DataKind, Diagnostic, EdgeId, Expr, Graph, Name, Part, Subset, rule};
 
 use super::extremes::{End, extremes};
 use super::trace::{DataId, Elements, FrameId, FrameKind, Touch, Trace, Value};
@@ -168,6 +168,12 @@ fn refusal<'a>(state: &InState<'a>, id: EdgeId) -> Option<(&'a Name, Diagnostic)
     let outside = |subset: &Subset, part: &Part, name: &'a Name, data: &Data| {
         let is_comparable = subset.rank() == data.rank() && !matches!(data.kind, DataKind::Unknown(_));
         subset.0.iter().enumerate().filter(|_| is_comparable).find_map(|(dimension, range)| {
+            // Most memlets are of scalars.
+            let numbers =
+                [&range.start, &range.last, &data.offset[dimension], &data.shape[dimension]].map(Expr::as_int);
+            if let [Some(0), Some(0), Some(0), Some(1)] = numbers {
+                return None;
+            }
             let offset = Poly::of_names(&data.offset[dimension])?;
             let start = Poly::of_names(&range.start);
             let last = if range.last == range.start { start.clone() } else { Poly::of_names(&range.last) };
