@@ -1,7 +1,7 @@
 //! Everything that is known about a program, computed once.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{BlockId, GraphId, Name, NodeId, NodeKind, Program, Schedule, Storage};
+use sdfg_ir::{BlockId, GraphId, Name, NodeId, NodeKind, Program, Schedule, Storage, threads};
 
 use crate::{Paths, Reason, Resolved, Runner, Scopes, defaults, free_symbols};
 
@@ -26,17 +26,24 @@ pub struct Facts {
 impl Facts {
     pub fn of(program: &Program) -> Facts {
         let mut facts = Facts { graphs: vec![program.root], ..Facts::default() };
+        facts.find_callers(program);
+        let graphs = facts.graphs.clone();
+        let free_symbols = || {
+            graphs.iter().rev().fold(FxHashMap::default(), |mut free, &graph| {
+                free.insert(graph, free_symbols::of(program, graph, &free));
+                free
+            })
+        };
+        let ((), free_symbols) = threads::join(|| facts.resolve(program), free_symbols);
+        Facts { free_symbols, ..facts }
+    }
+
+    fn resolve(&mut self, program: &Program) {
         for (id, block) in program.blocks.iter() {
             let dataflow = block.state().map(|state| (Scopes::of(state), Paths::of(state)));
-            facts.dataflow.insert(id, dataflow.unwrap_or_default());
+            self.dataflow.insert(id, dataflow.unwrap_or_default());
         }
-        facts.find_callers(program);
-        facts.defaults = defaults::resolve(program, &facts);
-        for &graph in facts.graphs.iter().rev() {
-            let free = free_symbols::of(program, graph, &facts.free_symbols);
-            facts.free_symbols.insert(graph, free);
-        }
-        facts
+        self.defaults = defaults::resolve(program, self);
     }
 
     fn find_callers(&mut self, program: &Program) {

@@ -146,7 +146,7 @@ fn add_memlet(used: &mut Names, state: &State, id: EdgeId) {
         return add(used, subset.0[extents].iter().flat_map(|range| [&range.last, &range.step]));
     }
     for subset in edge.memlet.subset.iter().chain(&edge.memlet.other_subset) {
-        if start_only { add(used, subset.0.iter().map(|range| &range.start)) } else { add(used, subset.expressions()) }
+        if start_only { add(used, subset.0.iter().map(|range| &range.start)) } else { add(used, subset.formulas()) }
     }
 }
 

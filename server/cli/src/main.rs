@@ -28,6 +28,9 @@ use crate::terminal::Failure;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// The analysis of the next edit needs the memory that the last one freed.
+const KEEP_FREED_MILLISECONDS: std::ffi::c_long = 20_000;
+
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
     let worker = std::thread::Builder::new().stack_size(sdfg_formats::STACK_BYTES).spawn(|| execute(command));
@@ -50,7 +53,10 @@ fn execute(command: Command) -> ExitCode {
         Command::Info(arguments) => info::info(&arguments),
         Command::Draw(arguments) => draw::draw(&arguments),
         Command::Explain { code } => explain::explain(code.as_deref()),
-        Command::Lsp { .. } => return sdfg_lsp::serve(),
+        Command::Lsp { .. } => {
+            mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, KEEP_FREED_MILLISECONDS);
+            return sdfg_lsp::serve();
+        }
     };
     outcome.map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
 }

@@ -26,6 +26,7 @@ pub use decode::{DecodeError, decode};
 pub use json::{Json, Kind, Value, minified};
 pub use lines::{LineIndex, Unit};
 pub use rules::*;
+pub use sdfg_ir::threads::STACK_BYTES;
 pub use source_map::SourceMap;
 pub use write::{fitting_generation, write, write_like};
 
@@ -37,9 +38,6 @@ pub const MAX_NESTING: usize = 256;
 
 /// The most terms in one expression.
 pub const MAX_TERMS: usize = 10_000;
-
-/// The thread stack that reading, checking and generating need at the limits. Only the part in use takes memory.
-pub const STACK_BYTES: usize = 512 << 20;
 
 pub struct Reading {
     /// `None` if the text is no JSON or no graph, which the diagnostics then say.

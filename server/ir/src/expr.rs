@@ -7,6 +7,7 @@ mod display;
 
 pub use display::listed;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use crate::{Name, Prim};
@@ -127,12 +128,16 @@ impl Expr {
     }
 
     pub fn int(value: i64) -> Self {
-        // Nearly every offset, stride and step is one of these.
-        thread_local!(static USUAL: [Expr; 2] = [0, 1].map(|value| ExprKind::Int(value, None).into()));
-        match value {
-            0 | 1 => USUAL.with(|usual| usual[value as usize].clone()),
-            _ => ExprKind::Int(value.into(), None).into(),
-        }
+        // Nearly every offset, stride and step is 0 or 1. Threads would contend for the count of one that all shared.
+        const MOST_SHARERS: usize = 256;
+        thread_local!(static USUAL: RefCell<[Option<Expr>; 2]> = const { RefCell::new([None, None]) });
+        let fresh = || Expr::from(ExprKind::Int(value.into(), None));
+        let (0 | 1) = value else { return fresh() };
+        USUAL.with_borrow_mut(|usual| {
+            let shared = &mut usual[value as usize];
+            shared.take_if(|shared| Arc::strong_count(&shared.0) > MOST_SHARERS);
+            shared.get_or_insert_with(fresh).clone()
+        })
     }
 
     pub fn name(name: impl Into<Name>) -> Self {

@@ -21,6 +21,7 @@ pub mod poly;
 mod promotion;
 mod scopes;
 mod subset;
+pub mod threads;
 
 pub use access::*;
 pub use code::*;

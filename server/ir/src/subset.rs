@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::poly::Poly;
-use crate::{Expr, Name, listed};
+use crate::{Expr, ExprKind, Name, listed};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Range {
@@ -41,6 +41,15 @@ impl Subset {
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         self.0.iter().flat_map(|range| [&range.start, &range.last, &range.step, &range.tile])
+    }
+
+    /// Those that are no plain integer, with an index once. There are far fewer of them.
+    pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
+        let ranges = self.0.iter();
+        let parts = ranges.flat_map(|it| {
+            [Some(&it.start), Some(&it.last).filter(|last| **last != it.start), Some(&it.step), Some(&it.tile)]
+        });
+        parts.flatten().filter(|part| !matches!(part.kind(), ExprKind::Int(0..=0x7fff_ffff, None)))
     }
 
     pub fn element_count(&self) -> Option<Poly<Name>> {

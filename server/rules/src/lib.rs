@@ -26,7 +26,7 @@ mod unknown;
 use std::sync::OnceLock;
 
 use sdfg_analysis::Facts;
-use sdfg_ir::{Diagnostic, NameMap, Program};
+use sdfg_ir::{Diagnostic, NameMap, Program, threads};
 
 pub use library::patterns::{Port, library_ports};
 pub use registry::{all, find, reference};
@@ -40,22 +40,17 @@ pub fn check(program: &Program, facts: &Facts) -> Vec<Diagnostic> {
 pub fn check_with(program: &Program, facts: &Facts, values: &NameMap<i64>) -> Vec<Diagnostic> {
     let graphs: Vec<_> = facts.graphs().iter().map(|&id| context::InGraph::new(program, facts, id, values)).collect();
     let (copies, refused) = (graphs.clone(), &OnceLock::new());
+    let mut proved = Vec::new();
     // The two take about equally long.
-    std::thread::scope(|threads| {
-        let thread = std::thread::Builder::new().stack_size(sdfg_formats::STACK_BYTES);
-        let families = thread.spawn_scoped(threads, move || {
+    let ((), mut found) = threads::join(
+        || proofs::check(&graphs, values, refused, &mut proved),
+        move || {
             refused.get_or_init(|| proofs::refusals(&copies));
             check_families(&copies)
-        });
-        let mut proved = Vec::new();
-        proofs::check(&graphs, values, refused, &mut proved);
-        let mut found = match families {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(_) => check_families(&graphs),
-        };
-        found.append(&mut proved);
-        found
-    })
+        },
+    );
+    found.append(&mut proved);
+    found
 }
 
 fn check_families(graphs: &[context::InGraph]) -> Vec<Diagnostic> {

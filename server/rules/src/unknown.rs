@@ -177,11 +177,7 @@ impl<'a> Checker<'a, '_> {
             }
             for (part, subset) in [(Part::Subset, &edge.memlet.subset), (Part::OtherSubset, &edge.memlet.other_subset)]
             {
-                self.symbolic(
-                    subset.iter().flat_map(|subset| subset.expressions()),
-                    &edge.origin.part(part),
-                    &leniently,
-                );
+                self.symbolic(subset.iter().flat_map(|subset| subset.formulas()), &edge.origin.part(part), &leniently);
             }
         }
     }

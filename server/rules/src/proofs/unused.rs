@@ -26,7 +26,7 @@ pub(super) fn check(graphs: &[InGraph], trace: &Trace, found: &mut Vec<Diagnosti
         let ranges = nodes().filter_map(|(_, node)| node.scope()).map(|scope| &scope.ranges);
         let subsets = at.states.iter().flat_map(|state| state.edges()).flat_map(|(_, edge)| &edge.memlet.subset);
         let extents = at.graph.data.values().flat_map(|data| &data.shape);
-        for expr in ranges.chain(subsets).flat_map(|subset| subset.expressions()).chain(extents) {
+        for expr in ranges.chain(subsets).flat_map(|subset| subset.formulas()).chain(extents) {
             expr.walk(&mut |inner| in_sizes.extend(inner.as_name()));
         }
         for (name, data) in &at.graph.data {

@@ -92,7 +92,7 @@ impl Checker<'_, '_> {
         {
             let subsets = [(Part::Subset, &edge.memlet.subset), (Part::OtherSubset, &edge.memlet.other_subset)];
             let fault = subsets.into_iter().find_map(|(part, subset)| {
-                whole(types, subset.as_ref()?.expressions(), edge.origin.part(part), &"an index")
+                whole(types, subset.as_ref()?.formulas(), edge.origin.part(part), &"an index")
             });
             self.add_once(fault);
         }

@@ -163,11 +163,14 @@ impl<'a> Reader<'a> {
         if braced(expr).is_some() || expr.as_name().is_some_and(|name| self.is_data(name)) {
             return true;
         }
+        if let ExprKind::Binary(_, left, right) = expr.kind() {
+            // From the right, so that a long sum is not searched whole at each of its operators.
+            return self.reads_data(right) || self.reads_data(left);
+        }
         let mut children = Vec::new();
         expr.for_each_child(|child| children.push(child));
         let is_function = matches!(expr.kind(), ExprKind::Call { callee, .. } if callee.as_name().is_some());
-        // From the right, so that a long sum is not searched whole at each of its operators.
-        children.into_iter().skip(usize::from(is_function)).rev().any(|child| self.reads_data(child))
+        children.into_iter().skip(usize::from(is_function)).any(|child| self.reads_data(child))
     }
 
     fn mention(&mut self, expr: &Expr, operands: &mut Operands, items: &mut Vec<Item>) -> Option<Mention> {
