@@ -65,7 +65,8 @@ class Server:
         self.send({"method": "textDocument/didChange", "params": params})
 
     def is_current(self, message: Message) -> bool:
-        return message.get("method") == "textDocument/publishDiagnostics" and message["params"]["version"] == self.version
+        is_diagnostics = message.get("method") == "textDocument/publishDiagnostics"
+        return is_diagnostics and message["params"]["version"] == self.version
 
 
 def edits(lines: list[str], rounds: int) -> Iterator[Edit]:
@@ -160,7 +161,8 @@ def main() -> int:
         return 0
     of_dace = [time_dace(options.graph) for _ in range(options.dace_runs)]
     ratio = min(of_dace) / percentile(to_diagnostics, 0.95)
-    print(f"DaCe: least {min(of_dace):.2f} s, median {statistics.median(of_dace):.2f} s; {ratio:.0f} times the percentile")
+    print(f"DaCe: least {min(of_dace):.2f} s, median {statistics.median(of_dace):.2f} s")
+    print(f"its least is {ratio:.0f} times the 95th percentile")
     return int(options.at_least is not None and ratio < options.at_least)
 
 
