@@ -37,20 +37,17 @@ impl Completer<'_> {
                 && users.iter().all(|device| device.can_access(&storage))
                 && !(is_private && owner == Owner::Argument && here.is_some())
         };
-        let unplaced = self.errors_with("");
-        STORAGES
-            .iter()
-            .filter(is_legal)
-            .filter(|term| self.errors_with(&format!("@{}", term.word())) <= unplaced)
-            .copied()
-            .collect()
+        let tried: Vec<_> =
+            STORAGES.iter().filter(is_legal).map(|term| (*term, self.errors_with(term.word()))).collect();
+        let fewest = tried.iter().map(|(_, errors)| *errors).min();
+        tried.into_iter().filter(|(_, errors)| Some(*errors) == fewest).map(|(term, _)| term).collect()
     }
 
     /// The errors with this in place of the attribute that is being typed. `None` if the text is too long to try that.
     fn errors_with(&self, attribute: &str) -> Option<usize> {
         let text = Some(self.snapshot.source().text()).filter(|text| text.len() <= LONGEST_TRIED)?;
         let after = text.strip_prefix(self.before)?.trim_start_matches(is_in_word);
-        let before = self.before.trim_end_matches(is_in_word).strip_suffix('@')?;
+        let before = self.before.trim_end_matches(is_in_word);
         Some(self.snapshot.edited([before, attribute, after].concat().into()).errors().len())
     }
 

@@ -67,8 +67,8 @@ fn an_offer_of_storage_or_schedule_gives_no_error() {
 #[test]
 fn the_rules_have_the_last_word_on_storage() {
     let used = "sdfg g(A: float64[N] @GPU_Global) {\n  transient t: float64[N] @|\n  map i in 0:N @GPU_Device { t[i] = A[i] }\n}";
-    assert_eq!(choices(used), "CPU_Pinned GPU_Global");
-    assert_eq!(choices("sdfg g(x: float64[N] @|) {\n  x[0] = 1\n}"), "CPU_Heap CPU_Pinned");
+    assert_eq!(choices(used), "CPU_Pinned Register GPU_Global");
+    assert_eq!(choices("sdfg g(x: float64[N] @|) {\n  x[0] = 1\n}"), "CPU_Heap CPU_Pinned FPGA_Global");
     assert_eq!(choices(&body("transient t: float64 @CPU_Heap @|")), "");
 }
 
