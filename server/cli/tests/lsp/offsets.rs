@@ -2,6 +2,7 @@
 //!
 //! It takes a sample of the places. `SDFG_TEST_WHOLE=1` takes every offset of every example and of every truncation of
 //! the text ones. A truncation of JSON holds no graph, so it is cut only at each token, and asked at its ends and middle.
+//! `SDFG_TEST_EXAMPLE=NAME` takes the example with that file name alone, so that several can run at once.
 
 use std::path::Path;
 
@@ -83,14 +84,19 @@ fn every_request_is_answered_everywhere() {
     let is_whole = std::env::var_os("SDFG_TEST_WHOLE").is_some();
     let examples =
         graph_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), &[JSON, COMPRESSED, TEXT]);
+    let mut examples: Vec<_> = examples.into_iter().map(Result::unwrap).collect();
     assert!(examples.len() > 10);
+    if let Some(name) = std::env::var_os("SDFG_TEST_EXAMPLE") {
+        examples.retain(|path| path.ends_with(&name));
+        assert!(!examples.is_empty(), "no example is called {}", name.display());
+    }
     let (mut client, mut roll, mut answered) = (Client::start(), dice(5), 0);
     let mut places = |text: &str, count: usize| -> Vec<usize> {
         let all = text.char_indices().map(|(offset, _)| offset);
         let sample = (0..count).map(|_| text.floor_char_boundary(roll(text.len() + 1)));
         if is_whole { all.chain([text.len()]).collect() } else { sample.chain([0, text.len()]).collect() }
     };
-    for path in examples.into_iter().map(Result::unwrap) {
+    for path in examples {
         let whole = GraphFile::read(&path).unwrap().text.unwrap();
         for length in places(&whole, TRUNCATIONS) {
             let text = &whole[..length];
