@@ -59,6 +59,9 @@ impl Mentions<'_> {
                 Operation::Other => {
                     let words =
                         node.extras.iter().flat_map(|(_, json)| json.split(|c: char| !c.is_alphanumeric() && c != '_'));
+                    // DaCe leaves out an Axpy's factor where it is the default, the symbol `a`.
+                    let lacks_factor = library.class_name() == "Axpy" && node.extras.iter().all(|(key, _)| key != "a");
+                    let words = words.chain(lacks_factor.then_some("a"));
                     used.extend(words.filter(|word| self.graph.symbols.contains_key(*word)).map(Name::from));
                 }
                 _ => {}

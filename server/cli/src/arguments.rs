@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -161,6 +162,18 @@ pub struct Run {
     /// Call it this often, each time on the same inputs
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     pub repeat: u32,
+    /// Start this many ranks with mpirun; each gets the inputs, and the first gives the outputs [default: 1]
+    #[arg(long, value_name = "N")]
+    pub ranks: Option<NonZeroU32>,
+    /// Check each index and use the address sanitizer, to name the statement that fails
+    #[arg(long)]
+    pub sanitize: bool,
+    /// Show the time of each map beside its source line
+    #[arg(long)]
+    pub profile: bool,
+    /// Save the events of the graph's timers, and those of --profile, as a Chrome trace
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
     /// How to print the times
     #[arg(long, default_value = "human")]
     pub format: Format,
@@ -198,7 +211,8 @@ impl Compilation {
     pub fn options(&self, settings: &Settings) -> Options {
         let source_name = self.graph.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let target = self.target.or(settings.target).unwrap_or_default();
-        Options { target, optimize: self.level != "0", strict_fp: self.strict_fp || settings.strict_fp, source_name }
+        let (optimize, strict_fp) = (self.level != "0", self.strict_fp || settings.strict_fp);
+        Options { target, optimize, strict_fp, source_name, ..Options::default() }
     }
 }
 

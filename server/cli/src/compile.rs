@@ -1,6 +1,7 @@
 //! `sdfg gen`, `build` and `run`.
 
 use std::io;
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 use annotate_snippets::Level;
@@ -8,28 +9,45 @@ use sdfg_analysis::Signature;
 use sdfg_codegen::Generated;
 use sdfg_ide::Settings;
 use sdfg_ir::{Diagnostic, Name, NameMap, listed};
-use sdfg_toolchain::{Builder, Call, Error, Values};
+use sdfg_toolchain::{Builder, Call, Error, Launch, Values};
 use serde_json::json;
 
 use crate::arguments::{Compilation, Format, Generate, Run};
 use crate::document::Document;
+use crate::profile;
 use crate::settings::{self, SettingsFiles, overridden};
 use crate::terminal::{self, Failure, Outcome, counted, inert};
 
 pub fn generate(arguments: &Generate) -> Outcome {
-    let unit = Unit::new(&arguments.compilation, &arguments.defined, &[])?;
+    let unit = Unit::new(&arguments.compilation, &arguments.defined, None)?;
     let files = unit.reported(sdfg_toolchain::write_folder(&unit.generated, &arguments.output))?;
     terminal::print(&inert(&format!("Wrote {} to {}\n", counted(files.len(), "file"), arguments.output.display())))
 }
 
 pub fn build(arguments: &Generate) -> Outcome {
-    let unit = Unit::new(&arguments.compilation, &arguments.defined, &[])?;
+    let unit = Unit::new(&arguments.compilation, &arguments.defined, None)?;
     let library = unit.reported(unit.builder(&arguments.compilation)?.build_into(&arguments.output))?;
     terminal::print(&inert(&format!("Built {}\n", library.display())))
 }
 
 pub fn run(arguments: &Run) -> Outcome {
-    let unit = Unit::new(&arguments.compilation, &[], &arguments.defined)?;
+    let unit = Unit::new(&arguments.compilation, &[], Some(arguments))?;
+    if arguments.ranks.is_some_and(|ranks| ranks.get() > 1) && unit.generated.mpi.is_none() {
+        return Err(Failure::Usage.because(
+            "--ranks needs a graph that uses MPI: a map with the `MPI` schedule, or a node that communicates",
+        ));
+    }
+    match (&arguments.trace, unit.generated.has_timers || arguments.profile) {
+        (Some(_), false) => {
+            return Err(
+                Failure::Usage.because("--trace needs timers: add --profile, or `@instrument(\"Timer\")` to the graph")
+            );
+        }
+        (None, true) if !arguments.profile => {
+            terminal::tell(Level::NOTE, "the graph has timers; --trace FILE saves them")
+        }
+        _ => {}
+    }
     let (program, facts) = unit.document.snapshot.graph().expect("code was generated from it");
     let signature = Signature::of(program, facts);
     let values = Values { defined: &arguments.defined, defaults: &unit.defaults };
@@ -42,7 +60,17 @@ pub fn run(arguments: &Run) -> Outcome {
         terminal::tell(Level::NOTE, format_args!("not in the inputs, and so all zeros: {names}"));
     }
     let builder = unit.builder(&arguments.compilation)?;
-    let seconds = unit.reported(call.run(&builder, arguments.repeat, &mut io::stdout()))?;
+    let builder = if arguments.sanitize { unit.reported(builder.sanitizing())? } else { builder };
+    let scratch = (arguments.profile && arguments.trace.is_none()).then(|| builder.scratch());
+    let scratch = unit.reported(scratch.transpose())?;
+    let trace = arguments.trace.clone().or(scratch.as_ref().map(|folder| folder.path().join("trace.json")));
+    let ranks = arguments.ranks.unwrap_or(NonZeroU32::MIN);
+    let launch = Launch { repeat: arguments.repeat, ranks, trace: trace.as_deref() };
+    let seconds = unit.reported(call.run(&builder, &launch, &mut io::stdout()))?;
+    let totals =
+        trace.filter(|_| arguments.profile && unit.generated.has_timers).map(|it| sdfg_toolchain::read_timers(&it));
+    let totals = unit.reported(totals.transpose())?.unwrap_or_default();
+    let rows = profile::rows(&unit.document, &unit.generated, &totals, arguments.repeat);
     if let Some(path) = &arguments.outputs {
         unit.reported(call.write_npz(path))?;
     }
@@ -53,7 +81,13 @@ pub fn run(arguments: &Run) -> Outcome {
         Format::Json if arguments.inputs.is_none() => terminal::print_aside(&inert(&call.summary())),
         _ => {}
     }
+    if arguments.profile && arguments.format == Format::Human {
+        terminal::print(&inert(&profile::table(&rows, seconds.iter().sum::<f64>() / seconds.len() as f64)))?;
+    }
     terminal::print(&match arguments.format {
+        Format::Json if arguments.profile => {
+            format!("{}\n", json!({"seconds": seconds, "profile": profile::json(&rows)}))
+        }
         Format::Human => format!("Ran {}{}\n", unit.generated.name, timing(seconds)),
         Format::Json => format!("{}\n", json!({"seconds": seconds})),
     })
@@ -77,8 +111,9 @@ struct Unit {
 }
 
 impl Unit {
-    /// `defined` are the values of the symbols in a call.
-    fn new(compilation: &Compilation, constants: &[(Name, i64)], defined: &[(Name, i64)]) -> Outcome<Unit> {
+    /// `run` is the call that the code is for, if there is one.
+    fn new(compilation: &Compilation, constants: &[(Name, i64)], run: Option<&Run>) -> Outcome<Unit> {
+        let defined = run.map_or(&[][..], |run| &run.defined);
         let mut files = SettingsFiles::default();
         let file = files.of_graph(&compilation.graph)?.map(|(file, _)| file);
         if let Some(file) = file.filter(|file| !file.diagnostics().is_empty()) {
@@ -86,7 +121,8 @@ impl Unit {
             return Err(Failure::Failed);
         }
         let settings = settings::of_file(file);
-        let (options, defaults) = (compilation.options(&settings), settings.symbols.clone());
+        let (mut options, defaults) = (compilation.options(&settings), settings.symbols.clone());
+        (options.sanitize, options.profile) = run.map_or((false, false), |run| (run.sanitize, run.profile));
         // Generating reports what the target cannot do.
         let settings = Settings { target: None, ..overridden(settings, None, defined) };
         let document = Document::configured(&compilation.graph, settings, constants)?;

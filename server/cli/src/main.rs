@@ -12,6 +12,7 @@ mod format;
 mod human;
 mod info;
 mod json;
+mod profile;
 mod report;
 mod sarif;
 mod settings;

@@ -38,6 +38,13 @@ target_link_libraries({target} PRIVATE {}LAPACK::LAPACK)
             if lapacke { "lapacke " } else { "" }
         ),
     };
+    let mpi = match generated.mpi {
+        Some(_) => format!(
+            "\nset(MPI_CXX_SKIP_MPICXX ON)\nfind_package(MPI REQUIRED COMPONENTS CXX)\n\
+             target_link_libraries({target} PUBLIC MPI::MPI_CXX)\n"
+        ),
+        None => String::new(),
+    };
     format!(
         r#"cmake_minimum_required(VERSION 3.18)
 project({target} LANGUAGES CXX)
@@ -61,6 +68,6 @@ find_package(OpenMP)
 if(OpenMP_CXX_FOUND)
   target_link_libraries({target} PRIVATE OpenMP::OpenMP_CXX)
 endif()
-{libraries}"#
+{libraries}{mpi}"#
     )
 }

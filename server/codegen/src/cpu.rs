@@ -1,7 +1,10 @@
 //! Prints a kernel as C++17 with OpenMP.
 
+mod calls;
+mod file;
 mod indices;
 mod loops;
+mod scopes;
 mod statements;
 mod storage;
 mod values;
@@ -10,14 +13,15 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{Diagnostic, Prim, UNSUPPORTED, listed};
-use sdfg_kernel::{Kernel, VarId};
+use sdfg_ir::{Diagnostic, UNSUPPORTED};
+use sdfg_kernel::{Invoked, Kernel, StatementKind, Ty, ValueKind, VarId};
 
 use self::storage::Fields;
 use crate::Options;
 use crate::header::{Interface, with_handle};
 use crate::namer::Namer;
-use crate::runtime::{self, Header};
+use crate::runtime::Header;
+use crate::types::{Dialect, TypeNames};
 use crate::writer::Writer;
 
 pub struct Source {
@@ -27,7 +31,9 @@ pub struct Source {
 
 struct Printer<'k> {
     kernel: &'k Kernel,
+    types: &'k TypeNames<'k>,
     strict_fp: bool,
+    checks_bounds: bool,
     out: Writer,
     namer: Namer,
     names: FxHashMap<VarId, String>,
@@ -43,9 +49,11 @@ struct Printer<'k> {
 
 #[derive(Default)]
 struct Found {
-    headers: BTreeSet<&'static str>,
+    headers: BTreeSet<String>,
     used: BTreeSet<VarId>,
     without_value: BTreeSet<VarId>,
+    /// Variables of deduced types that have no first value to deduce them from.
+    without_type: BTreeSet<VarId>,
     uses_state: bool,
 }
 
@@ -65,14 +73,11 @@ enum Threading {
     Serial,
 }
 
-pub fn type_name(ty: Prim) -> &'static str {
-    ty.cpp().expect("lowering refuses other types")
-}
-
 /// The flags for GCC and Clang, and those for GCC alone.
-pub fn flags(options: &Options) -> (Vec<&'static str>, Vec<&'static str>) {
+pub fn flags(kernel: &Kernel, options: &Options) -> (Vec<&'static str>, Vec<&'static str>) {
     // Never -ffast-math: NaN and infinity keep working.
-    let common = ["-std=c++17", "-O3", "-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math"];
+    let mut common = vec!["-std=c++17", "-O3", "-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math"];
+    common.extend(kernel.hooks.reinterprets.then_some("-fno-strict-aliasing"));
     if options.strict_fp {
         ([&common[..], &["-ffp-contract=off"]].concat(), Vec::new())
     } else {
@@ -80,44 +85,80 @@ pub fn flags(options: &Options) -> (Vec<&'static str>, Vec<&'static str>) {
     }
 }
 
-pub fn print(kernel: &Kernel, interface: &Interface, options: &Options) -> Result<Source, Vec<Diagnostic>> {
+pub fn print(
+    kernel: &Kernel,
+    types: &TypeNames,
+    interface: &Interface,
+    options: &Options,
+) -> Result<Source, Vec<Diagnostic>> {
     let mut printer = Printer {
         kernel,
+        types,
         strict_fp: options.strict_fp,
+        checks_bounds: options.sanitize,
         out: Writer::default(),
-        namer: Namer::default(),
+        namer: namer(kernel, types),
         names: FxHashMap::default(),
         labels: FxHashMap::default(),
         label_namer: Namer::default(),
-        fields: Fields::default(),
+        fields: Fields::beside(&kernel.hooks.state_fields),
         usage: storage::usage(kernel),
         threading: Threading::Outside,
         found: RefCell::default(),
     };
     let function = printer.function();
-    let missing = std::mem::take(&mut printer.found.get_mut().without_value);
-    if !missing.is_empty() {
-        let error = |variable: VarId| {
-            let variable = &kernel.variables[variable];
-            let message =
-                format!("the code needs the size `{}`, which nothing sets and no caller passes", variable.name);
-            Diagnostic::new(&UNSUPPORTED, variable.origin, message)
-        };
-        return Err(missing.into_iter().map(error).collect());
+    let Found { without_value, without_type, .. } = printer.found.get_mut();
+    let error = |variable: &VarId, before: &str, after: &str| {
+        let variable = &kernel.variables[*variable];
+        Diagnostic::new(&UNSUPPORTED, variable.origin, format!("{before} `{}`, {after}", variable.name))
+    };
+    let sizes =
+        without_value.iter().map(|it| error(it, "the code needs the size", "which nothing sets and no caller passes"));
+    let types = without_type
+        .iter()
+        .map(|it| error(it, "only C++ knows the type of", "so it must be set outside any branch, or be declared"));
+    let errors: Vec<_> = sizes.chain(types).collect();
+    if !errors.is_empty() {
+        return Err(errors);
     }
     Ok(printer.file(function, interface))
 }
 
+/// No variable may hide a type, or a name from outside that the kernel uses.
+fn namer(kernel: &Kernel, types: &TypeNames) -> Namer {
+    let mut namer = Namer::default();
+    types.taken().for_each(|name| namer.reserve(name));
+    kernel.body.walk(&mut |statement| {
+        if let StatementKind::Invoke(invocation) = &statement.kind
+            && let Invoked::Global(name) = &invocation.callee
+        {
+            namer.reserve(name);
+        }
+        for value in statement.values() {
+            value.walk(&mut |part| {
+                if let ValueKind::Named(name) = &part.kind {
+                    namer.reserve(name);
+                }
+            });
+        }
+    });
+    namer
+}
+
 impl Printer<'_> {
-    fn include(&self, header: &'static str) {
-        self.found.borrow_mut().headers.insert(header);
+    fn include(&self, header: &str) {
+        let headers = &mut self.found.borrow_mut().headers;
+        if !headers.contains(header) {
+            headers.insert(header.into());
+        }
     }
 
-    fn ty(&self, ty: Prim) -> &'static str {
-        if ty.is_complex() {
-            self.include("complex_math.h");
-        }
-        type_name(ty)
+    fn ty(&self, ty: Ty) -> String {
+        [ty, ty.lane().map_or(ty, Ty::from)]
+            .into_iter()
+            .filter_map(|it| self.types.runtime_header(it))
+            .for_each(|it| self.include(it));
+        self.types.name(ty, Dialect::Cpp)
     }
 
     fn declare_name(&mut self, variable: VarId) -> String {
@@ -149,7 +190,11 @@ impl Printer<'_> {
         let parameter = |argument: &VarId| {
             let (variable, ty) = (&kernel.variables[*argument], self.ty(kernel.variables[*argument].ty));
             let name = if self.found.borrow().used.contains(argument) { &self.names[argument] } else { "" };
-            let constness = if self.is_written(*argument) || !variable.is_array { "" } else { "const " };
+            let constness = if self.is_written(*argument) || !variable.is_array || variable.ty.lane().is_none() {
+                ""
+            } else {
+                "const "
+            };
             let pointer = match (variable.is_array, variable.may_alias()) {
                 (false, _) => "",
                 (true, true) => "*",
@@ -164,63 +209,4 @@ impl Printer<'_> {
         function.append(std::mem::take(&mut self.out));
         function
     }
-
-    fn file(self, function: Writer, interface: &Interface) -> Source {
-        let (mut out, hooks) = (Writer::default(), &self.kernel.hooks);
-        let mut headers = self.found.into_inner().headers;
-        headers.extend(hooks.has_user_code.then_some("dace.h"));
-        out.verbatim(&format!("#include \"{}.h\"\n", self.kernel.name));
-        headers.iter().for_each(|header| out.verbatim(&format!("#include \"sdfg/{header}\"")));
-        if hooks.calls_cblas.is_some() {
-            out.verbatim("\n#include <cblas.h>");
-        }
-        if hooks.calls_lapacke {
-            out.verbatim("#include <lapacke.h>");
-        }
-        if hooks.calls_cblas.is_some() {
-            out.verbatim("#undef I  // C's imaginary unit");
-        }
-        hooks.global_code.iter().for_each(|code| out.foreign(code));
-        out.verbatim(if headers.is_empty() {
-            "namespace {\nnamespace kernel {\n"
-        } else {
-            "\nnamespace {\nnamespace kernel {\n"
-        });
-        self.fields.print(&mut out, &hooks.state_fields);
-        out.verbatim("");
-        out.append(function);
-        out.verbatim("\n}  // namespace kernel\n}  // namespace\n");
-        entry_points(&mut out, self.kernel, interface);
-        Source { out, headers: runtime::with_dependencies(headers) }
-    }
-}
-
-fn entry_points(out: &mut Writer, kernel: &Kernel, interface: &Interface) {
-    let hook = |out: &mut Writer, pieces: &[String]| {
-        for code in pieces {
-            out.open("");
-            out.foreign(code);
-            out.close("");
-        }
-    };
-    out.open(&interface.init());
-    if interface.symbols().next().is_some() {
-        out.line(&format!("{};", listed(interface.symbols().map(|symbol| format!("(void){}", symbol.name)))));
-    }
-    out.line("auto* const __state = new kernel::State();");
-    hook(out, &kernel.hooks.init_code);
-    out.line("return __state;");
-    out.close("");
-    out.verbatim("");
-    out.open(&interface.program());
-    let arguments = interface.parameters.iter().map(|parameter| parameter.name.clone());
-    out.line(&format!("kernel::run({});", with_handle("*static_cast<kernel::State*>(handle)", arguments)));
-    out.close("");
-    out.verbatim("");
-    out.open(&interface.exit());
-    out.line("auto* const __state = static_cast<kernel::State*>(handle);");
-    hook(out, &kernel.hooks.exit_code);
-    out.line("delete __state;");
-    out.line("return 0;");
-    out.close("");
 }

@@ -1,15 +1,21 @@
 //! The entry points of a generated library, and the C header that declares them.
 
 use sdfg_analysis::{ArgumentKind, Signature};
-use sdfg_ir::{Name, Prim, listed};
+use sdfg_ir::{Name, listed};
+use sdfg_kernel::{Kernel, Ty};
 
 use crate::namer::{Namer, is_identifier};
+use crate::types::{Dialect, TypeNames};
 use crate::writer::Writer;
 
 pub struct Interface<'a> {
+    kernel: &'a Kernel,
+    type_names: &'a TypeNames<'a>,
     name: &'a str,
     /// In DaCe's order.
     pub parameters: Vec<Parameter>,
+    /// Those that the header defines.
+    pub types: Vec<Ty>,
     /// Positions in `parameters`.
     declared_order: Vec<usize>,
 }
@@ -17,39 +23,64 @@ pub struct Interface<'a> {
 pub struct Parameter {
     pub name: String,
     /// The name in the graph.
-    pub original: Name,
-    pub ty: Prim,
-    pub kind: ArgumentKind,
+    original: Name,
+    ty: String,
+    kind: ArgumentKind,
 }
 
 impl Parameter {
     fn declaration(&self) -> String {
-        let ty = if self.ty.is_complex() { format!("sdfg_{}", self.ty) } else { crate::cpu::type_name(self.ty).into() };
-        format!("{ty}{} {}", if self.kind == ArgumentKind::Array { "*" } else { "" }, self.name)
+        format!("{}{} {}", self.ty, if self.kind == ArgumentKind::Array { "*" } else { "" }, self.name)
     }
 }
 
 impl<'a> Interface<'a> {
-    /// The signature's types are those that lowering accepted.
-    pub fn new(name: &'a str, signature: &Signature, declared: &[Name]) -> Self {
+    pub fn new(kernel: &'a Kernel, type_names: &'a TypeNames, signature: &Signature, declared: &[Name]) -> Self {
         let mut names = Namer::default();
-        let parameter = |argument: &sdfg_analysis::Argument| Parameter {
+        type_names.taken().for_each(|name| names.reserve(name));
+        // The kernel widens its sizes.
+        let passed = signature.arguments.iter().zip(&kernel.arguments);
+        let types: Vec<_> = passed
+            .map(|(it, variable)| {
+                it.dtype
+                    .prim()
+                    .filter(|_| it.kind == ArgumentKind::Symbol)
+                    .map_or(kernel.variables[*variable].ty, Ty::from)
+            })
+            .collect();
+        let parameter = |(argument, ty): (&sdfg_analysis::Argument, &Ty)| Parameter {
             // Callers know the results by DaCe's names for them.
             name: if argument.name.starts_with("__return") && is_identifier(&argument.name) {
                 argument.name.to_string()
+            } else if argument.kind == ArgumentKind::Symbol && !kernel.hooks.init_code.is_empty() {
+                names.verbatim(&argument.name)
             } else {
                 names.fresh(&argument.name)
             },
             original: argument.name.clone(),
-            ty: argument.dtype.prim().expect("lowering refuses other types"),
+            ty: type_names.name(*ty, Dialect::Header),
             kind: argument.kind,
         };
-        let parameters: Vec<_> = signature.arguments.iter().map(parameter).collect();
+        let parameters: Vec<_> = signature.arguments.iter().zip(&types).map(parameter).collect();
         let mut declared_order: Vec<_> = (0..parameters.len()).collect();
         declared_order.sort_by_cached_key(|at| {
             declared.iter().position(|it| *it == parameters[*at].original).unwrap_or(usize::MAX)
         });
-        Self { name, parameters, declared_order }
+        Self { kernel, type_names, name: &kernel.name, parameters, types: type_names.closure(types), declared_order }
+    }
+
+    /// For each storage that has external arrays, the functions that give the size of their memory and that set it.
+    pub fn external_memory(&self) -> impl Iterator<Item = (&Name, [String; 2])> {
+        let storages: std::collections::BTreeSet<_> = self.kernel.externals.iter().map(|it| &it.storage).collect();
+        storages.into_iter().map(|storage| {
+            let with_symbols = |first| with_handle(first, self.symbols().map(Parameter::declaration));
+            let size = format!("size_t __dace_get_external_memory_size_{storage}({})", with_symbols("void* handle"));
+            let set = format!(
+                "void __dace_set_external_memory_{storage}({})",
+                with_symbols("void* handle, char* external_memory")
+            );
+            (storage, [size, set])
+        })
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = &Parameter> {
@@ -75,21 +106,27 @@ impl<'a> Interface<'a> {
 
     pub fn header(&self) -> String {
         let (mut out, name) = (Writer::default(), self.name);
-        let mut lines = |text: &str| text.split('\n').for_each(|line| out.verbatim(line));
-        lines("#pragma once\n\n#include <stdbool.h>\n#include <stdint.h>\n");
-        if self.parameters.iter().any(|parameter| parameter.ty.is_complex()) {
-            lines(COMPLEX_TYPES);
+        let lines = |out: &mut Writer, text: &str| text.split('\n').for_each(|line| out.verbatim(line));
+        lines(&mut out, "#pragma once\n\n#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n");
+        if self.types.iter().any(|ty| self.type_names.opaque(*ty).is_some_and(|name| name.starts_with("MPI_"))) {
+            lines(&mut out, "#define OMPI_SKIP_MPICXX 1\n#include <mpi.h>\n");
         }
-        lines("#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
-        lines("// A handle keeps temporary memory from call to call, and serves one call at a time.");
+        self.types.iter().for_each(|ty| self.type_names.define(&mut out, *ty, Dialect::Header));
+        lines(&mut out, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
+        out.verbatim("// A handle keeps temporary memory from call to call, and serves one call at a time.");
         out.line(&format!("{};", self.init()));
         out.verbatim("");
         out.verbatim("// In DaCe's order: arrays by name, then scalars and symbols by name. Arrays must not overlap.");
         out.line(&format!("{};", self.program()));
         out.verbatim("");
-        out.verbatim("// Frees the handle, and returns 0.");
+        out.verbatim("// Frees the handle. Returns 0, unless a trace cannot be written.");
         out.line(&format!("{};", self.exit()));
         out.verbatim("");
+        for (_, functions) in self.external_memory() {
+            out.verbatim("// The bytes that the external arrays need, and the memory for them. Until it is set, the handle has its own.");
+            functions.iter().for_each(|function| out.line(&format!("{function};")));
+            out.verbatim("");
+        }
         out.verbatim(
             "// The same call, in the order that the graph declares its arguments; then its results and symbols.",
         );
@@ -98,7 +135,7 @@ impl<'a> Interface<'a> {
         let sorted = self.parameters.iter().map(|parameter| parameter.name.clone());
         out.line(&format!("__program_{name}({});", with_handle("handle", sorted)));
         out.close("");
-        "\n#ifdef __cplusplus\n}\n#endif".split('\n').for_each(|line| out.verbatim(line));
+        lines(&mut out, "\n#ifdef __cplusplus\n}\n#endif");
         out.finish()
     }
 }
@@ -106,14 +143,3 @@ impl<'a> Interface<'a> {
 pub fn with_handle(handle: &str, others: impl Iterator<Item = String>) -> String {
     listed([handle.to_owned()].into_iter().chain(others))
 }
-
-const COMPLEX_TYPES: &str = "\
-#ifdef __cplusplus
-#include <complex>
-typedef std::complex<float> sdfg_complex64;
-typedef std::complex<double> sdfg_complex128;
-#else
-typedef float _Complex sdfg_complex64;
-typedef double _Complex sdfg_complex128;
-#endif
-";

@@ -7,25 +7,18 @@ mod namer;
 mod output;
 mod runtime;
 mod targets;
+mod types;
 mod writer;
 
+use rustc_hash::FxHashSet;
 use sdfg_analysis::{Facts, Signature};
-use sdfg_ir::{Diagnostic, Part, Program, UNSUPPORTED};
+use sdfg_ir::{Diagnostic, NodeKind, Origin, Part, Program, UNSUPPORTED};
 use sdfg_passes::Settings;
 
 pub use output::*;
 
 /// The files for a program that has no errors. The same program and options always give the same bytes.
 pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<Generated, Vec<Diagnostic>> {
-    Ok(generate_traced(program, facts, options)?.0)
-}
-
-/// Also says where the lines of the first file come from. Of traces with the same bytes, the first made the most of them.
-pub fn generate_traced(
-    program: &Program,
-    facts: &Facts,
-    options: &Options,
-) -> Result<(Generated, Vec<Trace>), Vec<Diagnostic>> {
     let graph = &program[program.root];
     targets::check_available(program, facts, options.target).map_err(|error| vec![*error])?;
     if !namer::is_identifier(&graph.name) {
@@ -35,17 +28,23 @@ pub fn generate_traced(
     let signature = Signature::of(program, facts);
     let mut kernel = sdfg_kernel::lower(program, facts, &signature)?;
     sdfg_passes::prepare_for_cpu(&mut kernel, Settings { optimize: options.optimize, strict_fp: options.strict_fp });
+    let mut profiled = Vec::new();
+    if options.profile {
+        let dataflow = bulk_dataflow(program);
+        profiled = sdfg_passes::time_loops(&mut kernel, &|origin| dataflow.contains(&origin));
+    }
 
     let name = graph.name.to_string();
-    let interface = header::Interface::new(&name, &signature, &graph.argument_names);
-    let source = cpu::print(&kernel, &interface, options)?;
-    let blas = match kernel.hooks.calls_cblas {
+    let types = types::TypeNames::new(&kernel.variables.types, &name);
+    let interface = header::Interface::new(&kernel, &types, &signature, &graph.argument_names);
+    let source = cpu::print(&kernel, &types, &interface, options)?;
+    let blas = match kernel.hooks.calls_cblas.clone() {
         Some(by) => BlasUse::Required { by, lapacke: kernel.hooks.calls_lapacke },
         None if source.headers.iter().any(|header| header.name == "blas.h") => BlasUse::Optional,
         None => BlasUse::None,
     };
-    let (compiler_flags, gcc_flags) = cpu::flags(options);
-    let mut generated = Generated { name: name.clone(), files: Vec::new(), blas, compiler_flags, gcc_flags };
+    let (compiler_flags, gcc_flags) = cpu::flags(&kernel, options);
+    let (mpi, has_timers) = (kernel.hooks.calls_mpi.clone(), source.headers.iter().any(|it| it.name == "trace.h"));
 
     let source_name = writer::harmless(&options.source_name);
     let from = if source_name.is_empty() { "its graph" } else { &source_name };
@@ -54,12 +53,39 @@ pub fn generate_traced(
     let mut out = writer::Writer::default();
     out.verbatim(&format!("// {notice}"));
     out.append(source.out);
-    let (text, traces) = out.finish_traced();
+    let (text, traces, quotations) = out.finish_traced();
+    let (name_of_library, files) = (name.clone(), Vec::new());
+    let mut generated = Generated {
+        name: name_of_library,
+        files,
+        blas,
+        compiler_flags,
+        gcc_flags,
+        mpi,
+        has_timers,
+        profiled,
+        traces,
+        quotations,
+    };
     generated.files = vec![
         File { path: format!("{name}.cpp"), text },
         file(format!("{name}.h"), "//", &interface.header()),
         file("CMakeLists.txt".into(), "#", &cmake::lists(&generated)),
     ];
     generated.files.extend(source.headers.iter().map(|it| file(format!("sdfg/{}", it.name), "//", it.text)));
-    Ok((generated, traces))
+    Ok(generated)
+}
+
+/// The maps, library nodes and copies.
+fn bulk_dataflow(program: &Program) -> FxHashSet<Origin> {
+    let mut origins = FxHashSet::default();
+    for state in program.blocks.values().filter_map(|block| block.state()) {
+        let is_bulk = |kind: &NodeKind| matches!(kind, NodeKind::Entry(_) | NodeKind::Library(_));
+        origins.extend(state.flow.node_weights().filter(|node| is_bulk(&node.kind)).map(|node| node.origin));
+        let is_copy = |edge: &_| {
+            [state.source(*edge), state.destination(*edge)].iter().all(|it| state.flow[*it].access().is_some())
+        };
+        origins.extend(state.flow.edge_indices().filter(is_copy).map(|edge| state.flow[edge].origin));
+    }
+    origins
 }

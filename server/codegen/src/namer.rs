@@ -16,10 +16,12 @@ const TAKEN: &str = "alloca assert complex errno imaginary linux math_errhandlin
     WEXITED WNOHANG WNOWAIT WSTOPPED WUNTRACED E2BIG EACCES EAGAIN EBADF EBUSY EDOM EEXIST EFAULT EINTR EINVAL EIO \
     ELOOP EPERM EPIPE ERANGE ETIME BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN CHAR_BIT RAND_MAX SIZE_MAX \
     INT_MAX INT_MIN LONG_MAX LONG_MIN PATH_MAX NAME_MAX LINE_MAX TMP_MAX \
-    sdfg std dace kernel state State handle int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t";
+    sdfg std dace kernel state State handle external_memory pyobject int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t";
 
-const MACRO_PREFIXES: &[&str] =
-    &["ENO", "M_", "FP_", "HUGE_", "INT8_", "INT16_", "INT32_", "INT64_", "UINT", "EXIT_", "SEEK_", "SDFG_"];
+const MACRO_PREFIXES: &[&str] = &[
+    "ENO", "M_", "FP_", "HUGE_", "INT8_", "INT16_", "INT32_", "INT64_", "UINT", "EXIT_", "SEEK_", "SDFG_", "MPI_",
+    "DACE_",
+];
 
 const LONGEST: usize = 40;
 const LONGEST_TAIL: usize = 20;
@@ -44,6 +46,25 @@ impl Default for Namer {
 }
 
 impl Namer {
+    /// A field can have the name of anything outside its struct, but for a keyword.
+    pub fn for_fields() -> Self {
+        Self {
+            used: KEYWORDS.split_whitespace().map(String::from).collect(),
+            counts: FxHashMap::default(),
+            given: Vec::new(),
+        }
+    }
+
+    /// Keeps a name from being given.
+    pub fn reserve(&mut self, name: &str) {
+        self.used.insert(name.into());
+    }
+
+    /// The name itself where that is possible at all, as the user's code may know it.
+    pub fn verbatim(&mut self, wanted: &str) -> String {
+        if is_identifier(wanted) && self.used.insert(wanted.into()) { wanted.into() } else { self.fresh(wanted) }
+    }
+
     pub fn fresh(&mut self, wanted: &str) -> String {
         // C++ keeps names with two underscores in a row, and many that start with one, for itself.
         let is_reserved =

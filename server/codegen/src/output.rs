@@ -45,13 +45,24 @@ pub struct Options {
     pub optimize: bool,
     /// Never reorder a floating-point reduction.
     pub strict_fp: bool,
+    /// Check each index.
+    pub sanitize: bool,
+    /// Put a timer around each outermost map.
+    pub profile: bool,
     /// The graph's file name without its folder, for the do-not-edit notice.
     pub source_name: String,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { target: Target::Auto, optimize: true, strict_fp: false, source_name: String::new() }
+        Self {
+            target: Target::Auto,
+            optimize: true,
+            strict_fp: false,
+            sanitize: false,
+            profile: false,
+            source_name: String::new(),
+        }
     }
 }
 
@@ -67,6 +78,13 @@ pub struct File {
 pub struct Trace {
     pub bytes: Range<usize>,
     pub origin: Origin,
+}
+
+/// A line of the kernel's file that is the user's own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quotation {
+    pub start: usize,
+    pub location: Location,
 }
 
 /// A build that links BLAS and LAPACK says so by defining `SDFG_USE_BLAS`.
@@ -93,4 +111,33 @@ pub struct Generated {
     pub compiler_flags: Vec<&'static str>,
     /// Flags that only GCC knows.
     pub gcc_flags: Vec<&'static str>,
+    /// The first element that needs MPI.
+    pub mpi: Option<Location>,
+    /// Whether the library writes a trace when its handle is freed.
+    pub has_timers: bool,
+    /// The timers that [`Options::profile`] adds, by name, each with the elements whose work it covers.
+    pub profiled: Vec<(String, Vec<Origin>)>,
+    /// Where the lines of the first file come from. Of traces with the same bytes, the first made the most of them.
+    pub traces: Vec<Trace>,
+    pub quotations: Vec<Quotation>,
+}
+
+impl Generated {
+    /// The user's own text that a line of the first file is. Lines count from 1.
+    pub fn quoted_at(&self, line: usize) -> Option<Location> {
+        let start = self.line_start(line)?;
+        self.quotations.iter().find(|quotation| quotation.start == start).map(|it| it.location.clone())
+    }
+
+    /// The elements that a line of the first file was made from, the most telling first.
+    pub fn origins_at(&self, line: usize) -> Vec<Origin> {
+        let Some(start) = self.line_start(line) else { return Vec::new() };
+        let around = || self.traces.iter().filter(|trace| trace.bytes.contains(&start));
+        let narrowest = around().map(|trace| trace.bytes.len()).min();
+        around().filter(|trace| Some(trace.bytes.len()) == narrowest).map(|trace| trace.origin).collect()
+    }
+
+    fn line_start(&self, line: usize) -> Option<usize> {
+        Some(self.files[0].text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum())
+    }
 }

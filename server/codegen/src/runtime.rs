@@ -11,9 +11,10 @@ macro_rules! headers {
 }
 
 const HEADERS: &[Header] = headers!(
-    "blas.h" "buffer.h" "cholesky.h" "combine.h" "complex_math.h" "dace.h" "dot.h" "floating.h" "gemm.h"
-    "gemm_packed.h" "gemv.h" "lanes.h" "numeric.h" "operands.h" "parallel.h" "scratch.h" "solve.h" "threads.h"
-    "transpose.h" "triangular.h" "vector_math.h"
+    "blas.h" "buffer.h" "cholesky.h" "combine.h" "comm.h" "complex_math.h" "dace.h" "dace_wcr.h" "dot.h" "failure.h"
+    "fft.h" "floating.h" "gemm.h" "gemm_packed.h" "gemv.h" "lanes.h" "lapack.h" "narrow.h" "numeric.h" "operands.h"
+    "parallel.h" "print.h" "scratch.h" "solve.h" "special.h" "stream.h" "threads.h" "trace.h" "transpose.h"
+    "triangular.h" "vec.h" "vector_math.h"
 );
 
 /// The named headers and all that they include, sorted.

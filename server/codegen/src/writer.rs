@@ -1,8 +1,9 @@
 //! Indented lines of source code.
 
-use sdfg_ir::Origin;
+use sdfg_ir::{Location, Origin, Part, TextRange};
+use sdfg_kernel::UserCode;
 
-use crate::Trace;
+use crate::{Quotation, Trace};
 
 const WIDTH: usize = 120;
 const INDENT: usize = 4;
@@ -14,6 +15,7 @@ pub struct Writer {
     text: String,
     depth: usize,
     traces: Vec<Trace>,
+    quotations: Vec<Quotation>,
 }
 
 impl Writer {
@@ -26,7 +28,7 @@ impl Writer {
         self.text.push('\n');
     }
 
-    /// Code without string literals, broken after commas and before operators where it is long.
+    /// Code, broken after commas and before operators where it is long.
     pub fn line(&mut self, mut code: &str) {
         let depth = self.depth;
         while let Some(at) = break_point(code, WIDTH.saturating_sub(self.margin()).max(WIDTH / 2)) {
@@ -39,16 +41,31 @@ impl Writer {
     }
 
     /// Code of the user's. It is indented anew unless a literal may span its lines.
-    pub fn foreign(&mut self, code: &str) {
-        let lines: Vec<_> = code.trim_end().lines().skip_while(|line| line.trim().is_empty()).collect();
-        if code.contains("R\"") || lines.iter().any(|line| line.ends_with('\\')) {
-            self.text += code;
-            self.text += "\n\n";
-            return;
+    pub fn foreign(&mut self, UserCode { text: code, location }: &UserCode) {
+        let is_raw = code.contains("R\"") || code.lines().any(|line| line.ends_with('\\'));
+        let margin = |line: &str| line.len() - line.trim_start_matches(' ').len();
+        let common = code.lines().filter(|line| !line.trim().is_empty()).map(margin).min().unwrap_or(0);
+        let (mut end, leading) = (0, code.len() - code.trim_start().len());
+        for line in code.trim_end().split_inclusive('\n') {
+            let (start, is_leading) = (end + margin(line), end + line.len() <= leading);
+            end += line.len();
+            let range = TextRange { start: start as u32, end: (start + line.trim().len()) as u32 };
+            let location = match location {
+                Location::Element(origin, Part::Code(_)) => origin.part(Part::Code(Some(range))),
+                other => other.clone(),
+            };
+            if !is_leading {
+                self.quotations.push(Quotation { start: self.position(), location });
+                match is_raw {
+                    true => self.text.extend([line.strip_suffix('\n').unwrap_or(line), "\n"]),
+                    false => self.verbatim(line.get(common..).unwrap_or_default().trim_end()),
+                }
+            }
         }
-        let margin = |line: &&str| line.len() - line.trim_start_matches(' ').len();
-        let common = lines.iter().filter(|line| !line.trim().is_empty()).map(margin).min().unwrap_or(0);
-        lines.iter().for_each(|line| self.verbatim(line.get(common..).unwrap_or_default().trim_end()));
+        // A backslash at the end must not take in our next line.
+        if is_raw {
+            self.text.push('\n');
+        }
     }
 
     pub fn comment(&mut self, text: &str) {
@@ -91,6 +108,7 @@ impl Writer {
         let before = self.position();
         let moved = |it: Trace| Trace { bytes: before + it.bytes.start..before + it.bytes.end, ..it };
         self.traces.extend(other.traces.into_iter().map(moved));
+        self.quotations.extend(other.quotations.into_iter().map(|it| Quotation { start: before + it.start, ..it }));
         self.text += &other.text;
     }
 
@@ -98,8 +116,8 @@ impl Writer {
         self.text
     }
 
-    pub fn finish_traced(self) -> (String, Vec<Trace>) {
-        (self.text, self.traces)
+    pub fn finish_traced(self) -> (String, Vec<Trace>, Vec<Quotation>) {
+        (self.text, self.traces, self.quotations)
     }
 
     fn margin(&self) -> usize {
@@ -111,8 +129,13 @@ impl Writer {
 fn break_point(code: &str, width: usize) -> Option<usize> {
     let bytes = code.as_bytes();
     bytes.get(width)?;
-    let mut depth = 0i32;
+    let (mut depth, mut is_quoted, mut is_escaped) = (0i32, bytes[0] == b'"', false);
     let candidates = (1..width).filter_map(|at| {
+        is_quoted ^= bytes[at] == b'"' && !is_escaped;
+        is_escaped = bytes[at] == b'\\' && !is_escaped;
+        if is_quoted {
+            return None;
+        }
         depth += i32::from(b"([{".contains(&bytes[at])) - i32::from(b")]}".contains(&bytes[at]));
         let before_operator =
             bytes.get(at + 2).is_some_and(|next| b" &|".contains(next)) && b"+-*/?:&|".contains(&bytes[at + 1]);

@@ -33,8 +33,8 @@ pub struct Link {
 impl Snapshot {
     /// What [`Self::generate`] gives, without the runtime. The kernel comes first.
     pub fn preview(&self, options: &Options) -> Result<Vec<Listing>, Vec<Diagnostic>> {
-        let (generated, mut traces) =
-            self.generate_with(|program, facts| sdfg_codegen::generate_traced(program, facts, options))?;
+        let mut generated = self.generate(options)?;
+        let mut traces = std::mem::take(&mut generated.traces);
         let listing = |File { path, text }| {
             let language = if path.ends_with(".txt") {
                 "cmake"

@@ -137,13 +137,6 @@ impl Snapshot {
     /// Refuses, with the errors, a graph that has any. Code generation relies on the rules, so that holds for those too
     /// that a setting or a comment keeps from being shown.
     pub fn generate(&self, options: &Options) -> Result<Generated, Vec<Diagnostic>> {
-        self.generate_with(|program, facts| sdfg_codegen::generate(program, facts, options))
-    }
-
-    pub(crate) fn generate_with<T>(
-        &self,
-        generate: impl FnOnce(&Program, &Facts) -> Result<T, Vec<Diagnostic>>,
-    ) -> Result<T, Vec<Diagnostic>> {
         // What one target cannot do, another may.
         let shown = self.diagnostics.iter().filter(|found| found.is_error() && found.rule != &UNSUPPORTED);
         let shown: Vec<_> = shown.cloned().collect();
@@ -156,7 +149,7 @@ impl Snapshot {
         if !hidden.is_empty() {
             return Err(in_order(hidden.into_iter().map(unhidden).collect(), &self.source));
         }
-        generate(program, facts).map_err(|errors| in_order(errors, &self.source))
+        sdfg_codegen::generate(program, facts, options).map_err(|errors| in_order(errors, &self.source))
     }
 }
 

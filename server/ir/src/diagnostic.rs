@@ -107,6 +107,21 @@ rule! {
     UNSUPPORTED = "unsupported", Error
 }
 
+rule! {
+    /// The C++ compiler rejects the code of an element, most often C++ that the graph itself holds.
+    ///
+    /// `sdfg build` and `sdfg run` report the compiler's first error.
+    COMPILE_ERROR = "compile-error", Error
+}
+
+rule! {
+    /// The kernel stopped at this element while `sdfg run` was calling it.
+    ///
+    /// Every kernel checks the steps of its maps, its assertions, and that a stream has what is read from it. With
+    /// `--sanitize` it also checks each index, each access of C++ tasklets, and each integer division.
+    KERNEL_ERROR = "kernel-error", Error
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub rule: &'static Rule,

@@ -19,7 +19,7 @@ struct Row {
     kind: Kind,
     bytes: u8,
     xla: Option<u8>,
-    cpp: Option<&'static str>,
+    cpp: &'static str,
 }
 
 macro_rules! primitives {
@@ -37,23 +37,23 @@ macro_rules! primitives {
 }
 
 primitives! {
-    Bool       "bool"          Bool     1  Some(1),  Some("bool");
-    Int8       "int8"          Signed   1  Some(2),  Some("int8_t");
-    Int16      "int16"         Signed   2  Some(3),  Some("int16_t");
-    Int32      "int32"         Signed   4  Some(4),  Some("int32_t");
-    Int64      "int64"         Signed   8  Some(5),  Some("int64_t");
-    UInt8      "uint8"         Unsigned 1  Some(6),  Some("uint8_t");
-    UInt16     "uint16"        Unsigned 2  Some(7),  Some("uint16_t");
-    UInt32     "uint32"        Unsigned 4  Some(8),  Some("uint32_t");
-    UInt64     "uint64"        Unsigned 8  Some(9),  Some("uint64_t");
-    Float8E4M3 "float8_e4m3fn" Float    1  None,     None;
-    Float8E5M2 "float8_e5m2"   Float    1  None,     None;
-    Float16    "float16"       Float    2  Some(10), None;
-    BFloat16   "bfloat16"      Float    2  Some(16), None;
-    Float32    "float32"       Float    4  Some(11), Some("float");
-    Float64    "float64"       Float    8  Some(12), Some("double");
-    Complex64  "complex64"     Complex  8  Some(15), Some("std::complex<float>");
-    Complex128 "complex128"    Complex  16 Some(18), Some("std::complex<double>");
+    Bool       "bool"          Bool     1  Some(1),  "bool";
+    Int8       "int8"          Signed   1  Some(2),  "int8_t";
+    Int16      "int16"         Signed   2  Some(3),  "int16_t";
+    Int32      "int32"         Signed   4  Some(4),  "int32_t";
+    Int64      "int64"         Signed   8  Some(5),  "int64_t";
+    UInt8      "uint8"         Unsigned 1  Some(6),  "uint8_t";
+    UInt16     "uint16"        Unsigned 2  Some(7),  "uint16_t";
+    UInt32     "uint32"        Unsigned 4  Some(8),  "uint32_t";
+    UInt64     "uint64"        Unsigned 8  Some(9),  "uint64_t";
+    Float8E4M3 "float8_e4m3fn" Float    1  None,     "sdfg::float8_e4m3fn";
+    Float8E5M2 "float8_e5m2"   Float    1  None,     "sdfg::float8_e5m2";
+    Float16    "float16"       Float    2  Some(10), "sdfg::float16";
+    BFloat16   "bfloat16"      Float    2  Some(16), "sdfg::bfloat16";
+    Float32    "float32"       Float    4  Some(11), "float";
+    Float64    "float64"       Float    8  Some(12), "double";
+    Complex64  "complex64"     Complex  8  Some(15), "std::complex<float>";
+    Complex128 "complex128"    Complex  16 Some(18), "std::complex<double>";
 }
 
 impl Prim {
@@ -89,8 +89,8 @@ impl Prim {
         self.row().xla
     }
 
-    /// Its name in standard C++17, which has none for the narrow floats.
-    pub fn cpp(self) -> Option<&'static str> {
+    /// Its name in generated C++.
+    pub fn cpp(self) -> &'static str {
         self.row().cpp
     }
 
@@ -101,6 +101,11 @@ impl Prim {
 
     pub fn is_float(self) -> bool {
         self.kind() == Kind::Float
+    }
+
+    /// Whether it is a float that is only stored, and computed with as `float32`.
+    pub fn is_narrow_float(self) -> bool {
+        self.is_float() && self.bytes() < 4
     }
 
     pub fn is_complex(self) -> bool {

@@ -140,7 +140,8 @@ pub enum Callee {
 /// The modules whose functions and constants tasklets use.
 pub const MODULES: &[&str] = &["dace", "math", "cmath", "numpy", "np", "std"];
 
-fn unqualified(name: &str) -> &str {
+/// Without the modules before it.
+pub fn unqualified(name: &str) -> &str {
     match name.split_once('.') {
         Some((module, rest)) if MODULES.contains(&module) => unqualified(rest),
         _ => name,

@@ -1,5 +1,8 @@
 //! Turns a checked graph into a kernel, one piece of code for each node. It decides nothing about speed.
 
+mod access;
+mod builtins;
+mod calls;
 mod control;
 mod copy;
 mod data;
@@ -7,20 +10,28 @@ mod dataflow;
 mod expr;
 mod homes;
 mod library;
+mod maps;
 mod names;
 mod native;
 mod nested;
-mod product;
+mod pointers;
+mod properties;
 mod python;
+mod store;
+mod streams;
 mod structure;
 mod tasklet;
+mod types;
 
 use rustc_hash::FxHashSet;
 use sdfg_analysis::{ArgumentKind, Facts, Signature};
-use sdfg_ir::{DType, Diagnostic, Location, Name, Origin, Prim, Program, UNSUPPORTED};
+use sdfg_ir::{DataKind, Diagnostic, Location, Name, Origin, Prim, Program, UNSUPPORTED};
 
 use self::names::{Frame, Store};
-use crate::{Block, Hooks, Index, Kernel, Label, Place, Role, StatementKind, Value, VarId, Variable, Variables};
+use crate::{
+    Block, External, Hooks, Index, Kernel, Label, Place, Role, StatementKind, Ty, Value, ValueKind, VarId, Variable,
+    Variables,
+};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -29,6 +40,7 @@ struct Lowerer<'p> {
     facts: &'p Facts,
     variables: Variables,
     statics: Vec<VarId>,
+    externals: Vec<External>,
     hooks: Hooks,
     /// The names of the graph that is being lowered.
     frame: Frame<'p>,
@@ -39,8 +51,15 @@ struct Lowerer<'p> {
     labels: usize,
     /// Scalars that hold data. Unlike symbols, they can change within a state.
     data_scalars: FxHashSet<VarId>,
-    /// Counts writes that resolve conflicts by code of the user's, which the maps around them must run in order.
+    /// Counts the statements that the maps around them must run in order, such as custom conflict resolutions.
     ordered_writes: usize,
+    /// Counts the questions to OpenMP about the current thread, for which the maps around them need threads.
+    thread_queries: usize,
+    team: Option<maps::Team>,
+    /// The words of the user's global C++, once they are asked for.
+    cpp_words: std::cell::OnceCell<FxHashSet<&'p str>>,
+    /// The current tasklet has an environment, whose headers may declare any name.
+    has_environment: bool,
     errors: Vec<Diagnostic>,
 }
 
@@ -52,6 +71,7 @@ pub fn lower(program: &Program, facts: &Facts, signature: &Signature) -> std::re
         facts,
         variables: Variables::default(),
         statics: Vec::new(),
+        externals: Vec::new(),
         hooks: Hooks::default(),
         frame: Frame::new(program, facts, program.root),
         block: Block::default(),
@@ -59,6 +79,10 @@ pub fn lower(program: &Program, facts: &Facts, signature: &Signature) -> std::re
         labels: 0,
         data_scalars: FxHashSet::default(),
         ordered_writes: 0,
+        thread_queries: 0,
+        team: None,
+        cpp_words: Default::default(),
+        has_environment: false,
         errors: Vec::new(),
     };
     lowerer.attempt(graph.origin, Lowerer::define_constants);
@@ -66,11 +90,11 @@ pub fn lower(program: &Program, facts: &Facts, signature: &Signature) -> std::re
     if lowerer.errors.is_empty() {
         lowerer.attempt(graph.origin, Lowerer::graph_body);
     }
-    let Lowerer { variables, statics, hooks, block: body, errors, .. } = lowerer;
+    let Lowerer { variables, statics, externals, hooks, block: body, errors, .. } = lowerer;
     if !errors.is_empty() {
         return Err(errors);
     }
-    Ok(Kernel { name: graph.name.clone(), origin: graph.origin, variables, arguments, statics, body, hooks })
+    Ok(Kernel { name: graph.name.clone(), origin: graph.origin, variables, arguments, statics, externals, body, hooks })
 }
 
 fn unsupported_at<T>(location: impl Into<Location>, message: impl Into<String>) -> Result<T> {
@@ -86,20 +110,22 @@ impl Lowerer<'_> {
                 let data = this.frame.graph.data.get(&name);
                 let declared = match data {
                     Some(data) => this.element_type(&name, data)?,
-                    None => this.primitive(&argument.dtype, &name, origin)?,
+                    None => this.ty(&argument.dtype, &name, origin)?,
                 };
                 // Sizes arrive as 64-bit numbers, so that indices need no casts.
                 let is_size = argument.kind == ArgumentKind::Symbol
-                    && crate::holds_all(Prim::Int64, declared)
+                    && crate::holds_all(Prim::Int64.into(), declared)
                     && declared.is_integer()
                     && !this.frame.assigned.contains(&name);
-                let variable = this.variables.add(Variable {
-                    name: name.clone(),
-                    ty: if is_size { Prim::Int64 } else { declared },
-                    is_array: argument.kind == ArgumentKind::Array,
-                    role: Role::Argument { may_alias: data.is_some_and(|data| data.may_alias) },
-                    origin,
-                });
+                let (ty, is_array) =
+                    (if is_size { Prim::Int64.into() } else { declared }, argument.kind == ArgumentKind::Array);
+                if this.variables.types.streamed(ty).is_some() {
+                    return this.unsupported(format!("the stream `{name}` is an argument, which no caller can pass"));
+                }
+                let variable = this.variables.add(Variable::new(name.clone(), ty, is_array, Role::Argument, origin));
+                if data.is_some_and(|data| data.may_alias || matches!(data.kind, DataKind::Structure { .. })) {
+                    this.variables.expose(variable);
+                }
                 arguments.push(variable);
                 if data.is_some() {
                     this.frame.data.insert(name, Store::Own(variable));
@@ -129,19 +155,13 @@ impl Lowerer<'_> {
         unsupported_at(self.origin, message)
     }
 
-    fn primitive(&self, dtype: &DType, name: &str, origin: Origin) -> Result<Prim> {
-        match dtype.prim() {
-            Some(prim) if prim.cpp().is_some() => Ok(prim),
-            _ => unsupported_at(origin, format!("cannot generate code for `{name}`, whose type is `{dtype}`")),
-        }
-    }
-
     fn emit(&mut self, kind: StatementKind) {
         self.block.statements.push(kind.at(self.origin));
     }
 
     fn assign(&mut self, place: Place, value: Value) {
         let value = value.cast(self.variables[place.variable].ty);
+        self.escape(&value);
         self.emit(StatementKind::Assign(place, value));
     }
 
@@ -157,7 +177,7 @@ impl Lowerer<'_> {
         Ok(self.capture(work)?.0)
     }
 
-    fn local(&mut self, name: impl Into<Name>, ty: Prim) -> VarId {
+    fn local(&mut self, name: impl Into<Name>, ty: impl Into<Ty>) -> VarId {
         let variable = self.variables.scalar(name, ty, self.origin);
         self.block.locals.push(variable);
         variable
@@ -168,6 +188,15 @@ impl Lowerer<'_> {
         let variable = self.local(name, value.ty);
         self.assign(Place::scalar(variable), value);
         variable
+    }
+
+    /// The value in a form that is cheap to repeat, and that no later statement changes.
+    fn named_once(&mut self, value: Value) -> Value {
+        if value.is_literal() || matches!(value.kind, ValueKind::Text(_)) {
+            return value;
+        }
+        let held = self.hold("value", value);
+        self.load_scalar(held)
     }
 
     fn load_scalar(&self, variable: VarId) -> Value {

@@ -1,8 +1,8 @@
 //! Statements and blocks.
 
-use sdfg_ir::{BinaryOp, Function, Name, Origin, Prim};
+use sdfg_ir::{Name, Origin};
 
-use crate::{Index, Place, Value, ValueKind, VarId, Variables, Window};
+use crate::{Call, Fold, Index, Invocation, Native, Place, Selector, Value, VarId, Variables};
 
 #[derive(Clone, Debug, Default)]
 pub struct Block {
@@ -55,6 +55,8 @@ impl Statement {
 pub enum StatementKind {
     /// The value has the place's type.
     Assign(Place, Value),
+    /// Assigns a field or a lane of the place, and keeps the rest.
+    AssignPart(Place, Vec<Selector>, Value),
     /// Folds a value of the place's type into it. Updates with one operation may run in any order.
     Update(Place, Fold, Value),
     For(Box<For>),
@@ -66,9 +68,24 @@ pub enum StatementKind {
     Labelled(Vec<(Label, Block)>),
     Goto(Label),
     Call(Box<Call>),
+    Invoke(Box<Invocation>),
     Native(Box<Native>),
+    Scoped(Scoping, Block),
     /// Gives the place's array room for the size in its layout, and keeps what it holds.
     Reserve(Place),
+}
+
+/// How a block runs.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scoping {
+    /// Once on each thread of a new team, of this size if one is given.
+    Team(Option<i64>),
+    /// Once for the whole team, whose threads then wait for each other.
+    Shared,
+    /// On one thread of the team at a time.
+    Exclusive,
+    /// Under a timer of this name.
+    Timed(Name),
 }
 
 impl StatementKind {
@@ -94,16 +111,32 @@ pub struct For {
     pub step: Index,
     /// No iteration touches an element that another writes, but for updates with the same operation.
     pub independent: bool,
+    pub requests: Requests,
     pub mapping: Mapping,
     /// What the user calls it, for a comment.
     pub title: Name,
     pub body: Block,
 }
 
+/// What the graph says about how a loop is to run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Requests {
+    /// It gets threads however little work it has, and passes keep it as it is.
+    pub insists: bool,
+    pub threads: Option<i64>,
+    /// OpenMP's name for a way to share out iterations, with a chunk size.
+    pub schedule: Option<(&'static str, Option<i64>)>,
+    /// How many loops of its nest share the threads.
+    pub collapse: Option<usize>,
+    pub unroll: Option<i64>,
+}
+
 /// How a loop's iterations go to the hardware. A target's own pass fills it in.
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
     pub threads: Option<Threads>,
+    /// The threads of the team around it share it.
+    pub in_team: bool,
     pub vectorized: bool,
     /// What all iterations update: scalars, and arrays with their sizes.
     pub reductions: Vec<(VarId, Fold, Option<Index>)>,
@@ -125,7 +158,8 @@ impl For {
     /// From 0 up to `extent`, which is excluded.
     pub fn over(counter: VarId, extent: &Index, body: Block) -> Self {
         let (start, last, step) = (0.into(), extent.clone() - 1, 1.into());
-        Self { counter, start, last, step, independent: false, mapping: Mapping::default(), title: "".into(), body }
+        let (requests, mapping) = Default::default();
+        Self { counter, start, last, step, independent: false, requests, mapping, title: "".into(), body }
     }
 
     /// What its header evaluates: the start, the last value and the step.
@@ -179,114 +213,4 @@ pub fn loop_nest(
         Some(counter) => StatementKind::For(Box::new(For::over(*counter, extent, body))).at(origin).into(),
         None => body,
     })
-}
-
-/// An associative and commutative operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fold {
-    Sum,
-    Product,
-    Min,
-    Max,
-    And,
-    Or,
-    BitAnd,
-    BitOr,
-    BitXor,
-}
-
-impl Fold {
-    const OPERATORS: [(Fold, BinaryOp); 7] = [
-        (Fold::Sum, BinaryOp::Add),
-        (Fold::Product, BinaryOp::Mul),
-        (Fold::And, BinaryOp::And),
-        (Fold::Or, BinaryOp::Or),
-        (Fold::BitAnd, BinaryOp::BitAnd),
-        (Fold::BitOr, BinaryOp::BitOr),
-        (Fold::BitXor, BinaryOp::BitXor),
-    ];
-
-    /// The fold that a value is, with its two operands.
-    pub fn of(value: &Value) -> Option<(Fold, &[Value])> {
-        let fold = match value.kind {
-            ValueKind::Call(Function::Min, _) => Fold::Min,
-            ValueKind::Call(Function::Max, _) => Fold::Max,
-            ValueKind::Binary(op, _) => Self::OPERATORS.iter().find(|row| row.1 == op)?.0,
-            _ => return None,
-        };
-        Some((fold, value.operands()))
-    }
-
-    pub fn apply(self, old: Value, new: Value) -> Value {
-        let ty = old.ty;
-        let folded = match Self::OPERATORS.iter().find(|row| row.0 == self) {
-            Some((_, op)) => Value::binary(*op, old, new),
-            None => Value::call(if self == Fold::Min { Function::Min } else { Function::Max }, vec![old, new]),
-        };
-        folded.cast(ty)
-    }
-
-    /// The value that changes nothing when it is folded in.
-    pub fn identity(self, ty: Prim) -> Value {
-        let integer = |number: i128| Value { ty, kind: ValueKind::Int(number) };
-        match (self, ty.integer_range()) {
-            (Fold::Sum | Fold::Or | Fold::BitOr | Fold::BitXor, _) => Value::whole(0, ty),
-            (Fold::Product | Fold::And, _) => Value::whole(1, ty),
-            (Fold::BitAnd, Some(range)) if *range.start() < 0 => integer(-1),
-            (Fold::Min | Fold::BitAnd, Some(range)) => integer(*range.end()),
-            (Fold::Max, Some(range)) => integer(*range.start()),
-            (Fold::Min | Fold::BitAnd, None) => Value::float(f64::INFINITY).cast(ty),
-            (Fold::Max, None) => Value::float(f64::NEG_INFINITY).cast(ty),
-        }
-    }
-}
-
-/// A routine of linear algebra. No input overlaps the output.
-#[derive(Clone, Debug)]
-pub struct Call {
-    pub routine: Routine,
-    pub inputs: Vec<Window>,
-    pub output: Window,
-    /// `alpha` and `beta` of a product, in the output's type. With a `beta` of 0 the output is not read.
-    pub scalars: Vec<Value>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Routine {
-    Gemm,
-    Gemv,
-    Dot,
-    Transpose,
-    Cholesky,
-    Solve,
-}
-
-impl Call {
-    /// The extents that say how large the problem is, as the runtime takes them.
-    pub fn sizes(&self) -> Vec<Index> {
-        let input = self.inputs[0].extents();
-        match self.routine {
-            Routine::Gemm => [self.output.extents(), vec![input[1].clone()]].concat(),
-            Routine::Gemv | Routine::Dot | Routine::Transpose => input,
-            Routine::Cholesky => input[..1].to_vec(),
-            Routine::Solve => self.output.extents(),
-        }
-    }
-}
-
-/// A tasklet in C++.
-#[derive(Clone, Debug)]
-pub struct Native {
-    pub title: Name,
-    pub code: String,
-    pub parameters: Vec<NativeParameter>,
-}
-
-#[derive(Clone, Debug)]
-pub struct NativeParameter {
-    pub name: Name,
-    pub place: Place,
-    /// The code gets the element's address, and may reach any other element from there.
-    pub by_pointer: bool,
-    pub written: bool,
 }

@@ -1,13 +1,13 @@
 //! Typed expressions without side effects. The constructors apply C++'s conversions.
 
 use sdfg_ir::poly::Op;
-use sdfg_ir::{BinaryOp, Function, Kind, Prim, UnaryOp, arith};
+use sdfg_ir::{BinaryOp, Function, Kind, Name, Prim, UnaryOp, arith};
 
-use crate::{Index, Place};
+use crate::{Helper, Index, Place, Ty};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Value {
-    pub ty: Prim,
+    pub ty: Ty,
     pub kind: ValueKind,
 }
 
@@ -17,41 +17,111 @@ pub enum ValueKind {
     Int(i128),
     Float(f64),
     Complex(f64, f64),
+    Text(Name),
+    /// A name that the C++ around the kernel declares.
+    Named(Name),
+    /// A field that the user's C++ declares in the handle.
+    StateField(Name),
     /// Its value is known to fit the type.
     Index(Index),
     Load(Place),
+    /// Whatever gets it may read and write all of the variable.
+    Address(Place),
+    /// A number becomes a vector by going into every lane.
     Cast(Box<Value>),
     Unary(UnaryOp, Box<Value>),
     /// A power with an integer exponent is repeated multiplication, in the base's type.
     Binary(BinaryOp, Box<[Value; 2]>),
     Select(Box<[Value; 3]>),
-    /// A complex number from its parts.
-    Compose(Box<[Value; 2]>),
+    /// A complex number, a vector or a struct from its parts. With a deduced type, whatever takes it says which.
+    Compose(Vec<Value>),
+    Part(Box<Value>, Selector),
     Call(Function, Vec<Value>),
+    Runtime(Helper, Vec<Value>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Selector {
+    Field(Name),
+    Lane(Index),
 }
 
 impl Value {
-    /// A small whole number in any type.
-    pub fn whole(number: i64, ty: Prim) -> Self {
-        Value { ty: Prim::Int64, kind: ValueKind::Int(number.into()) }.cast(ty)
+    pub fn new(ty: impl Into<Ty>, kind: ValueKind) -> Self {
+        Value { ty: ty.into(), kind }
+    }
+
+    /// A small whole number in any type of numbers.
+    pub fn whole(number: i64, ty: impl Into<Ty>) -> Self {
+        Value::new(Prim::Int64, ValueKind::Int(number.into())).cast(ty)
+    }
+
+    /// Of any type: all its parts are zero.
+    pub fn zero(ty: Ty) -> Self {
+        if ty.lane().is_some() { Value::whole(0, ty) } else { Value::new(ty, ValueKind::Compose(Vec::new())) }
     }
 
     pub fn float(number: f64) -> Self {
-        Value { ty: Prim::Float64, kind: ValueKind::Float(number) }
+        Value::new(Prim::Float64, ValueKind::Float(number))
     }
 
     pub fn truth(holds: bool) -> Self {
         Value::whole(holds.into(), Prim::Bool)
     }
 
-    pub fn index(index: Index, ty: Prim) -> Self {
-        index.as_constant().map_or(Value { ty, kind: ValueKind::Index(index) }, |number| Value::whole(number, ty))
+    pub fn named(name: impl Into<Name>) -> Self {
+        Value::new(Ty::Deduced, ValueKind::Named(name.into()))
     }
 
-    pub fn cast(self, ty: Prim) -> Self {
+    pub fn text(text: impl Into<Name>) -> Self {
+        Value::new(Ty::Deduced, ValueKind::Text(text.into()))
+    }
+
+    pub fn list(items: Vec<Value>) -> Self {
+        Value::new(Ty::Deduced, ValueKind::Compose(items))
+    }
+
+    pub fn index(index: Index, ty: impl Into<Ty> + Copy) -> Self {
+        index.as_constant().map_or(Value::new(ty, ValueKind::Index(index)), |number| Value::whole(number, ty))
+    }
+
+    /// An index in its own type.
+    pub fn size(index: Index) -> Self {
+        Value::index(index, Prim::Int64)
+    }
+
+    /// One lane of a vector. Anything else is the same in every lane.
+    pub fn lane(self, lane: Index) -> Self {
+        match self.ty {
+            Ty::Vector(prim, _) => Value::new(prim, ValueKind::Part(Box::new(self), Selector::Lane(lane))),
+            _ => self,
+        }
+    }
+
+    /// As it is computed with: a narrow float becomes a `float32`.
+    pub fn widened(self) -> Self {
+        if self.ty.number().is_some_and(Prim::is_narrow_float) { self.cast(Prim::Float32) } else { self }
+    }
+
+    pub fn cast(self, ty: impl Into<Ty>) -> Self {
+        match (self.ty, ty.into()) {
+            (from, to) if from == to || to == Ty::Deduced => self,
+            (Ty::Number(from), Ty::Number(to)) if from.is_narrow_float() && to != Prim::Float32 => {
+                self.widened().cast(to)
+            }
+            (Ty::Number(from), Ty::Number(to)) => self.converted(from, to),
+            (Ty::Number(_), to @ Ty::Vector(lane, _)) => Value::new(to, ValueKind::Cast(Box::new(self.cast(lane)))),
+            (_, to) => Value::new(to, ValueKind::Cast(Box::new(self))),
+        }
+    }
+
+    fn converted(self, from: Prim, ty: Prim) -> Self {
         let rounded = |number: f64| if ty.real() == Prim::Float32 { number as f32 as f64 } else { number };
         let kind = match (&self.kind, ty.kind()) {
-            _ if self.ty == ty => return self,
+            (_, Kind::Signed | Kind::Unsigned | Kind::Float) if from.is_complex() => {
+                return Value::call(Function::Real, vec![self]).cast(ty);
+            }
+            _ if ty.is_narrow_float() => ValueKind::Cast(Box::new(self)),
             (ValueKind::Int(number), Kind::Bool) => ValueKind::Int((*number != 0).into()),
             (ValueKind::Int(number), _) if ty.integer_range().is_some_and(|range| range.contains(number)) => self.kind,
             (ValueKind::Int(number), Kind::Float) => ValueKind::Float(rounded(*number as f64)),
@@ -62,22 +132,24 @@ impl Value {
             (ValueKind::Float(number), Kind::Float) => ValueKind::Float(rounded(*number)),
             (ValueKind::Float(number), Kind::Complex) => ValueKind::Complex(rounded(*number), 0.0),
             (ValueKind::Complex(re, im), Kind::Complex) => ValueKind::Complex(rounded(*re), rounded(*im)),
-            (ValueKind::Index(_), Kind::Signed) if self.ty == Prim::Int32 && ty == Prim::Int64 => self.kind,
-            (_, Kind::Signed | Kind::Unsigned | Kind::Float) if self.ty.is_complex() => {
-                return Value::call(Function::Real, vec![self]).cast(ty);
-            }
-            (_, Kind::Bool) if self.ty.is_complex() => return Value::binary(BinaryOp::Ne, self, Value::float(0.0)),
-            (_, Kind::Complex) if !self.ty.is_complex() => ValueKind::Cast(Box::new(self.cast(ty.real()))),
+            (ValueKind::Index(_), Kind::Signed) if from == Prim::Int32 && ty == Prim::Int64 => self.kind,
+            (_, Kind::Bool) if from.is_complex() => return Value::binary(BinaryOp::Ne, self, Value::float(0.0)),
+            (_, Kind::Complex) if !from.is_complex() => ValueKind::Cast(Box::new(self.cast(ty.real()))),
             _ => ValueKind::Cast(Box::new(self)),
         };
-        Value { ty, kind }
+        Value::new(ty, kind)
     }
 
     pub fn unary(op: UnaryOp, operand: Value) -> Self {
-        let ty = arith::unary(op, operand.ty);
+        let operand = operand.widened();
+        let ty = match operand.ty {
+            _ if op == UnaryOp::Not => Prim::Bool.into(),
+            Ty::Number(prim) => arith::unary(op, prim).into(),
+            other => other,
+        };
         let kind = match (op, &operand.kind) {
             (UnaryOp::Plus, _) => return operand.cast(ty),
-            (UnaryOp::Neg, ValueKind::Int(number)) if ty.kind() == Kind::Signed => ValueKind::Int(-number),
+            (UnaryOp::Neg, ValueKind::Int(number)) if ty.is_signed() => ValueKind::Int(-number),
             (UnaryOp::Neg, ValueKind::Float(number)) => ValueKind::Float(-number),
             (UnaryOp::Neg, ValueKind::Complex(re, im)) => ValueKind::Complex(-re, -im),
             (UnaryOp::Not, ValueKind::Int(number)) => ValueKind::Int((*number == 0).into()),
@@ -88,21 +160,31 @@ impl Value {
                     |opposite| ValueKind::Binary(opposite, sides.clone()),
                 )
             }
-            (UnaryOp::Not, _) => ValueKind::Unary(op, Box::new(operand.cast(Prim::Bool))),
             _ => ValueKind::Unary(op, Box::new(operand.cast(ty))),
         };
         Value { ty, kind }
     }
 
     pub fn binary(op: BinaryOp, left: Value, right: Value) -> Self {
-        let (common, ty) = (arith::common(left.ty, right.ty), arith::binary(op, left.ty, right.ty));
+        let (left, right) = (left.widened(), right.widened());
+        if matches!(op, BinaryOp::And | BinaryOp::Or) {
+            return Value::new(
+                Prim::Bool,
+                ValueKind::Binary(op, Box::new([left, right].map(|it| it.cast(Prim::Bool)))),
+            );
+        }
+        let (Ty::Number(first), Ty::Number(second)) = (left.ty, right.ty) else {
+            let ty = if op.is_comparison() { Prim::Bool.into() } else { either(left.ty, right.ty) };
+            let sides = [left, right].map(|side| if ty.lanes().is_some() { side.cast(ty) } else { side });
+            return Value::new(ty, ValueKind::Binary(op, Box::new(sides)));
+        };
+        let (common, ty) = (arith::common(first, second), arith::binary(op, first, second));
         let scales = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div);
         let operands = match op {
-            BinaryOp::And | BinaryOp::Or => [left.cast(Prim::Bool), right.cast(Prim::Bool)],
             BinaryOp::Shl | BinaryOp::Shr => [left.cast(ty), right],
-            BinaryOp::Pow if right.ty.is_integer() => {
-                let ty = arith::promoted(left.ty);
-                return Value { ty, kind: ValueKind::Binary(op, Box::new([left.cast(ty), right])) };
+            BinaryOp::Pow if second.is_integer() => {
+                let ty = arith::promoted(first);
+                return Value::new(ty, ValueKind::Binary(op, Box::new([left.cast(ty), right])));
             }
             // A real operand stays real: scaling a complex number is cheaper than multiplying two.
             _ if scales => [left, right].map(|side| {
@@ -111,18 +193,21 @@ impl Value {
             }),
             _ => [left.cast(common), right.cast(common)],
         };
-        Value { ty, kind: ValueKind::Binary(op, Box::new(operands)) }
+        Value::new(ty, ValueKind::Binary(op, Box::new(operands)))
     }
 
     pub fn select(condition: Value, then: Value, otherwise: Value) -> Self {
-        let ty = arith::either(then.ty, otherwise.ty);
+        let ty = either(then.ty, otherwise.ty);
         Value { ty, kind: ValueKind::Select(Box::new([condition.cast(Prim::Bool), then.cast(ty), otherwise.cast(ty)])) }
     }
 
+    /// The arguments are numbers.
     pub fn call(function: Function, arguments: Vec<Value>) -> Self {
-        let operand = function.operand_type(arguments.iter().map(|it| it.ty)).expect("a function has arguments");
+        let arguments: Vec<_> = arguments.into_iter().map(Value::widened).collect();
+        let operand = function.operand_type(arguments.iter().filter_map(|it| it.ty.number()));
+        let operand = operand.expect("a function has arguments");
         let arguments = arguments.into_iter().map(|argument| argument.cast(operand)).collect();
-        Value { ty: function.result_type(operand), kind: ValueKind::Call(function, arguments) }
+        Value::new(function.result_type(operand), ValueKind::Call(function, arguments))
     }
 
     /// Its value, if it is a real literal or a complex one with no imaginary part.
@@ -144,8 +229,8 @@ impl Value {
 
     /// The same number as a polynomial, where no step of it can wrap around.
     pub fn as_index(&self) -> Option<Index> {
-        let signed = self.ty.kind() == Kind::Signed;
-        if !holds_all(Prim::Int64, self.ty) && !self.is_literal() {
+        let signed = self.ty.is_signed();
+        if !holds_all(Prim::Int64.into(), self.ty) && !self.is_literal() {
             return None;
         }
         let both = |sides: &[Value]| sides[0].as_index().zip(sides[1].as_index());
@@ -176,20 +261,24 @@ impl Value {
 
     pub fn operands(&self) -> &[Value] {
         match &self.kind {
-            ValueKind::Cast(operand) | ValueKind::Unary(_, operand) => std::slice::from_ref(operand),
-            ValueKind::Binary(_, operands) | ValueKind::Compose(operands) => operands.as_slice(),
+            ValueKind::Cast(operand) | ValueKind::Unary(_, operand) | ValueKind::Part(operand, _) => {
+                std::slice::from_ref(operand)
+            }
+            ValueKind::Binary(_, operands) => operands.as_slice(),
             ValueKind::Select(operands) => operands.as_slice(),
-            ValueKind::Call(_, operands) => operands,
+            ValueKind::Call(_, operands) | ValueKind::Runtime(_, operands) | ValueKind::Compose(operands) => operands,
             _ => &[],
         }
     }
 
     pub fn operands_mut(&mut self) -> &mut [Value] {
         match &mut self.kind {
-            ValueKind::Cast(operand) | ValueKind::Unary(_, operand) => std::slice::from_mut(operand),
-            ValueKind::Binary(_, operands) | ValueKind::Compose(operands) => operands.as_mut_slice(),
+            ValueKind::Cast(operand) | ValueKind::Unary(_, operand) | ValueKind::Part(operand, _) => {
+                std::slice::from_mut(operand)
+            }
+            ValueKind::Binary(_, operands) => operands.as_mut_slice(),
             ValueKind::Select(operands) => operands.as_mut_slice(),
-            ValueKind::Call(_, operands) => operands,
+            ValueKind::Call(_, operands) | ValueKind::Runtime(_, operands) | ValueKind::Compose(operands) => operands,
             _ => &mut [],
         }
     }
@@ -201,8 +290,20 @@ impl Value {
     }
 }
 
+/// The type of a conditional expression. A vector's lanes keep their type beside a number.
+pub fn either(first: Ty, second: Ty) -> Ty {
+    let wide = |prim: Prim| if prim.is_narrow_float() { Prim::Float32 } else { prim };
+    match (first, second) {
+        _ if first == second => first,
+        (Ty::Number(a), Ty::Number(b)) => arith::either(wide(a), wide(b)).into(),
+        (Ty::Vector(a, lanes), Ty::Vector(b, _)) => Ty::Vector(arith::either(wide(a), wide(b)), lanes),
+        (Ty::Number(_), _) | (Ty::Deduced, Ty::Compound(_)) => second,
+        _ => first,
+    }
+}
+
 /// Whether every value of the integer type `inner` is one of `outer`.
-pub fn holds_all(outer: Prim, inner: Prim) -> bool {
+pub fn holds_all(outer: Ty, inner: Ty) -> bool {
     let ranges = outer.integer_range().zip(inner.integer_range());
     ranges.is_some_and(|(outer, inner)| outer.contains(inner.start()) && outer.contains(inner.end()))
 }

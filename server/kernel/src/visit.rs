@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::{Axis, Block, Fold, Index, Place, Statement, StatementKind, Value, ValueKind, VarId, Window};
+use crate::{Axis, Block, Fold, Index, Place, Selector, Statement, StatementKind, Value, ValueKind, VarId, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -52,7 +52,8 @@ impl<'a> Use<'a> {
 impl Value {
     pub fn for_each_use<'a>(&'a self, visit: &mut impl FnMut(Use<'a>)) {
         self.walk(&mut |value| match &value.kind {
-            ValueKind::Index(index) => visit(Use::Index(index)),
+            ValueKind::Index(index) | ValueKind::Part(_, Selector::Lane(index)) => visit(Use::Index(index)),
+            ValueKind::Address(place) => Use::of_place(place, Reach::Anywhere, Mode::Both, visit),
             ValueKind::Load(place) => Use::of_place(place, Reach::Element, Mode::Read, visit),
             _ => {}
         });
@@ -66,6 +67,17 @@ impl Statement {
         match &self.kind {
             StatementKind::Assign(place, _) => Use::of_place(place, Reach::Element, Mode::Write, visit),
             StatementKind::Update(place, fold, _) => Use::of_place(place, Reach::Element, Mode::Update(*fold), visit),
+            StatementKind::AssignPart(place, path, _) => {
+                for selector in path {
+                    if let Selector::Lane(index) = selector {
+                        visit(Use::Index(index));
+                    }
+                }
+                Use::of_place(place, Reach::Element, Mode::Both, visit);
+            }
+            StatementKind::Invoke(invocation) => {
+                invocation.result.iter().for_each(|place| Use::of_place(place, Reach::Element, Mode::Write, visit));
+            }
             StatementKind::For(it) => it.bounds().into_iter().for_each(|i| visit(Use::Index(i))),
             StatementKind::Reserve(place) => {
                 visit(Use::Index(&place.layout.size));
@@ -91,10 +103,12 @@ impl Statement {
     pub fn values(&self) -> &[Value] {
         match &self.kind {
             StatementKind::Assign(_, value)
+            | StatementKind::AssignPart(_, _, value)
             | StatementKind::Update(_, _, value)
             | StatementKind::While(value, _)
             | StatementKind::If(value, ..) => std::slice::from_ref(value),
             StatementKind::Call(call) => &call.scalars,
+            StatementKind::Invoke(invocation) => &invocation.arguments,
             _ => &[],
         }
     }
@@ -102,7 +116,7 @@ impl Statement {
     pub fn blocks(&self) -> Vec<&Block> {
         match &self.kind {
             StatementKind::For(it) => vec![&it.body],
-            StatementKind::While(_, body) => vec![body],
+            StatementKind::While(_, body) | StatementKind::Scoped(_, body) => vec![body],
             StatementKind::If(_, then, otherwise) => vec![then, otherwise],
             StatementKind::Labelled(sections) => sections.iter().map(|(_, block)| block).collect(),
             _ => Vec::new(),
@@ -112,7 +126,7 @@ impl Statement {
     pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
         match &mut self.kind {
             StatementKind::For(it) => vec![&mut it.body],
-            StatementKind::While(_, body) => vec![body],
+            StatementKind::While(_, body) | StatementKind::Scoped(_, body) => vec![body],
             StatementKind::If(_, then, otherwise) => vec![then, otherwise],
             StatementKind::Labelled(sections) => sections.iter_mut().map(|(_, block)| block).collect(),
             _ => Vec::new(),
@@ -179,6 +193,19 @@ pub trait Rewrite: Sized {
                 rewrite_value(self, value);
                 rewrite_place(self, place, &mut []);
             }
+            StatementKind::AssignPart(place, path, value) => {
+                rewrite_value(self, value);
+                for selector in path {
+                    if let Selector::Lane(index) = selector {
+                        rewrite_index(self, index);
+                    }
+                }
+                rewrite_place(self, place, &mut []);
+            }
+            StatementKind::Invoke(invocation) => {
+                invocation.arguments.iter_mut().for_each(|argument| rewrite_value(self, argument));
+                invocation.result.iter_mut().for_each(|place| rewrite_place(self, place, &mut []));
+            }
             StatementKind::While(condition, _) | StatementKind::If(condition, ..) => rewrite_value(self, condition),
             StatementKind::For(it) => {
                 [&mut it.start, &mut it.last, &mut it.step].into_iter().for_each(|index| rewrite_index(self, index));
@@ -193,7 +220,7 @@ pub trait Rewrite: Sized {
             StatementKind::Native(native) => {
                 native.parameters.iter_mut().for_each(|parameter| rewrite_place(self, &mut parameter.place, &mut []));
             }
-            StatementKind::Break | StatementKind::Labelled(_) | StatementKind::Goto(_) => {}
+            StatementKind::Break | StatementKind::Labelled(_) | StatementKind::Goto(_) | StatementKind::Scoped(..) => {}
         }
     }
 }
@@ -225,8 +252,8 @@ fn rewrite_place(rewrite: &mut impl Rewrite, place: &mut Place, axes: &mut [Axis
 fn rewrite_value(rewrite: &mut impl Rewrite, value: &mut Value) {
     value.operands_mut().iter_mut().for_each(|operand| rewrite_value(rewrite, operand));
     match &mut value.kind {
-        ValueKind::Index(index) => rewrite_index(rewrite, index),
-        ValueKind::Load(place) => rewrite_place(rewrite, place, &mut []),
+        ValueKind::Index(index) | ValueKind::Part(_, Selector::Lane(index)) => rewrite_index(rewrite, index),
+        ValueKind::Load(place) | ValueKind::Address(place) => rewrite_place(rewrite, place, &mut []),
         _ => {}
     }
     rewrite.value(value);

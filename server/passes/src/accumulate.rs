@@ -67,7 +67,10 @@ fn steady_targets(each: &For, context: &Context, variables: &Variables, settings
         let varies = |index: &Index| index.mentions(&each.counter) || effects.changes(index);
         let others = touches.to(variables.memory_of(place.variable));
         let is_hoistable = settings.may_reorder(variables[place.variable].ty)
+            && variables[place.variable].ty.is_native()
             && !private.contains(&place.variable)
+            && variables.owners(place.variable).next().is_none()
+            && !(effects.is_native && variables[place.variable].may_alias())
             && !place.indices.iter().chain(place.layout.expressions()).any(varies)
             && others.iter().all(|touch| touch.mode == Mode::Update(fold) || touch.avoids(place, context));
         if is_hoistable && !targets.contains(&(place.clone(), fold)) {

@@ -1,7 +1,7 @@
 //! Turns `while (i < n) { ...; i = i + c; }` into a counted loop, which the other passes understand.
 
 use sdfg_ir::poly::Op;
-use sdfg_ir::{BinaryOp, Function, Kind, Origin, Prim};
+use sdfg_ir::{BinaryOp, Function, Origin, Prim};
 use sdfg_kernel::{
     Block, For, Index, Kernel, Place, Statement, StatementKind, Value, ValueKind, VarId, Variables, holds_all,
 };
@@ -52,6 +52,7 @@ impl Shape {
         let mut is_steady = true;
         bound.for_each_use(&mut |used| used.for_each_variable(&mut |other, _| is_steady &= !is_written(other)));
         let is_counted = place.variable == variable
+            && !variables[variable].may_alias()
             && step != 0
             && (step > 0) == upward
             && is_steady
@@ -85,7 +86,7 @@ impl Shape {
 fn counter_in(side: &Value) -> Option<VarId> {
     match &side.kind {
         ValueKind::Cast(inner) if holds_all(side.ty, inner.ty) || side.ty == Prim::Float64 => counter_in(inner),
-        ValueKind::Load(place) if side.ty.kind() == Kind::Signed => place.as_scalar(),
+        ValueKind::Load(place) if side.ty.is_signed() => place.as_scalar(),
         _ => None,
     }
 }
@@ -97,7 +98,7 @@ fn whole_bound(bound: &Value, round_up: bool) -> Option<Value> {
         _ => base.as_number().is_some_and(|number| number.fract() == 0.0),
     };
     match &bound.kind {
-        _ if bound.ty.kind() == Kind::Signed => Some(bound.clone().cast(Prim::Int64)),
+        _ if bound.ty.is_signed() => Some(bound.clone().cast(Prim::Int64)),
         ValueKind::Binary(BinaryOp::Pow, sides) if is_whole(&sides[0]) && sides[1].ty.is_integer() => {
             let rounding = if round_up { Function::Ceil } else { Function::Floor };
             Some(Value::call(rounding, vec![bound.clone()]).cast(Prim::Int64))

@@ -13,7 +13,9 @@ pub fn remove(kernel: &mut Kernel) {
 /// The variable that a statement writes, if that is all that it does.
 fn target(statement: &Statement) -> Option<VarId> {
     match &statement.kind {
-        StatementKind::Assign(place, _) | StatementKind::Update(place, ..) => Some(place.variable),
+        StatementKind::Assign(place, _) | StatementKind::AssignPart(place, ..) | StatementKind::Update(place, ..) => {
+            Some(place.variable)
+        }
         StatementKind::Call(call) => Some(call.output.variable()),
         _ => None,
     }
@@ -22,6 +24,7 @@ fn target(statement: &Statement) -> Option<VarId> {
 fn live_variables(kernel: &Kernel) -> VarSet {
     let is_output = |variable: &&VarId| kernel.variables[**variable].is_array;
     let mut pending: Vec<VarId> = kernel.arguments.iter().filter(is_output).copied().collect();
+    pending.extend(kernel.variables.iter().filter(|(_, it)| it.may_alias()).map(|(id, _)| id));
     let mut needs: FxHashMap<VarId, VarSet> = FxHashMap::default();
     kernel.body.walk(&mut |statement| match target(statement) {
         Some(written) => needs.entry(written).or_default().extend(own_variables(statement)),

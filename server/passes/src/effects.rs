@@ -13,7 +13,7 @@ pub struct Effects {
     pub writes: VarSet,
     /// Control may leave by `break` or `goto`.
     pub jumps: bool,
-    /// It runs C++ of the user's, which may do anything to the world outside the kernel.
+    /// It runs code from outside, a timer or a team, which may do anything to the world outside the kernel.
     pub is_native: bool,
 }
 
@@ -31,13 +31,21 @@ impl Effects {
         for statement in statements {
             statement.walk(&mut |inner| effects.add_own(inner, variables));
         }
+        let mut exposed = variables.exposed_memory().peekable();
+        if let Some(memory) = exposed.peek() {
+            let (reads, writes) = (effects.reads.contains(memory), effects.writes.contains(memory));
+            for variable in exposed.take_while(|_| effects.is_native || reads || writes) {
+                effects.reads.extend((effects.is_native || reads).then_some(variable));
+                effects.writes.extend((effects.is_native || writes).then_some(variable));
+            }
+        }
         effects
     }
 
     fn add_own(&mut self, statement: &Statement, variables: &Variables) {
         match &statement.kind {
             StatementKind::For(it) => self.writes.extend([it.counter]),
-            StatementKind::Native(_) => self.is_native = true,
+            StatementKind::Native(_) | StatementKind::Invoke(_) | StatementKind::Scoped(..) => self.is_native = true,
             _ => {}
         }
         statement.for_each_own_use(&mut |used| {

@@ -82,7 +82,7 @@ impl Forwarder<'_> {
 
     fn offer(&mut self, variable: VarId, value: &Value, position: usize) {
         let count = &self.counts[&variable];
-        if count.writes > 1 || self.variables[variable].role != Role::Local {
+        if count.writes > 1 || self.variables[variable].role != Role::Local || self.variables[variable].may_alias() {
             return;
         }
         let is_a_name = matches!(&value.kind, ValueKind::Load(place) if place.as_scalar().is_some());

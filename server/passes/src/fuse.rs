@@ -60,7 +60,7 @@ fn fuse_block(block: &mut Block, context: &mut Context, variables: &Variables) {
 
 fn as_loop(statement: &Statement) -> Option<&For> {
     match &statement.kind {
-        StatementKind::For(each) if each.independent => Some(each),
+        StatementKind::For(each) if each.independent && !each.requests.insists => Some(each),
         _ => None,
     }
 }

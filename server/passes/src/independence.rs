@@ -12,6 +12,8 @@ pub fn prove(kernel: &mut Kernel, settings: Settings) {
     kernel.body.for_each_block(&mut |block| {
         for statement in &mut block.statements {
             if let StatementKind::Assign(place, value) = &statement.kind
+                && value.ty.is_native()
+                && !variables[place.variable].may_alias()
                 && let Some((fold, added)) = as_update(place, value)
             {
                 statement.kind = StatementKind::Update(place.clone(), fold, added);

@@ -31,6 +31,8 @@ fn should_go_innermost(outer: &For) -> bool {
     let Some(innermost) = inner.last() else { return false };
     let depends = |each: &&For| each.bounds().iter().any(|it| it.mentions(&outer.counter) || !it.is_total());
     outer.independent
+        && !outer.requests.insists
+        && !inner.iter().any(|each| each.requests.insists)
         && innermost.is_flat()
         && !inner.iter().any(depends)
         && outer.iterations().as_constant().is_none_or(|count| count > SHORT)

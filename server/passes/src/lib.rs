@@ -14,13 +14,15 @@ mod interchange;
 mod libraries;
 mod narrow_arrays;
 mod narrow_scalars;
+mod profile;
 mod propagate;
 mod reserve;
 mod threads;
 mod work;
 
-use sdfg_ir::Prim;
-use sdfg_kernel::Kernel;
+use sdfg_kernel::{Kernel, Ty};
+
+pub use profile::time_loops;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -65,7 +67,7 @@ fn tidy(kernel: &mut Kernel) {
 }
 
 impl Settings {
-    fn may_reorder(self, ty: Prim) -> bool {
+    fn may_reorder(self, ty: Ty) -> bool {
         !self.strict_fp || ty.integer_range().is_some()
     }
 }

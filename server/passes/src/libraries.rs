@@ -27,8 +27,8 @@ fn should_expand(call: &Call, variables: &Variables, settings: Settings) -> bool
     let reads_temporary = call.inputs.iter().any(|input| variables[input.variable()].role == Role::Local);
     match call.routine {
         Routine::Cholesky | Routine::Solve => false,
-        Routine::Transpose => mixes_types,
-        _ if mixes_types || ty.bytes() < 4 || settings.strict_fp => true,
+        Routine::Transpose => mixes_types || !ty.is_native(),
+        _ if mixes_types || ty.bytes() < Some(4) || settings.strict_fp => true,
         // As a loop it can fuse with the one that fills the temporary.
         Routine::Dot => settings.optimize && reads_temporary,
         Routine::Gemm | Routine::Gemv => false,
@@ -46,7 +46,7 @@ fn expansion(call: &Call, variables: &mut Variables, origin: Origin) -> Block {
         // Every product is one of a row and a column.
         let row = inputs[0].fixed(&at[..at.len().min(1)]);
         let column = inputs[1].clone().transposed().fixed(&at[at.len().min(1)..]);
-        let sum = Place::scalar(variables.scalar("sum", ty, origin));
+        let sum = Place::scalar(variables.scalar("sum", Value::zero(ty).widened().ty, origin));
         let mut block = inner_product(&row, &column, &sum, variables, origin);
         let scaled = |factor: &Value, value: Value| {
             if factor.is(1) { value } else { Value::binary(BinaryOp::Mul, factor.clone(), value) }

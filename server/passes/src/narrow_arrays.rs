@@ -8,15 +8,19 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use sdfg_kernel::{
     Axis, Block, Dimension, Index, Kernel, Layout, Mode, Place, Reach, Rewrite, Role, Statement, StatementKind, Use,
-    VarId, Variables,
+    VarId, Variable, Variables,
 };
 
 use crate::effects::{Effects, VarSet};
 
 pub fn narrow(kernel: &mut Kernel) {
-    let statics = kernel.statics.iter().copied().filter(|it| kernel.variables[*it].is_array).collect();
+    let statics = kernel.statics.iter().copied().filter(|it| can_shrink(&kernel.variables[*it])).collect();
     descend(&mut kernel.body, statics, &mut kernel.variables);
     kernel.statics.retain(|variable| kernel.variables[*variable].role == Role::Static);
+}
+
+fn can_shrink(variable: &Variable) -> bool {
+    variable.is_array && !variable.may_alias()
 }
 
 /// How a block uses an array.
@@ -87,7 +91,7 @@ impl Usage {
 /// `offered` arrays belong to an outer block, and are used only within this one. Returns those that moved in.
 fn descend(block: &mut Block, offered: VarSet, variables: &mut Variables) -> VarSet {
     let mut wanted = offered.clone();
-    wanted.extend(block.locals.iter().filter(|local| variables[**local].is_array));
+    wanted.extend(block.locals.iter().filter(|local| can_shrink(&variables[**local])));
     let effects = if wanted.is_empty() { Effects::default() } else { Effects::of_block(block, variables) };
     let (mut claimed, mut shrunk) = (VarSet::default(), Shrink::default());
     let mut passed_on: FxHashMap<(usize, usize), (Vec<VarId>, VarSet)> = FxHashMap::default();

@@ -1,20 +1,24 @@
 //! Moves each scalar into the innermost blocks that write it before they read it, so that iterations stop sharing it.
 
 use rustc_hash::FxHashMap;
-use sdfg_kernel::{Axis, Block, Index, Kernel, Mode, Place, Rewrite, Role, StatementKind, VarId, Variables};
+use sdfg_kernel::{Axis, Block, Index, Kernel, Mode, Place, Rewrite, Role, StatementKind, VarId, Variable, Variables};
 
 use crate::effects::{VarSet, own_variables};
 
 pub fn narrow(kernel: &mut Kernel) {
     let exposed = Flow::of(&kernel.body).exposed;
     for &variable in &kernel.statics {
-        if !kernel.variables[variable].is_array && !exposed.contains(&variable) {
+        if can_move(&kernel.variables[variable]) && !exposed.contains(&variable) {
             kernel.variables[variable].role = Role::Local;
             kernel.body.locals.push(variable);
         }
     }
     kernel.statics.retain(|variable| kernel.variables[*variable].role == Role::Static);
     push_inward(&mut kernel.body, &mut kernel.variables);
+}
+
+fn can_move(variable: &Variable) -> bool {
+    !variable.is_array && !variable.may_alias()
 }
 
 #[derive(Default)]
@@ -54,7 +58,7 @@ impl Flow {
 }
 
 fn push_inward(block: &mut Block, variables: &mut Variables) {
-    let mut movable: VarSet = block.locals.iter().copied().filter(|local| !variables[*local].is_array).collect();
+    let mut movable: VarSet = block.locals.iter().copied().filter(|local| can_move(&variables[*local])).collect();
     let mut flows = Vec::new();
     for statement in &block.statements {
         let inner: Vec<_> = statement.blocks().into_iter().map(Flow::of).collect();

@@ -67,7 +67,7 @@ impl Knowledge<'_> {
         let Some((variable, index)) = place.as_scalar().zip(value.as_index()) else { return };
         let mut mentions = 0;
         index.for_each_variable(&mut |_| mentions += 1);
-        if value.ty.is_integer() && mentions <= MOST_VARIABLES {
+        if value.ty.is_integer() && !self.variables[variable].may_alias() && mentions <= MOST_VARIABLES {
             self.values.insert(variable, (index, self.now));
         }
     }
@@ -97,7 +97,7 @@ fn decided(statement: &mut Statement) -> Option<Block> {
     match &mut statement.kind {
         StatementKind::For(each) => match each.iterations().as_constant()? {
             ..=0 => Some(Block::default()),
-            1 => {
+            1 if !each.requests.insists => {
                 each.body.substitute(each.counter, &each.start);
                 Some(std::mem::take(&mut each.body))
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sdfg_kernel::{Block, Kernel, Place, Statement, StatementKind, Use, VarId, Variables};
+use sdfg_kernel::{Block, Kernel, Place, Scoping, Statement, StatementKind, Use, VarId, Variables};
 
 use crate::effects::{Effects, VarSet, own_variables};
 
@@ -61,7 +61,8 @@ fn reserve_in(block: &mut Block, mut arrays: VarSet, variables: &Variables) {
                 effects.changes(&place.layout.size)
                     || (!is_current(place) && (!place.layout.size.is_total() || !certain.contains(&array)))
             };
-            if places.iter().any(must_wait) {
+            // Threads cannot resize an array that they share.
+            if !matches!(statement.kind, StatementKind::Scoped(Scoping::Team(_), _)) && places.iter().any(must_wait) {
                 deferred.insert(array);
                 places = own.remove(&array).unwrap_or_default();
             }

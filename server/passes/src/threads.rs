@@ -1,9 +1,11 @@
 //! Maps loops to a CPU: the outermost independent one to threads, and the innermost to vector lanes.
 //!
-//! Nothing is ever atomic. What all iterations update is a reduction, and a loop with other conflicts runs in order.
+//! Outside a team nothing is atomic. What all iterations update is a reduction, and a loop with other conflicts runs in order.
 
 use sdfg_ir::Prim;
-use sdfg_kernel::{Block, Fold, For, Index, Kernel, Mode, StatementKind, Threads, Use, VarId, Variables};
+use sdfg_kernel::{
+    Block, Fold, For, Index, Kernel, Mode, Scoping, Statement, StatementKind, Threads, Use, VarId, Variables,
+};
 
 use crate::Settings;
 use crate::dependence::{Context, Sharing, Touches, inside};
@@ -36,13 +38,20 @@ pub fn map_loops(kernel: &mut Kernel, settings: Settings) {
 impl Mapper<'_> {
     fn block(&self, block: &mut Block, context: &mut Context, position: Position) {
         for statement in &mut block.statements {
-            let in_loop = position.in_loop || !matches!(statement.kind, StatementKind::If(..));
+            let in_loop =
+                position.in_loop || !matches!(statement.kind, StatementKind::If(..) | StatementKind::Scoped(..));
+            if let StatementKind::Scoped(Scoping::Shared, body) = &mut statement.kind
+                && let [Statement { kind: StatementKind::For(each), .. }] = body.statements.as_mut_slice()
+            {
+                each.mapping.in_team = each.independent;
+            }
             if let StatementKind::For(each) = &mut statement.kind {
                 self.map_loop(each, context, position);
                 let in_threads = position.in_threads || each.mapping.threads.is_some();
                 inside(each, context, |each, it| self.block(&mut each.body, it, Position { in_threads, in_loop }));
             } else {
-                let position = Position { in_loop, ..position };
+                let is_team = matches!(statement.kind, StatementKind::Scoped(Scoping::Team(_), _));
+                let position = Position { in_loop, in_threads: position.in_threads || is_team };
                 statement.blocks_mut().into_iter().for_each(|inner| self.block(inner, context, position));
             }
         }
@@ -53,8 +62,16 @@ impl Mapper<'_> {
         each.mapping.vectorized = reductions.iter().all(|(_, _, size)| size.is_none()) && self.fits_lanes(each);
         let work = Work::of(each, self.variables);
         let is_small = work.factors.is_empty() && work.constant < LEAST_THREADED_WORK;
-        if !position.in_threads && !is_small && each.iterations().as_constant().is_none_or(|count| count > 1) {
-            let depth = if reductions.is_empty() && !work.uneven && self.can_collapse(each, context) { 2 } else { 1 };
+        let may_pay = !is_small && each.iterations().as_constant().is_none_or(|count| count > 1);
+        // A loop that insists on threads keeps them from the loops around it.
+        let has_claimant =
+            || each.body.any(|it| matches!(&it.kind, StatementKind::For(inner) if inner.requests.insists));
+        if !position.in_threads && (each.requests.insists || may_pay && !has_claimant()) {
+            // A short outer loop cannot keep many cores busy, so a deep nest shares out its first two.
+            let is_deep = each.inner().is_some_and(|it| it.body.any(|it| matches!(it.kind, StatementKind::For(_))));
+            let wanted = each.requests.collapse.unwrap_or(if is_deep && !work.uneven { 2 } else { 1 });
+            let depth =
+                if reductions.is_empty() { self.collapsible(each, wanted, &mut Vec::new(), context) } else { 1 };
             let factors = [work.constant.into()].into_iter().chain(work.factors).collect();
             each.mapping.threads = Some(Threads { work: factors, uneven: work.uneven, depth, hot: position.in_loop });
         }
@@ -71,11 +88,26 @@ impl Mapper<'_> {
         if each.body.any(|it| matches!(&it.kind, StatementKind::Reserve(place) if !private.contains(&place.variable))) {
             return None;
         }
+        // Nor can they share a scalar that the analysis below sees only as part of all that may alias.
+        let mut shares_scalar = false;
+        each.body.for_each_use(&mut |used| {
+            used.for_each_variable(&mut |variable, mode| {
+                let declared = &self.variables[variable];
+                shares_scalar |=
+                    mode != Mode::Read && declared.may_alias() && !declared.is_array && !private.contains(&variable);
+            });
+        });
+        if shares_scalar {
+            return None;
+        }
         let touches = Touches::of(&each.body, self.variables);
         let mut reductions = Vec::new();
         for (variable, sharing) in touches.shared(each, context) {
             let declared = &self.variables[variable];
             match sharing {
+                // With one thread, one copy is enough.
+                _ if declared.is_thread_local => return None,
+                Sharing::Reduction(_) if !declared.ty.is_native() => return None,
                 Sharing::Reduction(fold) if self.settings.may_reorder(declared.ty) && !declared.may_alias() => {
                     // OpenMP has no sum of truth values.
                     if declared.ty == Prim::Bool && !matches!(fold, Fold::And | Fold::Or) {
@@ -86,7 +118,7 @@ impl Mapper<'_> {
                 }
                 // The graph vouches for plain accesses to arrays that cannot be proved apart.
                 Sharing::Conflict
-                    if declared.is_array
+                    if (declared.is_array || declared.may_alias())
                         && !touches.to(variable).iter().any(|it| matches!(it.mode, Mode::Update(_))) => {}
                 _ => return None,
             }
@@ -108,25 +140,34 @@ impl Mapper<'_> {
     }
 
     fn fits_lanes(&self, each: &For) -> bool {
-        let mut is_complex = false;
+        let mut is_plain = true;
         each.body.walk(&mut |statement| {
-            statement.values().iter().for_each(|value| value.walk(&mut |it| is_complex |= it.ty.is_complex()));
+            for value in statement.values() {
+                value.walk(&mut |it| is_plain &= it.ty.is_native() && !it.ty.is_complex());
+            }
         });
         each.is_flat()
-            && !is_complex
+            && is_plain
+            && each.requests.unroll.is_none()
+            && each.requests.collapse.is_none()
             && !locals_within(&each.body).iter().any(|local| self.variables[*local].is_array)
             && each.iterations().as_constant().is_none_or(|count| count > LONGEST_UNROLLED)
     }
 
-    /// A short outer loop cannot keep many cores busy, so a deep nest shares out its first two.
-    fn can_collapse(&self, each: &mut For, context: &mut Context) -> bool {
+    /// How many loops of the nest, up to `wanted`, can share threads. `outer` are the counters of those that do.
+    fn collapsible(&self, each: &mut For, wanted: usize, outer: &mut Vec<VarId>, context: &mut Context) -> usize {
+        outer.push(each.counter);
         inside(each, context, |each, context| {
-            each.inner().is_some_and(|inner| {
-                inner.body.any(|statement| matches!(statement.kind, StatementKind::For(_)))
-                    && !inner.bounds().iter().any(|bound| bound.mentions(&each.counter))
-                    && [&inner.start, &inner.last].iter().all(|bound| bound.is_total())
-                    && self.reductions(inner, context).is_some_and(|reductions| reductions.is_empty())
-            })
+            let joins = outer.len() < wanted
+                && each.inner().is_some_and(|inner| {
+                    !inner.bounds().iter().any(|bound| bound.any_variable(|it| outer.contains(it)))
+                        && [&inner.start, &inner.last].iter().all(|bound| bound.is_total())
+                        && self.reductions(inner, context).is_some_and(|reductions| reductions.is_empty())
+                });
+            match each.body.statements.first_mut().map(|statement| &mut statement.kind) {
+                Some(StatementKind::For(inner)) if joins => self.collapsible(inner, wanted, outer, context),
+                _ => outer.len(),
+            }
         })
     }
 }

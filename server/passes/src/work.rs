@@ -82,7 +82,7 @@ impl Estimate<'_> {
                     self.times(once, &UNKNOWN_LENGTH.into())
                 }
                 StatementKind::Call(call) => call.sizes().iter().fold(Work::flat(2), |all, size| self.times(all, size)),
-                StatementKind::Native(_) => Work::flat(NATIVE_COST),
+                StatementKind::Native(_) | StatementKind::Invoke(_) => Work::flat(NATIVE_COST),
                 _ => statement.blocks().into_iter().fold(own, |all, inner| all.plus(self.of_block(inner))),
             })
         })
@@ -96,7 +96,7 @@ fn cost(value: &Value) -> i64 {
         ValueKind::Call(Function::Abs, operands) if !operands[0].ty.is_complex() => 1,
         ValueKind::Call(Function::Sqrt, _) | ValueKind::Binary(BinaryOp::Div, _) => 6,
         ValueKind::Binary(BinaryOp::Pow, sides) if sides[1].ty.is_integer() => 2,
-        ValueKind::Call(..) | ValueKind::Binary(BinaryOp::Pow, _) => 30,
+        ValueKind::Call(..) | ValueKind::Runtime(..) | ValueKind::Binary(BinaryOp::Pow, _) => 30,
         ValueKind::Binary(..) | ValueKind::Unary(..) | ValueKind::Select(_) => 1,
         _ => 0,
     };

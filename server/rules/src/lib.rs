@@ -9,6 +9,7 @@ mod context;
 mod control;
 mod descriptors;
 mod devices;
+mod instrumentation;
 mod library;
 mod memlets;
 mod nesting;

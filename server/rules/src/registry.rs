@@ -1,11 +1,11 @@
 //! The list of all rules, and the reference that is generated from it.
 
-use sdfg_ir::{Diagnostic, Rule, UNSUPPORTED};
+use sdfg_ir::{COMPILE_ERROR, Diagnostic, KERNEL_ERROR, Rule, UNSUPPORTED};
 
 use crate::context::InGraph;
 use crate::{
-    connectors, control, descriptors, devices, library, memlets, nesting, ports, proofs, spelling, structure,
-    transitions, typing, unknown,
+    connectors, control, descriptors, devices, instrumentation, library, memlets, nesting, ports, proofs, spelling,
+    structure, transitions, typing, unknown,
 };
 
 /// Rules that one pass over a graph checks.
@@ -27,13 +27,14 @@ static OF_FORM: &[&Family] = &[
     &nesting::FAMILY,
     &ports::FAMILY,
     &library::FAMILY,
+    &instrumentation::FAMILY,
 ];
 
 pub(crate) fn families() -> impl Iterator<Item = &'static Family> {
     [OF_FORM, devices::FAMILIES, typing::FAMILIES, proofs::FAMILIES].into_iter().flatten().copied()
 }
 
-static GENERATING: &[&Rule] = &[&UNSUPPORTED];
+static GENERATING: &[&Rule] = &[&UNSUPPORTED, &COMPILE_ERROR, &KERNEL_ERROR];
 
 fn sections() -> impl Iterator<Item = (&'static str, &'static [&'static Rule])> {
     let families = families().map(|family| (family.title, family.rules));
@@ -42,7 +43,7 @@ fn sections() -> impl Iterator<Item = (&'static str, &'static [&'static Rule])> 
         ("Parsing text", sdfg_syntax::RULES),
         ("Reading text and settings", sdfg_text::RULES),
     ];
-    reading.into_iter().chain(families).chain(proofs::sections()).chain([("Generating code", GENERATING)])
+    reading.into_iter().chain(families).chain(proofs::sections()).chain([("Generating and running code", GENERATING)])
 }
 
 /// Every rule, with those that the readers and the code generator report.

@@ -7,10 +7,16 @@ use sdfg_codegen::{File, Generated};
 
 use crate::blas::{self, Blas};
 use crate::compiler::{Compiler, Job};
-use crate::error::Error;
+use crate::error::{Error, fail};
 use crate::folder::{Staged, write_folder};
+use crate::mpi::Mpi;
 
 const OPENMP_PROBE: &str = "#include <omp.h>\nint main() { return omp_get_max_threads() < 1; }\n";
+const SANITIZER_PROBE: &str =
+    "extern \"C\" const char* __asan_default_options() { return \"detect_leaks=0\"; }\nint main() {}\n";
+const SANITIZERS: &str = "-fsanitize=address,integer-divide-by-zero";
+/// Less optimization keeps the lines of a report exact, and builds faster.
+const SANITIZER_FLAGS: [&str; 5] = [SANITIZERS, "-fno-sanitize-recover=all", "-DSDFG_SANITIZE", "-g1", "-O1"];
 
 /// Generated code, with the compiler and the libraries that this machine has for it.
 pub struct Builder<'a> {
@@ -18,6 +24,8 @@ pub struct Builder<'a> {
     compiler: Compiler,
     openmp: bool,
     blas: Option<&'static [&'static str]>,
+    mpi: Option<Mpi>,
+    sanitizes: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -25,7 +33,16 @@ impl<'a> Builder<'a> {
         let compiler = Compiler::find()?;
         let openmp = compiler.accepts(OPENMP_PROBE, &["-fopenmp"], &[])?;
         let blas = blas::libraries(&compiler, &generated.blas, blas)?;
-        Ok(Builder { generated, compiler, openmp, blas })
+        let mpi = generated.mpi.as_ref().map(Mpi::find).transpose()?;
+        Ok(Builder { generated, compiler, openmp, blas, mpi, sanitizes: false })
+    }
+
+    /// Builds with the address sanitizer.
+    pub fn sanitizing(self) -> Result<Self, Error> {
+        if !self.compiler.accepts(SANITIZER_PROBE, &[SANITIZERS], &[])? {
+            fail!("the C++ compiler has no working address sanitizer (for Clang on Debian: libclang-rt-dev)");
+        }
+        Ok(Self { sanitizes: true, ..self })
     }
 
     /// Without OpenMP, the kernel runs on one thread.
@@ -38,7 +55,7 @@ impl<'a> Builder<'a> {
     pub fn build_into(&self, folder: &Path) -> Result<PathBuf, Error> {
         let mut job = self.job();
         job.flags.extend(["-shared", "-fPIC"]);
-        let cached = self.compiler.build(&job)?;
+        let cached = self.compiler.build(&job, self.generated)?;
         let path = folder.join(format!("lib{}.so", self.generated.name));
         let library = Staged::new(&path, &fs::read(&cached).map_err(Error::cannot("read", &cached))?)?;
         write_folder(self.generated, folder)?;
@@ -46,15 +63,20 @@ impl<'a> Builder<'a> {
         Ok(path)
     }
 
-    pub(crate) fn name(&self) -> &str {
-        &self.generated.name
+    pub(crate) fn generated(&self) -> &Generated {
+        self.generated
+    }
+
+    /// A private folder that all ranks see, as they do the program.
+    pub fn scratch(&self) -> Result<tempfile::TempDir, Error> {
+        self.compiler.scratch()
     }
 
     /// Links the kernel with `driver`, which has a `main`.
     pub(crate) fn executable(&self, driver: &[File]) -> Result<PathBuf, Error> {
         let mut job = self.job();
         job.add(driver);
-        self.compiler.build(&job)
+        self.compiler.build(&job, self.generated)
     }
 
     fn job(&self) -> Job<'_> {
@@ -66,7 +88,12 @@ impl<'a> Builder<'a> {
         }
         flags.extend(self.openmp.then_some("-fopenmp"));
         flags.extend(self.blas.map(|_| "-DSDFG_USE_BLAS"));
-        let mut job = Job { files: Vec::new(), flags, libraries: self.blas.unwrap_or_default() };
+        flags.extend(SANITIZER_FLAGS.into_iter().filter(|_| self.sanitizes));
+        let mut job = Job { files: Vec::new(), flags, libraries: self.blas.unwrap_or_default().to_vec() };
+        if let Some(Mpi { flags, libraries }) = &self.mpi {
+            job.flags.extend(flags.iter().map(String::as_str));
+            job.libraries.extend(libraries.iter().map(String::as_str));
+        }
         job.add(&self.generated.files);
         job
     }

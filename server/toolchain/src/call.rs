@@ -2,19 +2,23 @@
 
 mod array;
 mod child;
+mod element;
 mod indices;
+mod narrow;
 mod npz;
 mod number;
 mod summary;
 mod symbols;
 
 use std::io::Write;
+use std::num::NonZeroU32;
 use std::path::Path;
 
 use sdfg_analysis::{ArgumentKind, Signature};
-use sdfg_ir::{Data, Graph, Name, NameMap, Prim, Program};
+use sdfg_ir::{Data, Graph, Name, NameMap, Program};
 
 use self::array::{Array, Layout};
+use self::element::Element;
 use self::npz::Archive;
 use self::number::Number;
 use self::symbols::Symbols;
@@ -54,11 +58,20 @@ pub struct Values<'a> {
     pub defaults: &'a NameMap<i64>,
 }
 
+/// How a kernel is called.
+pub struct Launch<'a> {
+    pub repeat: u32,
+    /// For a kernel that uses MPI. Each gets the same inputs, and the first gives the results.
+    pub ranks: NonZeroU32,
+    /// Where a kernel with timers writes their events.
+    pub trace: Option<&'a Path>,
+}
+
 /// An argument before its sizes are known.
 struct Parameter<'a> {
     name: &'a Name,
     kind: ArgumentKind,
-    prim: Prim,
+    element: Element,
     /// `None` for what is passed by value.
     array: Option<&'a Data>,
 }
@@ -82,11 +95,14 @@ impl Call {
             }
         }
         let mut arrays = NameMap::default();
-        let mut scalars = NameMap::default();
+        let (mut scalars, mut whole) = (NameMap::default(), NameMap::default());
         for parameter in parameters.iter().filter(|parameter| symbols.get(parameter.name).is_none()) {
             let Some(entry) = archive.read(parameter.name)? else { continue };
             match parameter.array {
                 Some(data) => _ = arrays.insert(parameter.name.clone(), entry.for_descriptor(parameter, data)?),
+                None if parameter.element.number().is_none() || matches!(entry.layout.element, Element::Bytes(_)) => {
+                    whole.insert(parameter.name.clone(), entry.for_value(parameter)?);
+                }
                 None => _ = scalars.insert(parameter.name.clone(), entry.number(parameter.name)?),
             }
         }
@@ -101,6 +117,7 @@ impl Call {
                 (Some(_), Some(array)) => slot.layout.copy_from(memory, array),
                 (Some(_), None) if is_returned(name) => {}
                 (Some(_), None) => call.zeroed.push(name.clone()),
+                (None, _) if let Some(value) = whole.get(name) => slot.layout.copy_from(memory, value),
                 (None, _) => match symbols.get(name).map(Number::from).or(scalars.get(name).copied()) {
                     Some(value) => slot.store(value, memory)?,
                     None => return Err(symbols.missing(name)),
@@ -124,24 +141,29 @@ impl Call {
         let mut call = Call::lay_out(&parameters, &symbols)?;
         let mut random = fastrand::Rng::with_seed(0);
         for slot in call.slots.iter().filter(|slot| !is_returned(&slot.name)) {
-            let (prim, memory) = (slot.layout.prim, &mut call.memory[slot.offset..]);
+            let (parts, memory) = (slot.layout.element.parts(), &mut call.memory[slot.offset..]);
             match symbols.get(&slot.name) {
                 Some(value) => slot.store(value.into(), memory)?,
-                None => slot
-                    .layout
-                    .offsets()
-                    .try_for_each(|at| slot.store(Number::random(prim, &mut random), &mut memory[at..]))?,
+                None => {
+                    for (at, (prim, offset)) in
+                        slot.layout.offsets().flat_map(|at| parts.iter().map(move |it| (at, *it)))
+                    {
+                        Number::random(prim, &mut random)
+                            .store(prim, &mut memory[at + offset..])
+                            .expect("it fits its type");
+                    }
+                }
             }
         }
         Ok(call)
     }
 
     fn lay_out(parameters: &[Parameter], symbols: &Symbols) -> Result<Call, Error> {
-        let (mut slots, mut end) = (Vec::new(), 0usize);
+        let (mut slots, mut end) = (Vec::new(), GAP_BYTES);
         for parameter in parameters {
             let layout = match parameter.array {
                 Some(data) => symbols.layout(parameter, data)?,
-                None => Layout::scalar(parameter.prim),
+                None => Layout::scalar(parameter.element.clone()),
             };
             let offset = end;
             end = end.saturating_add(layout.bytes.next_multiple_of(ALIGNMENT)).saturating_add(GAP_BYTES);
@@ -162,9 +184,8 @@ impl Call {
 
     /// Calls the kernel in a child process, each time on the same inputs, and returns the seconds that each call took.
     /// What the kernel prints goes to `printed`, ending in a line break.
-    pub fn run(&mut self, builder: &Builder, repeat: u32, printed: &mut dyn Write) -> Result<Vec<f64>, Error> {
-        let executable = builder.executable(&child::sources(builder.name(), &self.slots))?;
-        child::run(&executable, &self.slots, &mut self.memory, repeat, printed)
+    pub fn run(&mut self, builder: &Builder, launch: &Launch, printed: &mut dyn Write) -> Result<Vec<f64>, Error> {
+        child::run(builder, &self.slots, &mut self.memory, launch, printed)
     }
 
     /// Writes every array, in its logical shape.
@@ -180,9 +201,8 @@ impl Call {
 
 impl Slot {
     fn store(&self, value: Number, memory: &mut [u8]) -> Result<(), Error> {
-        let prim = self.layout.prim;
-        value
-            .store(prim, memory)
+        let prim = &self.layout.element;
+        (prim.number().and_then(|prim| value.store(prim, memory)))
             .ok_or_else(|| Error::Failed(format!("`{}` is {value}, which its type {prim} cannot hold", self.name)))
     }
 }
@@ -190,10 +210,13 @@ impl Slot {
 fn parameters<'a>(graph: &'a Graph, signature: &'a Signature) -> Result<Vec<Parameter<'a>>, Error> {
     let parameters = signature.arguments.iter().map(|argument| {
         let (name, kind) = (&argument.name, argument.kind);
-        let Some(prim) = argument.dtype.prim().filter(|prim| prim.cpp().is_some()) else {
-            fail!("`run` cannot pass `{name}`, whose type is {}", argument.dtype);
+        let Some(element) = Element::of(&argument.dtype, graph) else {
+            fail!(
+                "`run` cannot pass `{name}`, whose type is {}; call the library that `sdfg build` makes",
+                argument.dtype
+            );
         };
-        Ok(Parameter { name, kind, prim, array: graph.data.get(name).filter(|_| kind == ArgumentKind::Array) })
+        Ok(Parameter { name, kind, element, array: graph.data.get(name).filter(|_| kind == ArgumentKind::Array) })
     });
     parameters.collect()
 }

@@ -5,8 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use sdfg_codegen::File;
+use sdfg_codegen::{File, Generated};
 
+use crate::blame;
 use crate::cache::Cache;
 use crate::error::{Error, fail};
 
@@ -33,7 +34,7 @@ pub(crate) struct Job<'a> {
     /// Paths and texts. Those that end in `.cpp` are compiled.
     pub files: Vec<(&'a str, &'a str)>,
     pub flags: Vec<&'a str>,
-    pub libraries: &'a [&'a str],
+    pub libraries: Vec<&'a str>,
 }
 
 impl<'a> Job<'a> {
@@ -92,14 +93,22 @@ impl Compiler {
 
     /// Whether a small program builds and runs. Only the build is cached, so that the answer follows what is installed.
     pub(crate) fn accepts(&self, source: &str, flags: &[&str], libraries: &[&str]) -> Result<bool, Error> {
-        let job = Job { files: vec![("probe.cpp", source)], flags: flags.to_vec(), libraries };
+        let job = Job { files: vec![("probe.cpp", source)], flags: flags.to_vec(), libraries: libraries.to_vec() };
         let runs = |program| Command::new(program).stdin(Stdio::null()).output().is_ok_and(|ran| ran.status.success());
         Ok(self.try_build(&job)?.is_ok_and(runs))
     }
 
-    /// The path, in the cache, of the program or library.
-    pub(crate) fn build(&self, job: &Job) -> Result<PathBuf, Error> {
+    /// A private folder beside the builds.
+    pub(crate) fn scratch(&self) -> Result<tempfile::TempDir, Error> {
+        self.cache.scratch()
+    }
+
+    /// The path, in the cache, of the program or library that holds the generated code.
+    pub(crate) fn build(&self, job: &Job, generated: &Generated) -> Result<PathBuf, Error> {
         self.try_build(job)?.or_else(|messages| {
+            if let Some(diagnostic) = blame::compile_error(generated, &messages) {
+                return Err(Error::Located(Box::new(diagnostic)));
+            }
             let messages: Vec<_> = messages.lines().take(MOST_MESSAGE_LINES).collect();
             let program = self.program.display();
             fail!("{program} rejected the generated code, which `sdfg gen` writes out:\n{}", messages.join("\n"))
@@ -122,7 +131,7 @@ impl Compiler {
         }
         let scratch = self.cache.scratch()?;
         let product = scratch.path().join("product");
-        let output = self.call(self.command_for(job, scratch.path())?.args(job.libraries).arg("-o").arg(&product))?;
+        let output = self.call(self.command_for(job, scratch.path())?.args(&job.libraries).arg("-o").arg(&product))?;
         if !output.status.success() {
             let prefix = format!("{}/", scratch.path().display());
             return Ok(Err(format!(
@@ -151,6 +160,8 @@ impl Compiler {
     fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).stdin(Stdio::null());
+        // Its messages are read, so they must not be translated.
+        command.env("LC_ALL", "C");
         command
     }
 

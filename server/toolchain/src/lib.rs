@@ -1,5 +1,6 @@
 //! Writes, compiles, caches and runs generated code, and reads and replaces graph files.
 
+mod blame;
 mod blas;
 mod builder;
 mod cache;
@@ -8,13 +9,16 @@ mod compiler;
 mod error;
 mod folder;
 mod graph_file;
+mod mpi;
 mod neighbours;
 pub mod search;
+mod timers;
 
 pub use blas::Blas;
 pub use builder::Builder;
-pub use call::{Call, Values};
+pub use call::{Call, Launch, Values};
 pub use error::Error;
 pub use folder::write_folder;
 pub use graph_file::{Compression, GraphFile, Packing, write_graph};
 pub use neighbours::{SETTINGS_NAME, read_settings, settings_path, source_file};
+pub use timers::{TimerTotal, read_timers};

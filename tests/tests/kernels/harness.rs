@@ -114,7 +114,7 @@ fn write_call(out: &mut String, name: &str, case: &Case, signature: &Signature) 
         let found = case.given.iter().find(|(name, _)| *name == argument.name);
         let (array, values) = found.unwrap_or_else(|| panic!("the case gives no `{}`", argument.name));
         let prim = argument.dtype.prim().unwrap();
-        let (ty, part) = (prim.cpp().unwrap(), prim.real().cpp().unwrap());
+        let (ty, part) = (prim.cpp(), prim.real().cpp());
         let literal = |value: &f64| match value {
             _ if value.is_nan() => "std::numeric_limits<double>::quiet_NaN()".into(),
             _ if value.is_infinite() => format!("{} * std::numeric_limits<double>::infinity()", value.signum()),

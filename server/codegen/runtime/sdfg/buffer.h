@@ -10,16 +10,26 @@
 #include <omp.h>
 #endif
 
+#ifdef SDFG_SANITIZE
+extern "C" void __asan_poison_memory_region(void const volatile*, size_t);
+#endif
+
 namespace sdfg {
 
-// Aligned to a cache line, as is the object itself: threads keep theirs side by side.
 template <class T>
+struct Stream;
+
+// Aligned to a cache line or more, as is the object itself: threads keep theirs side by side.
+template <class T, int64_t alignment = 64>
 class alignas(64) Buffer {
 public:
     Buffer() = default;
     Buffer(const Buffer&) = delete;
     Buffer& operator=(const Buffer&) = delete;
-    ~Buffer() { std::free(allocation); }
+    ~Buffer() {
+        release(data, capacity);
+        std::free(allocation);
+    }
 
     // Makes room for `count` elements. Those it held stay, and new ones are zero.
     T* reserve(int64_t count) {
@@ -27,8 +37,21 @@ public:
         return data;
     }
 
+    // Uses the caller's memory for as long as that is large enough, and moves `memory` past it.
+    void borrow(char*& memory, int64_t count) {
+        data = reinterpret_cast<T*>(memory);
+        capacity = count;
+        memory += size_t(count) * sizeof(T);
+    }
+
 private:
-    static constexpr int64_t alignment = 64;
+    static void release(const void*, int64_t) {}
+
+    template <class Element>
+    static void release(Stream<Element>* streams, int64_t count) {
+        for (int64_t at = 0; at < count; ++at) streams[at].release();
+    }
+
     static constexpr int64_t most = (INT64_MAX - alignment) / int64_t(sizeof(T)) / 2;
 
     void grow(int64_t count) {
@@ -45,6 +68,13 @@ private:
         allocation = fresh;
         data = static_cast<T*>(aligned);
         capacity = wanted;
+#ifdef SDFG_SANITIZE
+        // The slack around the elements.
+        char *const start = static_cast<char*>(fresh), *const end = reinterpret_cast<char*>(data + wanted);
+        const size_t before = size_t(static_cast<char*>(aligned) - start);
+        __asan_poison_memory_region(start, before);
+        __asan_poison_memory_region(end, alignment - before);
+#endif
     }
 
     void* allocation = nullptr;
@@ -53,7 +83,7 @@ private:
 };
 
 // A buffer for each thread of a parallel loop.
-template <class T>
+template <class T, int64_t alignment = 64>
 class ThreadBuffers {
 public:
     ThreadBuffers() = default;
@@ -61,21 +91,22 @@ public:
     ThreadBuffers& operator=(const ThreadBuffers&) = delete;
     ~ThreadBuffers() { delete[] buffers; }
 
-    // Runs before the loop.
-    void prepare() {
+    // Runs before the loop, with the number of threads that it asks for.
+    void prepare(int threads = 0) {
 #ifdef _OPENMP
-        if (omp_get_max_threads() > count) {
-            delete[] buffers;
-            count = omp_get_max_threads();
-            buffers = new Buffer<T>[count];
-        }
+        if (threads == 0) threads = omp_get_max_threads();
 #endif
+        if (threads > count) {
+            delete[] buffers;
+            count = threads;
+            buffers = new Buffer<T, alignment>[count];
+        }
     }
 
     // For the loop's version without threads.
-    Buffer<T>& first() { return buffers[0]; }
+    Buffer<T, alignment>& first() { return buffers[0]; }
 
-    Buffer<T>& mine() {
+    Buffer<T, alignment>& mine() {
 #ifdef _OPENMP
         return buffers[omp_get_thread_num()];
 #else
@@ -85,7 +116,7 @@ public:
 
 private:
     int count = 1;
-    Buffer<T>* buffers = new Buffer<T>[1];
+    Buffer<T, alignment>* buffers = new Buffer<T, alignment>[1];
 };
 
 }  // namespace sdfg

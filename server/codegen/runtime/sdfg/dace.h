@@ -8,8 +8,28 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <limits>
 
+#ifdef _OPENMP
+#include <omp.h>
+#else
+inline int omp_get_thread_num() { return 0; }
+inline int omp_get_num_threads() { return 1; }
+inline int omp_get_max_threads() { return 1; }
+inline int omp_in_parallel() { return 0; }
+#endif
+
+#include "dace_wcr.h"
+#include "narrow.h"
 #include "numeric.h"
+#include "vec.h"
+
+#define DACE_EXPORTED extern "C"
+#define DACE_HDFI inline
+#define DACE_CONSTEXPR constexpr
+#define DACE_ALIGN(bytes) __attribute__((aligned(bytes)))
+
+using pyobject = void*;
 
 namespace dace {
 
@@ -26,11 +46,23 @@ using float32 = float;
 using float64 = double;
 using complex64 = std::complex<float>;
 using complex128 = std::complex<double>;
+using uint = unsigned;
+using half = sdfg::float16;
+using sdfg::bfloat16, sdfg::float16, sdfg::float8_e4m3fn, sdfg::float8_e5m2, sdfg::vec;
+
+template <class T, int lanes>
+using vecu = vec<T, lanes>;
 
 namespace math {
 
 using std::abs, std::ceil, std::floor, std::sqrt, std::exp, std::log, std::log10;
 using std::sin, std::cos, std::tan, std::sinh, std::cosh, std::tanh, std::conj;
+using std::asin, std::acos, std::atan, std::atan2, std::asinh, std::acosh, std::atanh, std::hypot, std::cbrt;
+using std::exp2, std::expm1, std::log2, std::log1p, std::erf, std::erfc, std::round, std::trunc, std::fmod;
+using std::isnan, std::isinf, std::isfinite, std::real, std::imag;
+
+template <class T>
+int ifloor(T x) { return int(std::floor(x)); }
 
 constexpr double pi = 3.14159265358979323846;
 
@@ -97,6 +129,27 @@ constexpr auto int_floor(T a, U b) { return a / b; }
 
 template <class T, class U>
 constexpr auto int_ceil(T a, U b) { return (a + b - 1) / b; }
+
+template <class T, class U>
+constexpr auto py_floor(T a, U b) {
+    using Common = decltype(a / b);
+    if constexpr (std::is_integral_v<Common>) {
+        return sdfg::floor_div<Common>(a, b);
+    } else {
+        return std::floor(a / b);
+    }
+}
+
+template <class T, class U>
+constexpr auto py_mod(T a, U b) { return a - py_floor(a, b) * b; }
+
+template <class T>
+constexpr T Abs(T x) { return sdfg::magnitude(x); }
+
+template <class T>
+int iround(T x) { return int(std::round(x)); }
+
+using sdfg::gcd, sdfg::lcm, sdfg::sign;
 
 // So that a tasklet's `abs(x)` or `sqrt(x)` keeps its operand's type.
 using std::abs, std::ceil, std::floor, std::sqrt, std::exp, std::log, std::pow, std::sin, std::cos, std::tanh;

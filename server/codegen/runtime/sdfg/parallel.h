@@ -27,6 +27,14 @@ inline int available_threads() {
 #endif
 }
 
+#ifdef _OPENMP
+inline int64_t thread_number() { return omp_get_thread_num(); }
+inline int64_t team_size() { return omp_get_num_threads(); }
+#else
+inline int64_t thread_number() { return 0; }
+inline int64_t team_size() { return 1; }
+#endif
+
 inline bool worth_threads(double operations) { return operations >= SDFG_PARALLEL_WORK && available_threads() > 1; }
 
 // Each thread of an array reduction keeps a copy of the array on its stack, and adds it to the result at the end.

@@ -2,10 +2,10 @@
 
 use sdfg_ir::Prim;
 use sdfg_ir::poly::{Notation, Op};
-use sdfg_kernel::{Dimension, Index, Place, VarId};
+use sdfg_kernel::{Dimension, Index, Place, Role, VarId};
 
 use super::Printer;
-use super::values::{Level, Text, within};
+use super::values::{Level, Text, quoted, within};
 
 /// An index with the text that spells it, which keeps products of sums factored.
 #[derive(Clone)]
@@ -116,19 +116,87 @@ impl Printer<'_> {
         terms.chain([self.spelled(&place.layout.offset)]).fold(zero.clone(), |sum, term| self.plus(sum, term)).text.0
     }
 
-    pub(super) fn place(&self, place: &Place) -> String {
-        let name = self.name(place.variable);
-        if self.kernel.variables[place.variable].is_array {
-            format!("{name}[{}]", self.position(place))
-        } else {
-            name.into()
+    /// As [`Self::position`], but it fails at run time outside the array, as far as the array's sizes are known there.
+    fn checked_position(&self, place: &Place) -> String {
+        let variables = &self.kernel.variables;
+        let inside = |index: String, extent: &Index, dimension: usize| {
+            if !variables.can_evaluate(extent) {
+                return format!("({index})");
+            }
+            self.include("failure.h");
+            format!(
+                "sdfg::inside({index}, {}, {}, {dimension})",
+                self.index(extent),
+                quoted(&variables[place.variable].name)
+            )
+        };
+        let terms =
+            (1..).zip(place.indices.iter().zip(&place.layout.dimensions)).map(|(number, (index, dimension))| {
+                // A dimension of one element stands for an unknown extent in many graphs.
+                let checked = if dimension.extent.is(1) {
+                    format!("({})", self.index(index))
+                } else {
+                    inside(self.index(index), &dimension.extent, number)
+                };
+                if index.is(0) {
+                    format!("{checked} * 0")
+                } else {
+                    format!("{checked} * int64_t({})", self.index(&dimension.stride))
+                }
+            });
+        let sum: Vec<_> = terms.chain([self.index(&place.layout.offset)]).collect();
+        inside(sum.join(" + "), &place.layout.size, 0)
+    }
+
+    /// An array variable as a pointer to its first element.
+    fn pointer(&self, array: VarId) -> String {
+        match self.kernel.variables[array].role {
+            Role::Target(pointer) => self.single(pointer),
+            Role::Member(_) => format!("(&{})", self.single(array)),
+            _ => self.name(array).into(),
         }
     }
 
-    pub(super) fn address(&self, place: &Place) -> String {
-        if self.kernel.variables[place.variable].is_array && place.position().is(0) {
-            return self.name(place.variable).into();
+    /// A scalar or a member.
+    fn single(&self, variable: VarId) -> String {
+        let declared = &self.kernel.variables[variable];
+        match declared.role {
+            Role::Member(owner) => {
+                format!(
+                    "{}->{}",
+                    self.pointer(owner),
+                    self.types.field(self.kernel.variables[owner].ty, &declared.name)
+                )
+            }
+            Role::StateField => self.state_field(&declared.name),
+            _ => self.name(variable).into(),
         }
-        format!("&{}", self.place(place))
+    }
+
+    pub(super) fn state_field(&self, name: &str) -> String {
+        self.found.borrow_mut().uses_state = true;
+        format!("state.{name}")
+    }
+
+    fn is_single(&self, place: &Place) -> bool {
+        let declared = &self.kernel.variables[place.variable];
+        !declared.is_array || matches!(declared.role, Role::Member(_)) && place.position().is(0)
+    }
+
+    pub(super) fn place(&self, place: &Place) -> String {
+        if self.is_single(place) {
+            return self.single(place.variable);
+        }
+        let position = if self.checks_bounds { self.checked_position(place) } else { self.position(place) };
+        format!("{}[{position}]", self.pointer(place.variable))
+    }
+
+    /// It may lie past the end, as that of an empty part does.
+    pub(super) fn address(&self, place: &Place) -> String {
+        if self.is_single(place) {
+            return format!("&{}", self.single(place.variable));
+        }
+        let pointer = self.pointer(place.variable);
+        if place.position().is(0) { pointer } else { format!("&{pointer}[{}]", self.position(place)) }
     }
 }

@@ -1,7 +1,7 @@
 //! Counted loops and their OpenMP directives.
 
 use sdfg_ir::listed;
-use sdfg_kernel::{Fold, For, StatementKind, Threads};
+use sdfg_kernel::{Block, Fold, For, StatementKind, Threads};
 
 use super::{Printer, Threading};
 
@@ -22,15 +22,26 @@ pub(super) fn reduction_operator(fold: Fold) -> &'static str {
     }
 }
 
+/// The clause for the schedule that the graph asks for.
+fn schedule(each: &For) -> Option<String> {
+    let (kind, chunk) = each.requests.schedule?;
+    Some(format!(" schedule({kind}{})", listed(chunk.map(|chunk| format!(", {chunk}")))))
+}
+
 impl Printer<'_> {
     pub(super) fn counted_loop(&mut self, each: &For) {
         if !each.title.is_empty() {
             self.out.comment(&each.title);
         }
+        if each.mapping.in_team {
+            self.out.verbatim(&format!("#pragma omp for{}", schedule(each).unwrap_or_default()));
+            return self.bare_loop(each);
+        }
         let Some(threads) = &each.mapping.threads else { return self.serial_loop(each) };
         self.include("parallel.h");
         let work = self.product(&threads.work);
-        let mut tests = vec![format!("sdfg::worth_threads({work})")];
+        let mut tests = Vec::from_iter((!each.requests.insists).then(|| format!("sdfg::worth_threads({work})")));
+        let is_optional = !tests.is_empty();
         for (array, _, size) in &each.mapping.reductions {
             tests.extend(
                 size.iter()
@@ -40,7 +51,9 @@ impl Printer<'_> {
         let mut statements = 0;
         each.body.walk(&mut |_| statements += 1);
         // Even a team of one thread would put its copy of a reduced array on the stack.
-        if tests.len() > 1 || (threads.hot && statements <= MOST_REPEATED_STATEMENTS) {
+        if tests.len() > usize::from(is_optional)
+            || (is_optional && threads.hot && statements <= MOST_REPEATED_STATEMENTS)
+        {
             self.out.open(&format!("if ({})", tests.join(" && ")));
             self.threaded_loop(each, threads, "");
             self.out.reopen("else");
@@ -48,7 +61,7 @@ impl Printer<'_> {
             self.serial_loop(each);
             self.out.close("");
         } else {
-            self.threaded_loop(each, threads, &format!(" if(parallel: {})", tests[0]));
+            self.threaded_loop(each, threads, &listed(tests.iter().map(|test| format!(" if(parallel: {test})"))));
         }
         self.threading = Threading::Outside;
     }
@@ -57,13 +70,15 @@ impl Printer<'_> {
         if each.mapping.vectorized {
             self.include("parallel.h");
             self.out.verbatim(&format!("#pragma omp simd{}", self.reductions(each)));
+        } else if let Some(factor) = each.requests.unroll {
+            self.out.verbatim(&format!("#pragma GCC unroll {factor}"));
         }
         self.bare_loop(each);
     }
 
-    fn threaded_loop(&mut self, each: &For, threads: &Threads, condition: &str) {
+    pub(super) fn prepare_thread_buffers(&mut self, body: &Block, threads: Option<i64>) {
         let mut private = Vec::new();
-        each.body.walk(&mut |statement| match &statement.kind {
+        body.walk(&mut |statement| match &statement.kind {
             StatementKind::Reserve(place) if !private.contains(&place.variable) && !self.fits_stack(place) => {
                 private.push(place.variable);
             }
@@ -71,13 +86,22 @@ impl Printer<'_> {
         });
         for array in private {
             let field = self.field(array, "ThreadBuffers");
-            self.out.line(&format!("{field}.prepare();"));
+            self.out.line(&format!("{field}.prepare({});", listed(threads)));
         }
+    }
+
+    fn threaded_loop(&mut self, each: &For, threads: &Threads, condition: &str) {
+        self.prepare_thread_buffers(&each.body, each.requests.threads);
         let mut directive = format!("#pragma omp parallel for{}", if each.mapping.vectorized { " simd" } else { "" });
         if threads.depth > 1 {
             directive += &format!(" collapse({})", threads.depth);
         }
-        if threads.uneven {
+        if let Some(threads) = each.requests.threads {
+            directive += &format!(" num_threads({threads})");
+        }
+        if let Some(schedule) = schedule(each) {
+            directive += &schedule;
+        } else if threads.uneven && !each.requests.insists {
             directive += &format!(" schedule(dynamic, sdfg::chunk_size({}))", self.index(&each.iterations()));
         }
         self.out.verbatim(&format!("{directive}{}{condition}", self.reductions(each)));

@@ -1,11 +1,8 @@
 //! Blocks and their statements.
 
 use rustc_hash::FxHashSet;
-use sdfg_ir::{UnaryOp, listed};
-use sdfg_kernel::{
-    Block, Call, Fold, Label, Mode, Native, NativeParameter, Place, Routine, Statement, StatementKind, Value,
-    ValueKind, VarId, Window,
-};
+use sdfg_ir::UnaryOp;
+use sdfg_kernel::{Block, Fold, Label, Mode, Place, Routine, Statement, StatementKind, Value, ValueKind, VarId};
 
 use super::Printer;
 
@@ -19,7 +16,8 @@ impl Printer<'_> {
             if !undeclared.is_empty() {
                 statement.for_each_use(&mut |used| {
                     used.for_each_variable(&mut |it, mode| {
-                        first_used.extend(undeclared.take(&it).map(|it| (it, mode)))
+                        let owners = self.kernel.variables.owners(it).map(|owner| (owner, Mode::Read));
+                        first_used.extend(owners.chain([(it, mode)]).filter(|(it, _)| undeclared.remove(it)));
                     });
                 });
             }
@@ -28,6 +26,9 @@ impl Printer<'_> {
                 StatementKind::Assign(place, _) => place.as_scalar().is_some() && defines(place, Mode::Write),
                 StatementKind::Call(call) if call.routine == Routine::Dot => {
                     call.output.first.as_scalar().is_some() && defines(&call.output.first, Mode::Write)
+                }
+                StatementKind::Invoke(invocation) => {
+                    invocation.result.as_ref().is_some_and(|it| defines(it, Mode::Write))
                 }
                 StatementKind::Reserve(place) => defines(place, Mode::Both),
                 _ => false,
@@ -41,6 +42,11 @@ impl Printer<'_> {
                 StatementKind::Call(call) if is_declaration => {
                     self.declare_with(call.output.variable(), &self.call(call))
                 }
+                StatementKind::Invoke(invocation)
+                    if let Some(result) = invocation.result.as_ref().filter(|_| is_declaration) =>
+                {
+                    self.declare_with(result.variable, &self.invocation(invocation))
+                }
                 StatementKind::Reserve(place) if is_declaration => self.declare_reserved(place),
                 _ => self.statement(statement),
             }
@@ -52,6 +58,16 @@ impl Printer<'_> {
     fn statement(&mut self, statement: &Statement) {
         match &statement.kind {
             StatementKind::Assign(place, value) => self.assign(place, value),
+            StatementKind::AssignPart(place, path, value) => {
+                let (mut target, mut ty) = (self.place(place), self.kernel.variables[place.variable].ty);
+                for selector in path {
+                    target += &self.selector(ty, selector);
+                    if let sdfg_kernel::Selector::Field(name) = selector {
+                        ty = self.kernel.variables.types.field(ty, name).unwrap_or(ty);
+                    }
+                }
+                self.out.line(&format!("{target} = {};", self.value(value)));
+            }
             StatementKind::Update(place, fold, value) => self.update(place, *fold, value),
             StatementKind::For(each) => self.counted_loop(each),
             StatementKind::While(condition, body) => {
@@ -71,6 +87,11 @@ impl Printer<'_> {
                 self.out.line(&format!("{} = {};", self.place(&call.output.first), self.call(call)));
             }
             StatementKind::Call(call) => self.out.line(&format!("{};", self.call(call))),
+            StatementKind::Invoke(invocation) => {
+                let target = invocation.result.as_ref().map_or(String::new(), |place| self.place(place) + " = ");
+                self.out.line(&format!("{target}{};", self.invocation(invocation)));
+            }
+            StatementKind::Scoped(scoping, body) => self.scoped(scoping, body),
             StatementKind::Native(native) => self.native(native),
             StatementKind::Reserve(place) => self.reserve(place),
         }
@@ -83,7 +104,9 @@ impl Printer<'_> {
     fn update(&mut self, place: &Place, fold: Fold, value: &Value) {
         let (operator, operand) = match (fold, &value.kind) {
             (Fold::Sum, ValueKind::Unary(UnaryOp::Neg, negated)) => ("-", negated.as_ref()),
-            (Fold::Sum | Fold::Product | Fold::BitAnd | Fold::BitOr | Fold::BitXor, _) if value.ty.bytes() >= 4 => {
+            (Fold::Sum | Fold::Product | Fold::BitAnd | Fold::BitOr | Fold::BitXor, _)
+                if value.ty.bytes() >= Some(4) =>
+            {
                 (super::loops::reduction_operator(fold), value)
             }
             _ => return self.assign(place, &fold.apply(self.kernel.variables.load(place.clone()), value.clone())),
@@ -133,55 +156,5 @@ impl Printer<'_> {
                 self.out.line(&format!("{name};"));
             }
         }
-    }
-
-    /// A dot product is the value of the expression; any other routine takes its output last.
-    fn call(&self, call: &Call) -> String {
-        let (name, header) = match call.routine {
-            Routine::Gemm => ("gemm", "gemm.h"),
-            Routine::Gemv => ("gemv", "gemv.h"),
-            Routine::Dot => ("dot", "dot.h"),
-            Routine::Transpose => ("transpose", "transpose.h"),
-            Routine::Cholesky => ("cholesky", "cholesky.h"),
-            Routine::Solve => ("solve", "solve.h"),
-        };
-        self.include(header);
-        let operand = |window: &Window| {
-            let strides = listed(window.axes.iter().map(|axis| self.index(&axis.stride)));
-            format!("{{{}, {strides}}}", self.address(&window.first))
-        };
-        let scalar = |at: usize| call.scalars.get(at).map(|value| self.value(value));
-        let sizes = call.sizes();
-        let arguments = sizes.iter().map(|size| self.index(size)).chain(scalar(0));
-        let arguments = arguments.chain(call.inputs.iter().map(operand)).chain(scalar(1));
-        let function = format!("sdfg::{name}<{}>", self.ty(self.kernel.variables[call.output.variable()].ty));
-        let output = (call.routine != Routine::Dot).then(|| operand(&call.output));
-        format!("{function}({})", listed(arguments.chain(output)))
-    }
-
-    /// A lambda gives the code its own names, and none of ours.
-    fn native(&mut self, native: &Native) {
-        let is_named =
-            |parameter: &&NativeParameter| parameter.written || native.code.contains(parameter.name.as_str());
-        let declaration = |NativeParameter { name, place, by_pointer, written }: &NativeParameter| {
-            let passing = if *by_pointer {
-                "*"
-            } else if *written {
-                "&"
-            } else {
-                ""
-            };
-            format!("[[maybe_unused]] {}{passing} {name}", self.ty(self.kernel.variables[place.variable].ty))
-        };
-        let argument =
-            |it: &NativeParameter| if it.by_pointer { self.address(&it.place) } else { self.place(&it.place) };
-        let parameters = || native.parameters.iter().filter(is_named);
-        let (declarations, arguments) = (listed(parameters().map(declaration)), listed(parameters().map(argument)));
-        let needs_state = native.code.contains("__state");
-        self.found.get_mut().uses_state |= needs_state;
-        self.out.comment(&native.title);
-        self.out.open(&format!("[{}]({declarations})", if needs_state { "__state = &state" } else { "" }));
-        self.out.foreign(&native.code);
-        self.out.close(&format!("({arguments});"));
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sdfg_ir::listed;
-use sdfg_kernel::{Index, Kernel, Mode, Place, Role, StatementKind, VarId};
+use sdfg_kernel::{Index, Kernel, Mode, Place, Role, StatementKind, Ty, UserCode, VarId};
 
 use super::{Printer, Threading, Usage};
 use crate::namer::Namer;
@@ -10,16 +10,36 @@ use crate::writer::Writer;
 
 /// An array of constant size up to this lives on the stack.
 const MOST_STACK_BYTES: i64 = 2048;
+const CACHE_LINE_BYTES: u32 = 64;
 
 #[derive(Default)]
 pub struct Fields {
     namer: Namer,
     names: FxHashMap<VarId, String>,
     declarations: Vec<String>,
+    /// The name of the one that timers record in.
+    pub trace: Option<String>,
 }
 
 impl Fields {
-    pub fn print(&self, out: &mut Writer, users_fields: &[String]) {
+    pub fn beside(users_fields: &[UserCode]) -> Self {
+        let mut fields = Self::default();
+        let words = users_fields.iter().flat_map(|field| field.text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        words.for_each(|word| fields.namer.reserve(word));
+        fields
+    }
+
+    pub fn trace(&mut self) -> String {
+        let Self { namer, declarations, trace, .. } = self;
+        let name = trace.get_or_insert_with(|| {
+            let name = namer.fresh("trace");
+            declarations.push(format!("sdfg::Trace {name};"));
+            name
+        });
+        name.clone()
+    }
+
+    pub fn print(&self, out: &mut Writer, users_fields: &[UserCode]) {
         if self.declarations.is_empty() && users_fields.is_empty() {
             return out.line("struct State {};");
         }
@@ -36,6 +56,7 @@ pub(super) fn usage(kernel: &Kernel) -> FxHashMap<VarId, Usage> {
         StatementKind::Reserve(place) => usage.entry(place.variable).or_default().reservations += 1,
         _ => statement.for_each_own_use(&mut |used| {
             used.for_each_variable(&mut |variable, mode| {
+                kernel.variables.owners(variable).for_each(|owner| usage.entry(owner).or_default().reads += 1);
                 let usage = usage.entry(variable).or_default();
                 usage.reads += usize::from(matches!(mode, Mode::Read | Mode::Both));
                 usage.writes += usize::from(mode != Mode::Read);
@@ -54,11 +75,13 @@ impl Printer<'_> {
         if declared.is_array {
             self.include("buffer.h");
         }
-        let Fields { namer, names, declarations } = &mut self.fields;
+        let Fields { namer, names, declarations, .. } = &mut self.fields;
         let name = names.entry(variable).or_insert_with(|| {
             let name = namer.fresh(&declared.name);
             declarations.push(if declared.is_array {
-                format!("sdfg::{holder}<{ty}> {name};")
+                let alignment =
+                    declared.alignment.filter(|bytes| *bytes > CACHE_LINE_BYTES).map(|bytes| format!(", {bytes}"));
+                format!("sdfg::{holder}<{ty}{}> {name};", listed(alignment))
             } else {
                 format!("{ty} {name};")
             });
@@ -103,7 +126,9 @@ impl Printer<'_> {
     pub(super) fn declare(&mut self, variable: VarId) {
         let declared = &self.kernel.variables[variable];
         let (name, ty, start) = (self.declare_name(variable), self.ty(declared.ty), self.out.position());
-        if declared.is_array {
+        if declared.ty == Ty::Deduced {
+            self.found.get_mut().without_type.insert(variable);
+        } else if declared.is_array {
             self.out.line(&format!("{ty}* {name} = nullptr;"));
         } else {
             self.out.line(&format!("{}{ty} {name}{{}};", self.attributes(variable)));
@@ -113,25 +138,39 @@ impl Printer<'_> {
 
     pub(super) fn declare_with(&mut self, variable: VarId, value: &str) {
         let (name, ty) = (self.declare_name(variable), self.ty(self.kernel.variables[variable].ty));
-        let constness = if self.usage[&variable].writes == 1 { "const " } else { "" };
-        self.out.line(&format!("{}{constness}{ty} {name} = {value};", self.attributes(variable)));
+        let ty = match self.usage[&variable].writes {
+            1 if ty.ends_with('*') => ty + " const",
+            1 => format!("const {ty}"),
+            _ => ty,
+        };
+        self.out.line(&format!("{}{ty} {name} = {value};", self.attributes(variable)));
     }
 
     pub(super) fn fits_stack(&self, place: &Place) -> bool {
-        let most = MOST_STACK_BYTES / self.kernel.variables[place.variable].ty.bytes() as i64;
+        let variables = &self.kernel.variables;
+        let ty = variables[place.variable].ty;
+        // One struct is small enough. A stream owns memory, which only a buffer frees.
+        let most = ty.bytes().map_or(1, |bytes| MOST_STACK_BYTES / bytes as i64);
         self.usage[&place.variable].reservations == 1
+            && variables.types.streamed(ty).is_none()
             && place.layout.size.as_constant().is_some_and(|size| size <= most)
     }
 
     /// The first reservation of a local array, in the block that it belongs to.
     pub(super) fn declare_reserved(&mut self, place: &Place) {
         let (variable, size) = (place.variable, &place.layout.size);
-        let (name, ty) = (self.declare_name(variable), self.ty(self.kernel.variables[variable].ty));
+        let declared = &self.kernel.variables[variable];
+        let (name, ty) = (self.declare_name(variable), self.ty(declared.ty));
         if self.fits_stack(place) {
             let length = size.as_constant().unwrap_or(1).max(1);
-            return self.out.line(&format!("{}alignas(64) {ty} {name}[{length}];", self.attributes(variable)));
+            let alignment = declared.alignment.unwrap_or(0).max(CACHE_LINE_BYTES);
+            let start = if declared.ty.lane().is_none() { "{}" } else { "" };
+            return self
+                .out
+                .line(&format!("{}alignas({alignment}) {ty} {name}[{length}]{start};", self.attributes(variable)));
         }
-        let restrict = if self.usage[&variable].reservations == 1 { " __restrict" } else { "" };
+        let restrict =
+            if self.usage[&variable].reservations == 1 && !declared.may_alias() { " __restrict" } else { "" };
         let holder = self.holder(variable);
         self.out.line(&format!("{ty}*{restrict} {name} = {holder}.reserve({});", self.size(place)));
     }

@@ -1,7 +1,7 @@
 //! Values as C++ expressions.
 
 use sdfg_ir::{BinaryOp, Function, Prim, UnaryOp, listed};
-use sdfg_kernel::{Value, ValueKind};
+use sdfg_kernel::{Selector, Ty, Value, ValueKind};
 
 use super::Printer;
 
@@ -31,7 +31,7 @@ impl Printer<'_> {
         within(self.text(value), least)
     }
 
-    fn converted(&self, ty: Prim, text: String) -> Text {
+    fn converted(&self, ty: Ty, text: String) -> Text {
         (format!("{}({text})", self.ty(ty)), Level::Atom)
     }
 
@@ -40,9 +40,15 @@ impl Printer<'_> {
         match &value.kind {
             ValueKind::Int(number) => integer(*number, ty),
             ValueKind::Float(number) => self.float(*number, ty),
-            ValueKind::Complex(re, im) => self.converted(ty, listed([re, im].map(|it| self.float(*it, ty.real()).0))),
+            ValueKind::Complex(re, im) => {
+                let part = ty.number().map_or(ty, |prim| prim.real().into());
+                self.converted(ty, listed([re, im].map(|it| self.float(*it, part).0)))
+            }
+            ValueKind::Text(text) => (quoted(text), Level::Atom),
+            ValueKind::Named(name) => (name.to_string(), Level::Atom),
+            ValueKind::StateField(name) => (self.state_field(name), Level::Atom),
             // Signed arithmetic gives the same in 64 bits, as it may not overflow.
-            ValueKind::Index(index) if matches!(ty, Prim::Int64 | Prim::Int32) => self.index_text(index),
+            ValueKind::Index(index) if ty == Prim::Int64 || ty == Prim::Int32 => self.index_text(index),
             ValueKind::Index(index) => match index.as_variable() {
                 Some(variable) if self.kernel.variables[*variable].ty == ty => {
                     (self.name(*variable).into(), Level::Atom)
@@ -50,11 +56,29 @@ impl Printer<'_> {
                 _ => self.converted(ty, self.index(index)),
             },
             ValueKind::Load(place) => (self.place(place), Level::Atom),
-            ValueKind::Cast(operand) if ty == Prim::Bool => {
+            ValueKind::Address(place) => {
+                let address = self.address(place);
+                let level = if address.starts_with('&') { Level::Unary } else { Level::Atom };
+                (address, level)
+            }
+            ValueKind::Cast(operand) if ty.lanes().is_some() => {
+                (format!("{}::of({})", self.ty(ty), self.value(operand)), Level::Atom)
+            }
+            ValueKind::Cast(operand) if ty.number().is_none() => {
+                (format!("({}){}", self.ty(ty), self.operand(operand, Level::Unary)), Level::Unary)
+            }
+            ValueKind::Cast(operand) if ty == Prim::Bool && operand.ty.number().is_some() => {
                 (format!("{} != 0", self.operand(operand, Level::Sum)), Level::Comparison)
             }
             ValueKind::Cast(operand) => self.converted(ty, self.value(operand)),
-            ValueKind::Compose(parts) => self.converted(ty, listed(parts.iter().map(|part| self.value(part)))),
+            ValueKind::Compose(parts) => self.composed(ty, parts),
+            ValueKind::Part(whole, selector) => {
+                (self.operand(whole, Level::Atom) + &self.selector(whole.ty, selector), Level::Atom)
+            }
+            ValueKind::Runtime(helper, arguments) => {
+                let arguments = listed(arguments.iter().map(|argument| self.value(argument)));
+                (format!("{}({arguments})", self.runtime_function(*helper)), Level::Atom)
+            }
             ValueKind::Unary(op, operand) => {
                 let operator = match op {
                     UnaryOp::Neg => "-",
@@ -73,7 +97,32 @@ impl Printer<'_> {
         }
     }
 
-    fn float(&self, number: f64, ty: Prim) -> Text {
+    fn composed(&self, ty: Ty, parts: &[Value]) -> Text {
+        // Braces refuse to narrow, and a 32-bit index is computed in 64 bits.
+        let part = |part: &Value| match part.kind {
+            ValueKind::Load(_) | ValueKind::Cast(_) | ValueKind::Int(_) | ValueKind::Part(..) => self.value(part),
+            _ if part.ty.is_integer() && part.ty != Prim::Int64 => self.converted(part.ty, self.value(part)).0,
+            _ => self.value(part),
+        };
+        let parts = listed(parts.iter().map(part));
+        let text = match ty {
+            Ty::Number(_) => return self.converted(ty, parts),
+            Ty::Vector(..) => format!("{}{{{{{parts}}}}}", self.ty(ty)),
+            Ty::Deduced => format!("{{{parts}}}"),
+            _ if self.kernel.variables.types.is_pointer(ty) => "nullptr".into(),
+            Ty::Compound(_) => format!("{}{{{parts}}}", self.ty(ty)),
+        };
+        (text, Level::Atom)
+    }
+
+    pub(super) fn selector(&self, owner: Ty, selector: &Selector) -> String {
+        match selector {
+            Selector::Field(name) => format!(".{}", self.types.field(owner, name)),
+            Selector::Lane(lane) => format!("[{}]", self.index(lane)),
+        }
+    }
+
+    fn float(&self, number: f64, ty: Ty) -> Text {
         let magnitude = if number.is_finite() && ty == Prim::Float32 {
             format!("{:?}f", number.abs() as f32)
         } else if number.is_finite() {
@@ -85,7 +134,7 @@ impl Printer<'_> {
         if number.is_sign_negative() { (format!("-{magnitude}"), Level::Unary) } else { (magnitude, Level::Atom) }
     }
 
-    fn binary(&self, op: BinaryOp, ty: Prim, sides @ [left, right]: &[Value; 2]) -> Text {
+    fn binary(&self, op: BinaryOp, ty: Ty, sides @ [left, right]: &[Value; 2]) -> Text {
         use BinaryOp::*;
         let (operator, level, least) = match op {
             Pow if right.ty.is_integer() => return self.helper("power", sides),
@@ -111,9 +160,9 @@ impl Printer<'_> {
         };
         let [left, right] = [left, right].map(unpromoted);
         let shifts = matches!(op, Shl | Shr);
-        let needs_width = match ty {
-            Prim::Int64 => is_plain_int(left) && (shifts || is_plain_int(right)),
-            Prim::Int32 => op == Shl && !left.is_literal(),
+        let needs_width = match ty.number() {
+            Some(Prim::Int64) => is_plain_int(left) && (shifts || is_plain_int(right)),
+            Some(Prim::Int32) => op == Shl && !left.is_literal(),
             _ => false,
         };
         let left = if needs_width { self.converted(ty, self.value(left)).0 } else { self.operand(left, least) };
@@ -152,8 +201,19 @@ impl Printer<'_> {
     }
 }
 
-fn integer(number: i128, ty: Prim) -> Text {
-    let text = match ty {
+/// A string literal of C++ with the same bytes.
+pub(super) fn quoted(text: &str) -> String {
+    let escaped = text.bytes().map(|byte| match byte {
+        b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
+        b'\n' => "\\n".into(),
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+fn integer(number: i128, ty: Ty) -> Text {
+    let text = match ty.number().unwrap_or(Prim::Int64) {
         Prim::Bool => (number != 0).to_string(),
         Prim::UInt32 => format!("{number}u"),
         Prim::UInt64 => format!("uint64_t({number}u)"),
@@ -167,7 +227,9 @@ fn integer(number: i128, ty: Prim) -> Text {
 /// An operator widens a narrow integer to `int` by itself.
 fn unpromoted(operand: &Value) -> &Value {
     match &operand.kind {
-        ValueKind::Cast(inner) if operand.ty == Prim::Int32 && inner.ty.is_integer() && inner.ty.bytes() < 4 => inner,
+        ValueKind::Cast(inner) if operand.ty == Prim::Int32 && inner.ty.is_integer() && inner.ty.bytes() < Some(4) => {
+            inner
+        }
         _ => operand,
     }
 }

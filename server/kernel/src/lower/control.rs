@@ -19,8 +19,11 @@ impl<'p> Lowerer<'p> {
         self.define_transients(None);
         let end = self.label(format!("end_of_{}", graph.name));
         self.frame.end = Some(end.clone());
-        let body = self.block_of(|this| this.region(&graph.body))?;
-        self.emit_escapable(body, end);
+        self.timed(&graph.extras, ("SDFG", &graph.name), |this| {
+            let body = this.block_of(|this| this.region(&graph.body))?;
+            this.emit_escapable(body, end);
+            Ok(())
+        })?;
         self.block.locals.append(&mut self.frame.locals);
         Ok(())
     }
@@ -86,8 +89,12 @@ impl<'p> Lowerer<'p> {
     }
 
     fn control_block(&mut self, id: BlockId) -> Result<()> {
-        match &self.program[id].kind {
-            BlockKind::State(state) => self.state(id, state),
+        let block = &self.program[id];
+        match &block.kind {
+            BlockKind::State(state) => self.timed(&block.extras, ("State", &block.label), |this| {
+                this.state(id, state);
+                Ok(())
+            })?,
             BlockKind::Loop(repeated) => return self.repeat(repeated),
             BlockKind::Conditional(branches) => return self.branches(branches),
             BlockKind::Region(_, region) => return self.region(region),
@@ -108,8 +115,7 @@ impl<'p> Lowerer<'p> {
         }
         let value = self.value(value)?;
         let variable = self.symbol_variable(name, value.ty)?;
-        self.assign(Place::scalar(variable), value);
-        Ok(())
+        self.write(Place::scalar(variable), value, None)
     }
 
     /// A loop's init or update.

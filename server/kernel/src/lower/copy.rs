@@ -5,7 +5,7 @@ use sdfg_ir::{EdgeId, Expr, NodeId, NodeKind};
 
 use super::dataflow::{End, Flow};
 use super::{Lowerer, Result};
-use crate::{Index, Window};
+use crate::{Dimension, Index, Layout, Ty, Window};
 
 impl<'p> Lowerer<'p> {
     /// A copy into a scope happens at its destination; any other as soon as its source is ready.
@@ -21,22 +21,55 @@ impl<'p> Lowerer<'p> {
                 viewing.is_some_and(|viewing| flow.paths.ends(state, viewing) == (source, destination))
             };
             if [source, destination].into_iter().all(|end| flow.data_at(end).is_some() && !is_view_edge(end)) {
-                self.attempt(state.flow[edge].origin, |this| this.copy_along(flow, edge, source, destination));
+                self.attempt(state.flow[edge].origin, |this| this.copy_along(flow, edge));
             }
         }
         Ok(())
     }
 
-    fn copy_along(&mut self, flow: &mut Flow<'p>, edge: EdgeId, source: NodeId, destination: NodeId) -> Result<()> {
-        let (from, to) = (self.array_at(flow, source)?, self.array_at(flow, destination)?);
+    fn copy_along(&mut self, flow: &mut Flow<'p>, edge: EdgeId) -> Result<()> {
         let (from_subset, to_subset) = (flow.subset_at(edge, End::Source), flow.subset_at(edge, End::Destination));
-        let (from, to) = (self.subset(&from, from_subset)?, self.subset(&to, to_subset)?);
+        let from = match flow.passed(edge) {
+            Some(consumed) => consumed,
+            None => self.side(flow, edge, End::Source).and_then(|from| self.subset(&from, from_subset))?,
+        };
+        let (to, wcr) = (self.side(flow, edge, End::Destination)?, flow.memlet(edge).wcr.as_ref());
+        if flow.sets_reference(edge) {
+            let is_container = self.variables.types.target(self.variables[from.variable()].ty)
+                == Some(self.variables[to.window.variable()].ty);
+            let address = if is_container { self.variables.load(from.first) } else { self.address(from.first) };
+            return self.point(&to.window, address);
+        }
+        let to = self.subset(&to, to_subset)?;
+        if self.streamed(&from).or(self.streamed(&to)).is_some() {
+            return self.copy_stream(&from, &to, wcr);
+        }
         // The memlet's own subset says how much moves. The other end, if it has none, is filled from its start.
         let named = flow.memlet(edge).subset.as_ref();
         let source_decides = from_subset.zip(named).is_some_and(|(a, b)| std::ptr::eq(a, b));
+        let (from, to) = self.lanes_as_elements(from, to)?;
         let (from, to) = if source_decides { (from.clone(), fitted(to, &from)) } else { (fitted(from, &to), to) };
         let extents = if source_decides { from.extents() } else { to.extents() };
-        self.copy_elements(from, to, &extents, flow.memlet(edge).wcr.as_ref())
+        self.copy_elements(from, to, &extents, wcr)
+    }
+
+    /// Between vectors and numbers, or vectors of other lengths, a copy moves lanes.
+    fn lanes_as_elements(&mut self, from: Window, to: Window) -> Result<(Window, Window)> {
+        if self.variables[from.variable()].ty.lanes() == self.variables[to.variable()].ty.lanes() {
+            return Ok((from, to));
+        }
+        let mut unpacked = |window: Window| -> Result<Window> {
+            let Ty::Vector(lane, lanes) = self.variables[window.variable()].ty else { return Ok(window) };
+            let lanes = i64::from(lanes);
+            let axes =
+                window.axes.iter().map(|it| Dimension { extent: it.extent.clone(), stride: it.stride.clone() * lanes });
+            let dimensions = axes.chain([Dimension { extent: lanes.into(), stride: 1.into() }]).collect();
+            let size = (&window.first.layout.size - &window.first.position()) * lanes;
+            let address = self.address(window.first);
+            let variable = self.pointee("lanes", address, lane.into())?;
+            Ok(Window::whole(variable, Layout { dimensions, offset: 0.into(), size }))
+        };
+        Ok((unpacked(from)?, unpacked(to)?))
     }
 
     pub(super) fn copy(&mut self, from: Window, to: Window, wcr: Option<&Expr>) -> Result<()> {

@@ -1,11 +1,12 @@
 //! Data descriptors as variables, and subsets as windows of them.
 
-use sdfg_ir::{Data, DataKind, DataRole, Lifetime, Name, Prim, Storage, Subset};
+use sdfg_ir::{Data, DataKind, DataRole, Lifetime, Name, Storage, Subset};
 
 use super::homes::Home;
 use super::names::{Constant, Store};
+use super::properties::Properties;
 use super::{Lowerer, Result, unsupported_at};
-use crate::{Dimension, Index, Layout, Place, Role, Value, VarId, Variable, Window};
+use crate::{Axis, Dimension, External, Index, Layout, Place, Role, Ty, Value, VarId, Variable, Window};
 
 /// All of a descriptor's elements.
 #[derive(Clone)]
@@ -39,63 +40,114 @@ impl<'p> Lowerer<'p> {
         }
     }
 
-    pub(super) fn element_type(&self, name: &str, data: &Data) -> Result<Prim> {
-        let what = match &data.kind {
-            _ if data.role == DataRole::Reference => "a reference",
-            _ if data.lifetime == Lifetime::External => "in external memory",
-            _ if data.storage == Storage::CpuThreadLocal && data.transient => "local to a thread",
-            _ if name.contains('.') => "a member of a structure",
-            DataKind::Scalar | DataKind::Array => return self.primitive(&data.dtype, name, data.origin),
-            DataKind::Stream { .. } => "a stream",
-            DataKind::Structure { .. } => "a structure",
-            DataKind::Containers { .. } => "an array of containers",
-            DataKind::Unknown(_) => "an unknown kind of data",
-        };
-        unsupported_at(data.origin, format!("cannot generate code for `{name}`, which is {what}"))
-    }
-
     /// Creates the transients that live in `home`, in the current block.
     pub(super) fn define_transients(&mut self, home: Home) {
         for name in self.frame.homes.residents(home) {
-            if self.frame.graph.constants.contains_key(&name) {
-                continue;
+            if !self.frame.graph.constants.contains_key(&name) {
+                self.attempt(self.origin, |this| this.define_transient(&name));
             }
-            self.attempt(self.origin, |this| {
-                let data = this.descriptor(&name)?;
-                let ty = this.element_type(&name, data)?;
-                let is_array = !data.is_scalar() && data.shape.iter().any(|extent| extent.as_int() != Some(1));
-                let persists = matches!(data.lifetime, Lifetime::Persistent | Lifetime::Global);
-                let role = if persists { Role::Static } else { Role::Local };
-                let variable =
-                    this.variables.add(Variable { name: name.clone(), ty, is_array, role, origin: data.origin });
-                if persists { &mut this.statics } else { &mut this.block.locals }.push(variable);
-                this.frame.data.insert(name.clone(), Store::Own(variable));
-                // Statics start as zeros.
-                if this.frame.homes.is_zeroed(&name) && !persists {
-                    let window = this.array(&name)?.window;
-                    this.fill(&window, Value::whole(0, ty))?;
-                }
-                Ok(())
-            });
         }
     }
 
+    fn define_transient(&mut self, name: &Name) -> Result<()> {
+        let data = self.descriptor(name)?;
+        let persists = matches!(data.lifetime, Lifetime::Persistent | Lifetime::Global | Lifetime::External);
+        let ty = self.element_type(name, data)?;
+        if super::library::is_distributed(data) {
+            let field = Variable::new(self.field_name(name)?, ty, false, Role::StateField, data.origin);
+            let window = Window::from(Place::scalar(self.variables.add(field)));
+            self.frame.data.insert(name.clone(), Store::Borrowed(window));
+            return Ok(());
+        }
+        if data.role != DataRole::Owned {
+            let pointer =
+                Variable::new(name.clone(), self.variables.types.pointer_to(ty), false, Role::Local, data.origin);
+            let pointer = self.add_storage(pointer, persists);
+            let target = self.target_of(pointer, ty);
+            self.frame.data.insert(name.clone(), Store::Own(target));
+            return Ok(());
+        }
+        let is_array = match data.kind {
+            _ if data.lifetime == Lifetime::External => true,
+            DataKind::Scalar => false,
+            DataKind::Array => data.shape.iter().any(|extent| extent.as_int() != Some(1)),
+            _ => true,
+        };
+        // A team has threads of its own, and memory in the handle would be shared among them.
+        let persists = persists && !(data.storage == Storage::CpuThreadLocal && self.team.is_some());
+        let variable = self.allocate(name, data, is_array, persists)?;
+        self.frame.data.insert(name.clone(), Store::Own(variable));
+        match data.kind {
+            _ if data.lifetime == Lifetime::External => self.define_external(name, variable),
+            DataKind::Structure { .. } => {
+                let structure = self.array(name)?.window;
+                self.allocate_members(&structure, data, persists)
+            }
+            // Statics start as zeros.
+            _ if persists => Ok(()),
+            DataKind::Stream { .. } => {
+                let streams = self.array(name)?.window;
+                self.clear_streams(&streams)
+            }
+            _ if self.frame.homes.is_zeroed(name) => {
+                let window = self.array(name)?.window;
+                self.fill(&window, Value::zero(ty))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn allocate(&mut self, name: &Name, data: &Data, is_array: bool, persists: bool) -> Result<VarId> {
+        let mut variable =
+            Variable::new(name.clone(), self.element_type(name, data)?, is_array, Role::Local, data.origin);
+        variable.is_thread_local = data.storage == Storage::CpuThreadLocal;
+        if let Some(bytes) = Properties(&data.extras).positive("alignment") {
+            let Some(bytes) = u32::try_from(bytes).ok().filter(|bytes| bytes.is_power_of_two()) else {
+                return unsupported_at(data.origin, format!("`{name}` asks for an alignment that is no power of two"));
+            };
+            variable.alignment = Some(bytes);
+        }
+        Ok(self.add_storage(variable, persists))
+    }
+
+    fn add_storage(&mut self, mut variable: Variable, persists: bool) -> VarId {
+        variable.role = if persists { Role::Static } else { Role::Local };
+        let variable = self.variables.add(variable);
+        if persists { &mut self.statics } else { &mut self.block.locals }.push(variable);
+        variable
+    }
+
+    fn define_external(&mut self, name: &Name, variable: VarId) -> Result<()> {
+        let size = self.array(name)?.window.first.layout.size.clone();
+        let is_symbol = |it: &VarId| self.variables[*it].role == Role::Argument && !self.data_scalars.contains(it);
+        if size.any_variable(|it| !is_symbol(it)) {
+            let message = format!("`{name}` is in external memory, so its size can only name the caller's symbols");
+            return unsupported_at(self.variables[variable].origin, message);
+        }
+        let storage = self.facts.storage(self.frame.id, name).map_or(Storage::CpuHeap, |it| it.value);
+        let storage =
+            if matches!(storage, Storage::Default | Storage::Unknown(_)) { Storage::CpuHeap } else { storage };
+        self.variables.expose(variable);
+        self.externals.push(External { storage: storage.name().into(), variable, size });
+        Ok(())
+    }
+
     pub(super) fn fill(&mut self, window: &Window, value: Value) -> Result<()> {
-        self.for_each_index(&window.extents(), |this, indices| {
-            this.assign(window.at(indices), value);
-            Ok(())
-        })
+        self.for_each_index(&window.extents(), |this, indices| this.write(window.at(indices), value, None))
     }
 
     /// A new dense array, or a scalar if there are no extents.
-    pub(super) fn temporary(&mut self, name: &str, ty: Prim, extents: Vec<Index>) -> Window {
+    pub(super) fn temporary(&mut self, name: &str, ty: impl Into<Ty>, extents: Vec<Index>) -> Window {
         let variable = self.local(name, ty);
         self.variables[variable].is_array = !extents.is_empty();
         Window::whole(variable, Layout::row_major(extents))
     }
 
-    /// Data that is no view, or a constant array.
+    /// Data by its name, or a constant array. A view is known only after its access node, or through its pointer.
     pub(super) fn array(&mut self, name: &Name) -> Result<Array> {
+        if let Some((_, view)) = self.frame.views.iter().rfind(|(view, _)| view == name) {
+            return Ok(view.clone());
+        }
         let store = self.frame.data.get(name).cloned();
         let window = match (store, self.frame.constants.get(name).cloned()) {
             (Some(Store::Borrowed(window)), _) => window,
@@ -104,6 +156,10 @@ impl<'p> Lowerer<'p> {
             (None, Some(Constant::Scalar(value))) => {
                 let held = Window::from(Place::scalar(self.hold(name.clone(), value)));
                 return Ok(held.viewed(vec![Dimension { extent: 1.into(), stride: 1.into() }]).into());
+            }
+            (None, None) if let Some((owner, path)) = name.split_once('.') => {
+                let structure = self.array(&owner.into())?;
+                return self.members(structure, owner, path);
             }
             (None, None) => {
                 self.element_type(name, self.descriptor(name)?)?;
@@ -114,15 +170,17 @@ impl<'p> Lowerer<'p> {
         Ok(Array { window, offsets: self.sizes(&self.descriptor(name)?.offset)? })
     }
 
-    fn laid_out(&mut self, variable: VarId, data: &Data) -> Result<Window> {
+    pub(super) fn laid_out(&mut self, variable: VarId, data: &Data) -> Result<Window> {
         let dimensions = self.dimensions(data)?;
         if !self.variables[variable].is_array {
             self.data_scalars.insert(variable);
             return Ok(Window::from(Place::scalar(variable)).viewed(dimensions));
         }
-        let size = self.size(&data.total_size)?;
+        let is_one = matches!(data.kind, DataKind::Scalar | DataKind::Structure { .. });
+        let size = if is_one { 1.into() } else { self.size(&data.total_size)? };
         // A caller passes the first element's address, wherever its allocation starts.
-        let offset = if data.transient { self.size(&data.start_offset)? } else { 0.into() };
+        let is_allocated = matches!(self.variables[variable].role, Role::Local | Role::Static);
+        let offset = if is_allocated { self.size(&data.start_offset)? } else { 0.into() };
         Ok(Window::whole(variable, Layout { dimensions, size: size + &offset, offset }))
     }
 
@@ -132,15 +190,6 @@ impl<'p> Lowerer<'p> {
         }
         let (extents, strides) = (self.sizes(&data.shape)?, self.sizes(&data.strides)?);
         Ok(extents.into_iter().zip(strides).map(|(extent, stride)| Dimension { extent, stride }).collect())
-    }
-
-    /// `base` as the descriptor of a view or of a nested graph's argument sees it.
-    pub(super) fn reinterpreted(&mut self, base: &Window, name: &str, data: &Data) -> Result<Window> {
-        let (ty, underlying) = (self.element_type(name, data)?, self.variables[base.variable()].ty);
-        if ty != underlying {
-            return unsupported_at(data.origin, format!("`{name}` reads `{underlying}` memory as `{ty}`"));
-        }
-        Ok(base.viewed(self.dimensions(data)?))
     }
 
     pub(super) fn subset(&mut self, array: &Array, subset: Option<&Subset>) -> Result<Window> {
@@ -153,15 +202,20 @@ impl<'p> Lowerer<'p> {
         }
         let (mut starts, mut steps_and_extents) = (Vec::new(), Vec::new());
         for range in &subset.0 {
-            if range.tile.as_int() != Some(1) {
-                return self.unsupported("cannot generate code for a subset with tiles");
-            }
             let (start, step) = (self.index(&range.start)?, self.size(&range.step)?);
             let last = if range.last == range.start { start.clone() } else { self.size(&range.last)? };
             let extent = Index::count(&start, &last, &step);
             starts.push(start);
             steps_and_extents.push((step, extent));
         }
-        Ok(array.window.slice(&array.shifted(&starts), steps_and_extents))
+        let mut window = array.window.slice(&array.shifted(&starts), steps_and_extents);
+        // Each index of a range with tiles stands for its neighbours too, which are an axis of their own.
+        for (at, range) in subset.0.iter().enumerate().rev().filter(|(_, range)| range.tile.as_int() != Some(1)) {
+            let whole = &array.window.axes[at];
+            let tile =
+                Axis { extent: self.index(&range.tile)?, stride: whole.stride.clone(), along: whole.along.clone() };
+            window.axes.insert(at + 1, tile);
+        }
+        Ok(window)
     }
 }

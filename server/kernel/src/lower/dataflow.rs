@@ -1,12 +1,13 @@
-//! States, map scopes, views, and what lies at the ends of memlet paths.
+//! States, views, and what lies at the ends of memlet paths.
 
 use rustc_hash::FxHashMap;
 use sdfg_analysis::{Paths, Scopes};
-use sdfg_ir::{BlockId, EdgeId, Memlet, Name, NodeId, NodeKind, Prim, Schedule, Scope, ScopeKind, State, Subset};
+use sdfg_ir::{BlockId, DataKind, EdgeId, Memlet, Name, NodeId, NodeKind, ScopeKind, State, Subset};
 
 use super::data::Array;
+use super::names::Store;
 use super::{Lowerer, Result};
-use crate::{For, Index, Mapping, Place, StatementKind, Value, VarId, Window};
+use crate::{Index, Value, Window};
 
 /// One state while it is lowered.
 pub(super) struct Flow<'p> {
@@ -16,8 +17,8 @@ pub(super) struct Flow<'p> {
     pub paths: &'p Paths,
     /// `None` while a view is being resolved.
     views: FxHashMap<NodeId, Option<Array>>,
-    /// Values that go from a tasklet straight to other code, by the first edge of their path.
-    passed: FxHashMap<EdgeId, VarId>,
+    /// What goes from a tasklet or a consume scope straight to other code, by the first edge of its path.
+    passed: FxHashMap<EdgeId, Window>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,22 +38,35 @@ impl<'p> Flow<'p> {
         if end == End::Source { source } else { destination }
     }
 
-    pub fn pass(&mut self, edge: EdgeId, variable: VarId) {
-        self.passed.insert(edge, variable);
+    pub fn pass(&mut self, edge: EdgeId, window: Window) {
+        self.passed.insert(self.paths.first(edge), window);
     }
 
     pub fn passed(&self, edge: EdgeId) -> Option<Window> {
-        self.passed.get(&self.paths.first(edge)).map(|variable| Place::scalar(*variable).into())
+        self.passed.get(&self.paths.first(edge)).cloned()
     }
 
     pub fn data_at(&self, node: NodeId) -> Option<&'p Name> {
         self.state.flow[node].access().map(|access| &access.data)
     }
 
+    /// Whether the edge's path ends by making a reference point to its source.
+    pub fn sets_reference(&self, edge: EdgeId) -> bool {
+        let last = self.paths.last(edge);
+        self.state.flow[last].destination_connector.as_deref() == Some("set")
+            && self.data_at(self.state.destination(last)).is_some()
+    }
+
+    /// The members that lead from the data at one end to the data that the memlet names: none if it names that data.
+    fn path_to_named(&self, edge: EdgeId, end: End) -> Option<&'p str> {
+        let rest = self.memlet(edge).data.as_ref()?.strip_prefix(self.data_at(self.end(edge, end))?.as_str())?;
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('.') }
+    }
+
     /// The subset that a memlet between two access nodes gives for one of them.
     pub fn subset_at(&self, edge: EdgeId, end: End) -> Option<&'p Subset> {
         let memlet = self.memlet(edge);
-        let names = |end| self.data_at(self.end(edge, end)) == memlet.data.as_ref();
+        let names = |end| self.path_to_named(edge, end).is_some();
         let is_source = match (names(End::Source), names(End::Destination)) {
             (true, true) => memlet.data_is_source.unwrap_or(true),
             (is_source, _) => is_source,
@@ -70,82 +84,39 @@ impl<'p> Lowerer<'p> {
         );
     }
 
-    fn scope(&mut self, flow: &mut Flow<'p>, entry: Option<NodeId>) {
-        let (state, children) = (flow.state, flow.scopes.children(entry));
+    pub(super) fn scope(&mut self, flow: &mut Flow<'p>, entry: Option<NodeId>) {
+        let state = flow.state;
         self.define_transients(Some((flow.id, entry)));
-        // Views come first, while their subsets' names still mean what they do in this scope.
-        for &node in children {
-            if self.is_view(flow, node) {
-                self.attempt(state.flow[node].origin, |this| this.view(flow, node).map(drop));
+        let outer_views = self.frame.views.len();
+        for &id in flow.scopes.children(entry) {
+            // A view is resolved in its own scope, where the names in its subset have their meaning.
+            let written =
+                state.out_edges(flow.scopes.exit(id).unwrap_or(id)).into_iter().map(|it| state.destination(it));
+            for view in [id].into_iter().chain(written) {
+                if self.is_view(flow, view) && flow.scopes.parent(view) == entry {
+                    self.attempt(state.flow[view].origin, |this| this.view(flow, view).map(drop));
+                }
             }
-        }
-        for &node in children {
-            self.attempt(state.flow[node].origin, |this| match &state.flow[node].kind {
-                NodeKind::Access(_) => this.copies_at(flow, node),
-                NodeKind::Tasklet(tasklet) => this.tasklet(flow, node, tasklet),
-                NodeKind::Entry(scope) => this.map(flow, node, scope),
-                NodeKind::Nested(nested) => this.nested(flow, node, nested),
-                NodeKind::Library(library) => this.library(flow, node, library),
-                NodeKind::Exit { .. } => Ok(()),
-                NodeKind::Unknown(kind) => this.unsupported(format!("cannot generate code for a `{kind}` node")),
+            let node = &state.flow[id];
+            self.attempt(node.origin, |this| {
+                let kind = match &node.kind {
+                    NodeKind::Access(_) => return this.copies_at(flow, id),
+                    NodeKind::Entry(scope) if matches!(scope.kind, ScopeKind::Consume { .. }) => "Consume",
+                    NodeKind::Entry(_) => "Map",
+                    NodeKind::Tasklet(_) => "Tasklet",
+                    _ => "Node",
+                };
+                this.timed(&node.extras, (kind, &node.label), |this| match &node.kind {
+                    NodeKind::Tasklet(tasklet) => this.tasklet(flow, id, tasklet),
+                    NodeKind::Entry(scope) => this.map(flow, id, scope),
+                    NodeKind::Nested(nested) => this.nested(flow, id, nested),
+                    NodeKind::Library(library) => this.library(flow, id, library),
+                    NodeKind::Access(_) | NodeKind::Exit { .. } => Ok(()),
+                    NodeKind::Unknown(kind) => this.unsupported(format!("cannot generate code for a `{kind}` node")),
+                })
             });
         }
-    }
-
-    fn map(&mut self, flow: &mut Flow<'p>, entry: NodeId, scope: &'p Scope) -> Result<()> {
-        let schedule = self.facts.schedule(flow.id, entry).value;
-        match (&scope.kind, &schedule) {
-            (ScopeKind::Consume { .. }, _) => return self.unsupported("cannot generate code for a consume scope"),
-            (ScopeKind::Pipeline { .. }, _) => return self.unsupported("cannot generate code for a pipeline scope"),
-            (_, Schedule::Mpi | Schedule::CpuPersistent) => {
-                return self.unsupported(format!("cannot generate code for the `{schedule}` schedule"));
-            }
-            _ if scope.parameters.len() != scope.ranges.rank() => {
-                return self.unsupported("this map does not have one range for each parameter");
-            }
-            _ => {}
-        }
-        let outer_parameters = self.frame.parameters.len();
-        let result = self.dynamic_ranges(flow, entry).and_then(|()| self.map_loops(flow, entry, scope, 0));
-        self.frame.parameters.truncate(outer_parameters);
-        result
-    }
-
-    /// Connectors of an entry that no path goes through give values to its ranges.
-    fn dynamic_ranges(&mut self, flow: &mut Flow<'p>, entry: NodeId) -> Result<()> {
-        for edge in flow.state.in_edges(entry) {
-            let Some(name) = &flow.state.flow[edge].destination_connector else { continue };
-            if !name.starts_with("IN_") {
-                let first = self.read_window(flow, edge)?.first;
-                let held = self.hold(name.clone(), self.variables.load(first));
-                self.frame.parameters.push((name.clone(), self.load_scalar(held)));
-            }
-        }
-        Ok(())
-    }
-
-    fn map_loops(&mut self, flow: &mut Flow<'p>, entry: NodeId, scope: &'p Scope, depth: usize) -> Result<()> {
-        let Some((name, range)) = scope.parameters.get(depth).zip(scope.ranges.0.get(depth)) else {
-            self.scope(flow, Some(entry));
-            return Ok(());
-        };
-        let [start, last, step] = [&range.start, &range.last, &range.step].map(|bound| self.index(bound));
-        let [start, last, step] = [start?, last?, step?].map(|bound| self.frozen(bound));
-        if step.as_constant().is_some_and(|step| step <= 0) {
-            return self.unsupported(format!("the range `{range}` of `{name}` does not count upward"));
-        }
-        let counter = self.variables.counter(name.clone(), self.origin);
-        self.frame.parameters.push((name.clone(), Value::index(Index::variable(counter), Prim::Int64)));
-        let ordered_writes = self.ordered_writes;
-        let body = self.block_of(|this| this.map_loops(flow, entry, scope, depth + 1))?;
-        // DaCe runs only the first dimension of a multicore map at once. Graphs count on the order of the others.
-        let independent = depth == 0
-            && self.facts.schedule(flow.id, entry).value == Schedule::CpuMulticore
-            && self.ordered_writes == ordered_writes;
-        let title = if depth == 0 { flow.state.flow[entry].label.clone() } else { Name::default() };
-        let mapping = Mapping::default();
-        self.emit(StatementKind::For(Box::new(For { counter, start, last, step, independent, mapping, title, body })));
-        Ok(())
+        self.frame.views.truncate(outer_views);
     }
 
     /// The value as it is now, whatever the dataflow goes on to write.
@@ -153,7 +124,7 @@ impl<'p> Lowerer<'p> {
         if !index.any_variable(|variable| self.data_scalars.contains(variable)) {
             return index;
         }
-        Index::variable(self.hold("bound", Value::index(index, Prim::Int64)))
+        Index::variable(self.hold("bound", Value::size(index)))
     }
 
     pub(super) fn is_view(&self, flow: &Flow, node: NodeId) -> bool {
@@ -181,12 +152,26 @@ impl<'p> Lowerer<'p> {
             return self.unsupported(format!("no edge says what the view `{name}` looks at"));
         };
         let end = if flow.state.destination(edge) == node { End::Source } else { End::Destination };
-        let viewed = self.array_at(flow, flow.end(edge, end))?;
-        let (loads, base) = self.capture(|this| this.subset(&viewed, flow.subset_at(edge, end)))?;
-        if !loads.is_empty() {
-            return self.unsupported(format!("cannot generate code for `{name}`, whose subset is read from an array"));
+        let viewed = self.side(flow, edge, end)?;
+        let mut base = self.subset(&viewed, flow.subset_at(edge, end))?;
+        // Older files name a structure's member by the connector.
+        let outermost =
+            &flow.state.flow[if end == End::Source { flow.paths.first(edge) } else { flow.paths.last(edge) }];
+        let connector = if end == End::Source { &outermost.source_connector } else { &outermost.destination_connector };
+        if let Some((owner, member)) = flow.data_at(flow.end(edge, end)).zip(connector.as_ref())
+            && flow.path_to_named(edge, end).is_none_or(str::is_empty)
+            && let Some(described) = self.frame.graph.find_data(&format!("{owner}.{member}"))
+        {
+            base = self.member(&base, member, described)?.window;
         }
-        Ok(Array { window: self.reinterpreted(&base, name, data)?, offsets: self.sizes(&data.offset)? })
+        let array = Array { window: self.reinterpreted(&base, name, data)?, offsets: self.sizes(&data.offset)? };
+        // Control flow reads a view through a pointer, as it runs outside the state.
+        if let Some(&Store::Own(target)) = self.frame.data.get(name) {
+            let (kept, address) = (self.laid_out(target, data)?, self.address(array.window.first.clone()));
+            self.point(&kept, address)?;
+        }
+        self.frame.views.push((name.clone(), array.clone()));
+        Ok(array)
     }
 
     /// All of the data of an access node.
@@ -198,15 +183,29 @@ impl<'p> Lowerer<'p> {
         }
     }
 
+    /// All of the data at one end of an edge's path, or of the member of it that the memlet names.
+    pub(super) fn side(&mut self, flow: &mut Flow<'p>, edge: EdgeId, end: End) -> Result<Array> {
+        let node = flow.end(edge, end);
+        let array = self.array_at(flow, node)?;
+        match flow.data_at(node).zip(flow.path_to_named(edge, end)).filter(|(_, path)| !path.is_empty()) {
+            Some((name, path)) => self.members(array, name, path),
+            None => Ok(array),
+        }
+    }
+
     /// The data that an edge of a code node reaches, and which part of it.
     pub(super) fn reached(&mut self, flow: &mut Flow<'p>, edge: EdgeId, end: End) -> Result<(Array, Window)> {
-        let node = flow.end(edge, end);
+        if end == End::Destination && flow.sets_reference(edge) {
+            return self.unsupported("only data and tasklets can set a reference");
+        }
         let memlet = flow.memlet(edge);
         let array = match &memlet.data {
-            Some(name) if flow.data_at(node) != Some(name) => self.array(name)?,
-            _ => self.array_at(flow, node)?,
+            Some(name) if flow.path_to_named(edge, end).is_none() => self.array(name)?,
+            _ => self.side(flow, edge, end)?,
         };
-        let window = self.subset(&array, memlet.subset.as_ref())?;
+        let data = memlet.data.as_ref().and_then(|name| self.frame.graph.find_data(name));
+        let has_elements = data.is_none_or(|data| !matches!(data.kind, DataKind::Unknown(_)));
+        let window = self.subset(&array, memlet.subset.as_ref().filter(|_| has_elements))?;
         Ok((array, window))
     }
 

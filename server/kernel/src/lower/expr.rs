@@ -1,19 +1,10 @@
 //! Symbolic expressions as indices, and Python expressions as values.
 
-use sdfg_ir::{BinaryOp, Callee, Expr, ExprKind, Function, Name, Prim, UnaryOp, arith, named_constant};
+use sdfg_ir::{BinaryOp, Expr, ExprKind, Function, Name, Prim, UnaryOp, arith};
 
-use super::python::{Binding, Locals};
+use super::python::Locals;
 use super::{Lowerer, Result};
-use crate::{Block, Index, Place, StatementKind, Value, ValueKind};
-
-/// What C++ has for complex numbers.
-const COMPLEX_FUNCTIONS: &[Function] = {
-    use Function::*;
-    &[
-        Abs, Real, Imag, Conj, Sqrt, Exp, Log, Log10, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh,
-        Atanh,
-    ]
-};
+use crate::{Block, Index, Place, StatementKind, Ty, Value, ValueKind, either};
 
 impl Lowerer<'_> {
     /// A symbolic expression. What is not integer arithmetic on scalars is computed first, into a new one.
@@ -36,8 +27,7 @@ impl Lowerer<'_> {
             }
         }
         if *expr.kind() == ExprKind::Undefined {
-            let unknown = self.unavailable_symbol(&"?".into());
-            return Ok(self.as_index(unknown));
+            return Ok(self.unknown_size());
         }
         self.index(expr)
     }
@@ -58,6 +48,7 @@ impl Lowerer<'_> {
             return Ok(index);
         }
         let value = self.value_in(expr, locals)?;
+        let value = if value.ty.number().is_some() { value } else { self.convert(value, Prim::Int64.into())? };
         Ok(self.as_index(value))
     }
 
@@ -78,24 +69,26 @@ impl Lowerer<'_> {
 
     pub(super) fn value_in(&mut self, expr: &Expr, locals: &Locals) -> Result<Value> {
         let literal = |this: &Self, kind| match arith::literal(expr.kind()) {
-            Some(ty) if ty.cpp().is_some() => Ok(Value { ty, kind }),
-            _ => this.unsupported(format!("the number `{expr}` has no type in C++")),
+            Some(ty) => Ok(Value::new(ty, kind)),
+            None => this.unsupported(format!("the number `{expr}` has no type in C++")),
         };
         match expr.kind() {
             ExprKind::Int(number, Some(ty)) if !ty.is_integer() => {
-                Ok(Value { ty: Prim::Int64, kind: ValueKind::Int(*number) }.cast(self.cast_type(*ty)?))
+                Ok(Value::new(Prim::Int64, ValueKind::Int(*number)).cast(*ty))
             }
             ExprKind::Int(number, _) => literal(self, ValueKind::Int(*number)),
             ExprKind::Bool(holds) => Ok(Value::truth(*holds)),
-            ExprKind::Float(number, ty) => Ok(Value::float(*number).cast(self.cast_type(ty.unwrap_or(Prim::Float64))?)),
+            ExprKind::Float(number, ty) => Ok(Value::float(*number).cast(ty.unwrap_or(Prim::Float64))),
             ExprKind::Complex(re, im, _) => literal(self, ValueKind::Complex(*re, *im)),
-            ExprKind::Name(name, _) => self.named_value(name, locals),
+            ExprKind::Str(text) => Ok(Value::text(text.clone())),
+            ExprKind::None => Ok(Value::named("nullptr")),
+            ExprKind::Name(name, _) => self.named_value(expr, name, locals),
             ExprKind::Attribute(base, member) => self.attribute(expr, base, member, locals),
-            ExprKind::Subscript(..) => {
-                let place = self.element(expr, locals)?;
-                Ok(self.variables.load(place))
-            }
+            ExprKind::Subscript(..) => self.subscripted(expr, locals),
             ExprKind::Unary(op, operand) => self.unary(*op, operand, locals),
+            ExprKind::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne), left, right) if *right.kind() == ExprKind::None => {
+                self.compared_with_none(*op, left, locals)
+            }
             ExprKind::Binary(op, left, right) => {
                 let left = self.value_in(left, locals)?;
                 self.binary(*op, left, right, locals)
@@ -104,171 +97,165 @@ impl Lowerer<'_> {
             ExprKind::Call { callee, arguments, keywords } if keywords.is_empty() => {
                 self.call(callee, arguments, locals)
             }
+            ExprKind::Call { callee, arguments, keywords } if arguments.is_empty() => {
+                self.construct(callee, keywords, locals)
+            }
             _ => self.unsupported(format!("cannot generate code for the expression `{expr}`")),
         }
     }
 
-    fn cast_type(&self, ty: Prim) -> Result<Prim> {
-        if ty.cpp().is_some() { Ok(ty) } else { self.unsupported(format!("cannot generate code for the type `{ty}`")) }
-    }
-
-    fn named_value(&mut self, name: &Name, locals: &Locals) -> Result<Value> {
-        let window = match locals.get(name) {
-            Some(Binding::Value(value)) => return Ok(value.clone()),
-            Some(Binding::Scalar(variable)) => return Ok(self.load_scalar(*variable)),
-            Some(Binding::Memory { window, .. }) => window.clone(),
-            None => match self.symbol(name)? {
-                Some(value) => return Ok(value),
-                None if self.frame.graph.data.contains_key(name) || self.frame.constants.contains_key(name) => {
-                    self.array(name)?.window
+    /// A caller may pass a null pointer for an array. A number is never `None`.
+    fn compared_with_none(&mut self, op: BinaryOp, operand: &Expr, locals: &Locals) -> Result<Value> {
+        let value = match self.memory(operand, locals)? {
+            Some((array, data)) if !data.is_some_and(|data| data.is_scalar()) => {
+                let role = &self.variables[array.window.variable()].role;
+                if !matches!(role, crate::Role::Argument | crate::Role::Target(_)) {
+                    return Ok(Value::truth(op == BinaryOp::Ne));
                 }
-                None => {
-                    let constant = named_constant(name).map(Value::float);
-                    return constant.map_or_else(|| self.unsupported(format!("`{name}` has no value here")), Ok);
-                }
-            },
-        };
-        if !window.is_one_element() {
-            return self.unsupported(format!("`{name}` is an array, and is used here without an index"));
-        }
-        Ok(self.variables.load(window.first))
-    }
-
-    fn attribute(&mut self, whole: &Expr, base: &Expr, member: &str, locals: &Locals) -> Result<Value> {
-        if let Some(constant) = whole.dotted_name().and_then(|name| named_constant(&name)) {
-            return Ok(Value::float(constant));
-        }
-        match member {
-            "real" | "imag" => self.call(&Expr::name(member), std::slice::from_ref(base), locals),
-            _ => self.unsupported(format!("cannot generate code for the attribute `{whole}`")),
-        }
-    }
-
-    /// The element that `A[i, j]` names.
-    pub(super) fn element(&mut self, expr: &Expr, locals: &Locals) -> Result<Place> {
-        let ExprKind::Subscript(base, subscripts) = expr.kind() else {
-            return self.unsupported(format!("cannot assign to `{expr}`"));
-        };
-        let Some(name) = base.as_name() else { return self.unsupported(format!("cannot index `{base}`")) };
-        let indices = subscripts.iter().map(|it| self.index_in(it, locals)).collect::<Result<Vec<_>>>()?;
-        let array = match locals.get(name) {
-            Some(Binding::Memory { window, .. }) if window.axes.len() == indices.len() => window.clone().into(),
-            // Axes of one element may go without an index.
-            Some(Binding::Memory { window, .. }) => window.clone().squeezed().into(),
-            Some(Binding::Scalar(variable)) if indices.iter().all(|it| it.is(0)) => {
-                return Ok(Place::scalar(*variable));
+                self.address(array.window.first)
             }
-            Some(_) => return self.unsupported(format!("`{name}` is one number, and cannot be indexed")),
-            None => self.array(name)?,
+            _ => self.value_in(operand, locals)?,
         };
-        match array.window.axes.len() {
-            rank if rank == indices.len() => Ok(array.at(&indices)),
-            _ if array.window.is_one_element() && indices.iter().all(|index| index.is(0)) => Ok(array.window.first),
-            rank => self.unsupported(format!("`{expr}` has {} indices, and `{name}` needs {rank}", indices.len())),
+        if value.ty.lane().is_some() {
+            return Ok(Value::truth(op == BinaryOp::Ne));
+        }
+        Ok(Value::binary(op, value, Value::named("nullptr")))
+    }
+
+    /// Refuses what is no number.
+    pub(super) fn number(&mut self, value: Value) -> Result<Value> {
+        if value.ty.number().is_some() { Ok(value.widened()) } else { self.convert(value, Prim::Float64.into()) }
+    }
+
+    /// A vector of what `each` makes of the operands' lanes.
+    pub(super) fn lane_by_lane(
+        &mut self,
+        operands: Vec<Value>,
+        mut each: impl FnMut(&mut Self, Vec<Value>) -> Result<Value>,
+    ) -> Result<Value> {
+        let lanes = self.common_lanes(&operands)?;
+        let operands: Vec<_> = operands.into_iter().map(|operand| self.named_once(operand)).collect();
+        let at = |lane: u16| operands.iter().map(|operand| operand.clone().lane(i64::from(lane).into())).collect();
+        let results = (0..lanes).map(|lane| each(self, at(lane))).collect::<Result<Vec<_>>>()?;
+        match results[0].ty {
+            Ty::Number(lane) => Ok(Value::new(Ty::Vector(lane, lanes), ValueKind::Compose(results))),
+            other => self.unsupported(format!("a vector cannot hold `{}`", self.describe(other))),
         }
     }
 
-    fn unary(&mut self, op: UnaryOp, operand: &Expr, locals: &Locals) -> Result<Value> {
-        let operand = self.value_in(operand, locals)?;
-        if op == UnaryOp::Invert && operand.ty.integer_range().is_none() {
-            return self.unsupported(format!("`~` is not defined for `{}`", operand.ty));
+    fn common_lanes(&self, operands: &[Value]) -> Result<u16> {
+        let mut lanes: Vec<_> = operands.iter().filter_map(|operand| operand.ty.lanes()).collect();
+        lanes.dedup();
+        match lanes[..] {
+            [lanes] => Ok(lanes),
+            _ => self.unsupported("these vectors differ in their numbers of lanes"),
         }
+    }
+
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: &Expr, locals: &Locals) -> Result<Value> {
+        let operand = self.value_in(operand, locals)?;
+        self.negated(op, operand)
+    }
+
+    fn negated(&mut self, op: UnaryOp, operand: Value) -> Result<Value> {
+        let operand = match operand.ty {
+            Ty::Vector(..) if op != UnaryOp::Neg => {
+                return self.lane_by_lane(vec![operand], |this, mut lanes| this.negated(op, lanes.remove(0)));
+            }
+            Ty::Compound(_) if op == UnaryOp::Not => self.truth(operand)?,
+            Ty::Compound(_) => self.number(operand)?,
+            Ty::Number(prim) if op == UnaryOp::Invert && prim.integer_range().is_none() => {
+                return self.unsupported(format!("`~` is not defined for `{prim}`"));
+            }
+            _ => operand,
+        };
         Ok(Value::unary(op, operand))
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: &Expr, locals: &Locals) -> Result<Value> {
-        use BinaryOp::*;
+    pub(super) fn binary(&mut self, op: BinaryOp, mut left: Value, right: &Expr, locals: &Locals) -> Result<Value> {
+        use BinaryOp::{And, Or};
         let (steps, value) = self.capture(|this| this.value_in(right, locals))?;
         if matches!(op, And | Or) && !steps.is_empty() {
             let decided = (Block::default(), Value::truth(op == Or));
-            let evaluated = (steps, value.cast(Prim::Bool));
-            return Ok(if op == And {
+            let evaluated = (steps, self.truth(value)?);
+            return if op == And {
                 self.choose(left, evaluated, decided)
             } else {
                 self.choose(left, decided, evaluated)
-            });
+            };
+        }
+        // A call on the right may change what the left reads.
+        if steps.any(|statement| matches!(statement.kind, StatementKind::Invoke(_))) {
+            left = self.named_once(left);
         }
         self.block.append(steps);
-        let common = arith::common(left.ty, value.ty);
-        let defined = match op {
-            Add | Sub | Mul | Div | Eq | Ne | And | Or => true,
-            Pow => return Ok(power(left, value, right)),
-            TruncDiv | FloorDiv | TruncRem | FloorRem | Lt | Le | Gt | Ge => !common.is_complex(),
-            Shl | Shr | BitAnd | BitOr | BitXor => common.is_integer(),
-            MatMul => false,
-        };
-        if !defined {
-            return self.unsupported(format!("`{}` is not defined for `{common}`", op.notation().0));
-        }
-        Ok(Value::binary(op, left, value))
+        let is_literal = !matches!(right.kind(), ExprKind::Name(..) | ExprKind::Call { .. });
+        self.operation(op, left, value, is_literal)
     }
 
-    fn select(&mut self, [condition, then, otherwise]: [&Expr; 3], locals: &Locals) -> Result<Value> {
+    /// `is_literal` says that the right operand is no name, which matters for the type of a power.
+    pub(super) fn operation(&mut self, op: BinaryOp, left: Value, right: Value, is_literal: bool) -> Result<Value> {
+        use BinaryOp::*;
+        let types = &self.variables.types;
+        let is_defined = match (left.ty, right.ty) {
+            (Ty::Number(_), Ty::Number(_)) if op == Pow => {
+                return Ok(power(left.widened(), right.widened(), is_literal));
+            }
+            (Ty::Number(a), Ty::Number(b)) => arith::is_defined(op, arith::common(a, b)),
+            (a, b) if a.lane().is_some() && b.lane().is_some() => {
+                let operands = vec![left, right];
+                self.common_lanes(&operands)?;
+                if !matches!(op, Add | Sub | Mul | Div) {
+                    return self.lane_by_lane(operands, |this, lanes| {
+                        this.operation(op, lanes[0].clone(), lanes[1].clone(), is_literal)
+                    });
+                }
+                return Ok(Value::binary(op, operands[0].clone(), operands[1].clone()));
+            }
+            (Ty::Deduced, _) | (_, Ty::Deduced) if op == Pow => {
+                return Ok(self.call_global("std.pow", vec![left, right], true).expect("it is used"));
+            }
+            (Ty::Deduced, _) | (_, Ty::Deduced) => !matches!(op, FloorDiv | FloorRem | TruncDiv | MatMul),
+            (a, b) if types.is_pointer(a) && types.is_pointer(b) => op.is_comparison() || matches!(op, And | Or),
+            (a, b) => types.target(a).is_some() && b.is_integer() && matches!(op, Add | Sub | And | Or),
+        };
+        if !is_defined {
+            let ty = self.describe(either(left.ty, right.ty));
+            return self.unsupported(format!("`{}` is not defined for `{ty}`", op.notation().0));
+        }
+        Ok(Value::binary(op, left, right))
+    }
+
+    pub(super) fn select(&mut self, [condition, then, otherwise]: [&Expr; 3], locals: &Locals) -> Result<Value> {
         let condition = self.value_in(condition, locals)?;
         let then = self.capture(|this| this.value_in(then, locals))?;
         let otherwise = self.capture(|this| this.value_in(otherwise, locals))?;
-        Ok(self.choose(condition, then, otherwise))
+        if condition.ty.lanes().is_none() {
+            return self.choose(condition, then, otherwise);
+        }
+        [then.0, otherwise.0].into_iter().for_each(|steps| self.block.append(steps));
+        self.lane_by_lane(vec![condition, then.1, otherwise.1], |_, lanes| {
+            Ok(Value::select(lanes[0].clone(), lanes[1].clone(), lanes[2].clone()))
+        })
     }
 
     /// One of two values, each with the statements that it needs. Those of the other must not run.
-    fn choose(&mut self, condition: Value, then: (Block, Value), otherwise: (Block, Value)) -> Value {
+    fn choose(&mut self, condition: Value, then: (Block, Value), otherwise: (Block, Value)) -> Result<Value> {
+        let (condition, mut ty) = (self.truth(condition)?, either(then.1.ty, otherwise.1.ty));
         if then.0.is_empty() && otherwise.0.is_empty() {
-            return Value::select(condition, then.1, otherwise.1);
+            return Ok(Value::select(condition, self.convert(then.1, ty)?, self.convert(otherwise.1, ty)?));
         }
-        let ty = arith::either(then.1.ty, otherwise.1.ty);
+        if ty == Ty::Deduced {
+            ty = [then.1.ty, otherwise.1.ty].into_iter().find(|ty| ty.is_float()).unwrap_or(ty);
+        }
         let chosen = self.local("chosen", ty);
-        let [then, otherwise] = [then, otherwise].map(|(mut block, value)| {
-            block.statements.push(StatementKind::Assign(Place::scalar(chosen), value.cast(ty)).at(self.origin));
-            block
-        });
-        self.emit(StatementKind::If(condition.cast(Prim::Bool), then, otherwise));
-        self.load_scalar(chosen)
-    }
-
-    fn call(&mut self, callee: &Expr, arguments: &[Expr], locals: &Locals) -> Result<Value> {
-        // NumPy's frontend writes `decltype(out)(x)` to convert to a connector's type.
-        if let (ExprKind::Call { callee: outer, arguments: typed, .. }, [operand]) = (callee.kind(), arguments)
-            && let (Some("decltype"), [typed]) = (outer.as_name().map(Name::as_str), typed.as_slice())
-        {
-            let ty = self.value_in(typed, locals)?.ty;
-            return Ok(self.value_in(operand, locals)?.cast(ty));
-        }
-        let name = callee.dotted_name().unwrap_or_default();
-        let is_shadowed = locals.contains_key(&name) || self.frame.graph.symbols.contains_key(&name);
-        match (Callee::from_name(&name).filter(|_| !is_shadowed), arguments) {
-            (Some(Callee::Cast(ty)), [operand]) => Ok(self.value_in(operand, locals)?.cast(self.cast_type(ty)?)),
-            (Some(Callee::Cast(ty)), [re, im]) if ty.is_complex() => {
-                let [re, im] = [self.value_in(re, locals)?, self.value_in(im, locals)?].map(|it| it.cast(ty.real()));
-                Ok(Value { ty, kind: ValueKind::Compose(Box::new([re, im])) })
-            }
-            (Some(Callee::Unary(op)), [operand]) => self.unary(op, operand, locals),
-            (Some(Callee::Select), [condition, then, otherwise]) => self.select([condition, then, otherwise], locals),
-            (Some(Callee::Binary(op)), [first, rest @ ..]) if !rest.is_empty() => {
-                let first = self.value_in(first, locals)?;
-                rest.iter().try_fold(first, |left, right| self.binary(op, left, right, locals))
-            }
-            (Some(Callee::Function(function)), [_, ..]) => {
-                let values = arguments.iter().map(|it| self.value_in(it, locals)).collect::<Result<Vec<_>>>()?;
-                self.function(function, values)
-            }
-            _ => self.unsupported(format!("cannot generate code for this call of `{callee}`")),
-        }
-    }
-
-    fn function(&mut self, function: Function, values: Vec<Value>) -> Result<Value> {
-        let ty = function.operand_type(values.iter().map(|value| value.ty)).expect("there is an argument");
-        let needs_integers = matches!(function, Function::Gcd | Function::Lcm);
-        if (ty.is_complex() && !COMPLEX_FUNCTIONS.contains(&function)) || (needs_integers && !ty.is_integer()) {
-            return self.unsupported(format!("`{}` is not defined for `{ty}`", function.name()));
-        }
-        if matches!(function, Function::Min | Function::Max) {
-            let folded = values.into_iter().rev().reduce(|right, left| Value::call(function, vec![left, right]));
-            return Ok(folded.expect("there is an argument"));
-        }
-        if values.len() != function.arity() {
-            return self.unsupported(format!("`{}` takes {} arguments", function.name(), function.arity()));
-        }
-        Ok(Value::call(function, values))
+        let mut ending = |(mut block, value): (Block, Value)| {
+            block.append(self.block_of(|this| this.write(Place::scalar(chosen), value, None))?);
+            Ok(block) as Result<Block>
+        };
+        let choice = StatementKind::If(condition, ending(then)?, ending(otherwise)?);
+        self.emit(choice);
+        Ok(self.load_scalar(chosen))
     }
 }
 
@@ -283,8 +270,10 @@ fn collect_operands(expr: &Expr, names: &mut Vec<Name>) {
 }
 
 /// A literal whole exponent keeps the base's type. Any other signed one gives a float, as it may be negative.
-fn power(base: Value, exponent: Value, written: &Expr) -> Value {
-    let is_literal = !matches!(written.kind(), ExprKind::Name(..) | ExprKind::Call { .. });
+fn power(base: Value, exponent: Value, is_literal: bool) -> Value {
+    let (Ty::Number(base_type), Ty::Number(exponent_type)) = (base.ty, exponent.ty) else {
+        unreachable!("both are numbers")
+    };
     let whole = exponent.as_number().filter(|number| number.fract() == 0.0 && number.abs() <= 64.0);
     let base = match exponent.as_number() {
         Some(number) if is_literal && number.abs() == 0.5 => {
@@ -292,9 +281,9 @@ fn power(base: Value, exponent: Value, written: &Expr) -> Value {
             return if number > 0.0 { root } else { Value::binary(BinaryOp::Div, Value::whole(1, root.ty), root) };
         }
         Some(_) if is_literal && whole.is_some() => base,
-        _ if exponent.ty.kind() == sdfg_ir::Kind::Unsigned => base,
-        _ if exponent.ty.is_integer() => base.clone().cast(arith::floating(base.ty)),
-        _ => base.clone().cast(arith::floating(arith::common(base.ty, exponent.ty))),
+        _ if exponent_type.kind() == sdfg_ir::Kind::Unsigned => base,
+        _ if exponent_type.is_integer() => base.cast(arith::floating(base_type)),
+        _ => base.cast(arith::floating(arith::common(base_type, exponent_type))),
     };
     let exponent = whole.map_or(exponent, |number| Value::whole(number as i64, Prim::Int32));
     Value::binary(BinaryOp::Pow, base, exponent)

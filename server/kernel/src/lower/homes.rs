@@ -5,7 +5,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::{Facts, Scopes};
-use sdfg_ir::{BlockId, BlockKind, Expr, GraphId, Lifetime, Name, NameMap, NodeId, NodeKind, Program, State};
+use sdfg_ir::{
+    BlockId, BlockKind, Data, Expr, GraphId, Lifetime, Name, NameMap, NodeId, NodeKind, Program, State, Storage,
+};
 
 /// `None` is the whole graph; a state comes with the entry of a scope in it, or `None` for all of the state.
 pub(super) type Home = Option<(BlockId, Option<NodeId>)>;
@@ -30,16 +32,25 @@ impl Homes {
                 if access.set_zero {
                     homes.zeroed.insert(access.data.clone());
                 }
+                let root = access.data.split('.').next().filter(|_| !graph.data.contains_key(&access.data));
+                let owner = root.map_or(access.data.clone(), Name::from);
                 let here = Some((block, scopes.parent(node)));
-                let home = found.entry(access.data.clone()).or_insert(here);
+                let home = found.entry(owner).or_insert(here);
                 *home = match (*home, here) {
                     (Some((a, first)), Some((b, second))) if a == b => Some((a, common_scope(scopes, first, second))),
                     _ => None,
                 };
             }
         }
-        for (name, data) in graph.data.iter().filter(|(_, data)| data.transient && !data.is_view()) {
+        // A view needs a variable only where it is read without an access node.
+        let needs_variable =
+            |name, data: &Data| if data.is_view() { outside_states.contains(name) } else { data.transient };
+        for (name, data) in graph.data.iter().filter(|(name, data)| needs_variable(*name, data)) {
             let home = match (found.get(name).copied(), &data.lifetime) {
+                _ if data.is_view() => None,
+                (Some(home), _) if data.storage == Storage::CpuThreadLocal && home.is_some_and(|it| it.1.is_some()) => {
+                    home
+                }
                 (Some(Some((_, None))), _) if outside_states.contains(name) => None,
                 (Some(Some((_, None))), Lifetime::Scope) if !homes.is_zeroed(name) => None,
                 (Some(home), Lifetime::Scope) => home,

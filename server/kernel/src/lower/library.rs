@@ -1,32 +1,61 @@
 //! Library nodes. Linear algebra becomes calls, which a later pass may expand; the rest becomes loops.
 
-use sdfg_ir::{BinaryOp, Diagnostic, EdgeId, Expr, Library, NodeId, Operation, UNSUPPORTED};
+mod axes;
+mod comm;
+mod contraction;
+mod lapack;
+mod ports;
+mod product;
+mod sparse;
+mod standard;
+mod stencil;
 
-use super::dataflow::{End, Flow};
+use sdfg_ir::{Diagnostic, Expr, Library, NodeId, Operation, UNSUPPORTED};
+
+pub(super) use self::comm::is_distributed;
+use self::ports::{Operands, Ports};
+use super::dataflow::Flow;
 use super::{Lowerer, Result};
-use crate::{Axis, Call, Index, Routine, StatementKind, Value, Window};
-
-/// A library node's edges.
-pub(super) struct Operands<'p> {
-    inputs: Vec<(&'p str, Window)>,
-    pub output: Window,
-    pub wcr: Option<&'p Expr>,
-}
-
-impl Operands<'_> {
-    pub fn find(&self, connector: &str) -> Option<Window> {
-        self.inputs.iter().find(|(name, _)| *name == connector).map(|(_, window)| window.clone())
-    }
-}
+use crate::{Axis, Call, Routine, StatementKind, Window};
 
 impl<'p> Lowerer<'p> {
     pub(super) fn library(&mut self, flow: &mut Flow<'p>, node: NodeId, library: &'p Library) -> Result<()> {
-        if library.operation == Operation::Other {
-            let message = format!("cannot generate code for the library node `{}`", library.class_name());
+        if library.operation != Operation::Other {
+            let operands = self.ports(flow, node).and_then(|ports| self.operands(&ports))?;
+            return self.common_operation(library, operands);
+        }
+        let package = library.class.strip_prefix("dace.libraries.").and_then(|rest| rest.split('.').next());
+        let class = library.class_name();
+        let expansion: Option<fn(&mut Self, &Ports<'p>) -> Result<()>> = match (package.unwrap_or_default(), class) {
+            ("mpi" | "comm", _) => comm::expansion(class),
+            ("blas", "Axpy") => Some(Self::axpy),
+            ("blas", "Ger") => Some(Self::ger),
+            ("blas", "Dot") => Some(Self::sized_dot),
+            ("blas", "Gemv") => Some(Self::sized_gemv),
+            ("blas", "Einsum") => Some(Self::einsum),
+            ("linalg", "TensorDot") => Some(Self::tensor_dot),
+            ("linalg", "Inv") => Some(Self::inverse),
+            ("lapack", "Getrf" | "Getri" | "Getrs" | "Potrf") => Some(Self::lapack),
+            ("fft", "FFT" | "IFFT") => Some(Self::fourier),
+            ("sparse", "CSRMM" | "CSRMV") => Some(Self::sparse_product),
+            ("stencil", "Stencil") => Some(Self::stencil),
+            ("standard", _) => standard::expansion(class),
+            _ => None,
+        };
+        let Some(expansion) = expansion else {
+            let message = format!("cannot generate code for the library node `{class}`");
             let help = "expand it in DaCe first, with `sdfg.expand_library_nodes()`";
             return Err(Box::new(Diagnostic::new(&UNSUPPORTED, self.origin, message).help(help)));
+        };
+        let ports = self.ports(flow, node)?;
+        expansion(self, &ports)
+    }
+
+    /// The nodes that the graph's IR has an operation for.
+    fn common_operation(&mut self, library: &Library, operands: Operands) -> Result<()> {
+        if !matches!(library.operation, Operation::Reduce { .. } | Operation::Transpose) {
+            self.numbers_only(operands.inputs.iter().map(|(_, window)| window).chain([&operands.output]))?;
         }
-        let operands = self.operands(flow, node)?;
         let only_input = |this: &Self| match operands.inputs.as_slice() {
             [(_, window)] => Ok(window.clone()),
             _ => this.unsupported(format!("`{}` takes one input", library.class_name())),
@@ -63,30 +92,8 @@ impl<'p> Lowerer<'p> {
                 self.agree(&matrix.axes[0], &matrix.axes[1])?;
                 self.factorization(Routine::Solve, vec![matrix, given?], solution?, operands.wcr)
             }
-            Operation::Other => unreachable!("refused above"),
+            Operation::Other => unreachable!("it has an expansion of its own"),
         }
-    }
-
-    fn operands(&mut self, flow: &mut Flow<'p>, node: NodeId) -> Result<Operands<'p>> {
-        let state = flow.state;
-        let moves = |edge: &EdgeId| state.flow[*edge].memlet.data.is_some();
-        let mut inputs = Vec::new();
-        for edge in state.in_edges(node).into_iter().filter(moves) {
-            let connector = state.flow[edge].destination_connector.as_deref().unwrap_or_default();
-            inputs.push((connector, self.read_window(flow, edge)?));
-        }
-        let [edge] = state.out_edges(node).into_iter().filter(moves).collect::<Vec<_>>()[..] else {
-            return self.unsupported("this library node must have one output");
-        };
-        Ok(Operands {
-            inputs,
-            output: self.reached(flow, edge, End::Destination)?.1,
-            wcr: flow.memlet(edge).wcr.as_ref(),
-        })
-    }
-
-    pub(super) fn input(&self, operands: &Operands, connector: &str) -> Result<Window> {
-        operands.find(connector).map_or_else(|| self.unsupported(format!("this node has no input `{connector}`")), Ok)
     }
 
     /// Drops leading axes of extent 1, or adds trailing ones, to reach `rank`.
@@ -131,7 +138,7 @@ impl<'p> Lowerer<'p> {
     }
 
     /// `input`, or a copy of it if writing `output` could change it.
-    fn apart_from(&mut self, input: Window, output: &Window) -> Result<Window> {
+    pub(super) fn apart_from(&mut self, input: Window, output: &Window) -> Result<Window> {
         if !self.may_overlap(&input, output) {
             return Ok(input);
         }
@@ -145,7 +152,7 @@ impl<'p> Lowerer<'p> {
         self.call_routine(Call { routine: Routine::Transpose, inputs: vec![input], output, scalars: Vec::new() }, wcr)
     }
 
-    fn factorization(
+    pub(super) fn factorization(
         &mut self,
         routine: Routine,
         inputs: Vec<Window>,
@@ -153,74 +160,16 @@ impl<'p> Lowerer<'p> {
         wcr: Option<&Expr>,
     ) -> Result<()> {
         let ty = self.variables[output.variable()].ty;
-        if ty.integer_range().is_some() || inputs.iter().any(|input| self.variables[input.variable()].ty != ty) {
-            return self.unsupported("the operands of this node must all have one floating-point type");
+        if !ty.is_native()
+            || ty.integer_range().is_some()
+            || inputs.iter().any(|input| self.variables[input.variable()].ty != ty)
+        {
+            return self
+                .unsupported("the operands of this node must all be `float32`, `float64` or complex, and alike");
         }
         inputs.iter().try_for_each(|input| self.agree(&input.axes[0], &output.axes[0]))?;
         self.agree(&inputs[inputs.len() - 1].axes[1], &output.axes[1])?;
         self.call_routine(Call { routine, inputs, output, scalars: Vec::new() }, wcr)
-    }
-
-    fn permute(&mut self, input: Window, operands: &Operands, axes: &[i64], scalars: [&Expr; 2]) -> Result<()> {
-        let output = operands.output.clone();
-        let mut input = self.apart_from(input, &output)?;
-        let mut sorted = axes.to_vec();
-        sorted.sort_unstable();
-        if !sorted.into_iter().eq(0..input.axes.len() as i64) || output.axes.len() != axes.len() {
-            return self.unsupported("the axes are no permutation of the operands' dimensions");
-        }
-        input.axes = axes.iter().map(|axis| input.axes[*axis as usize].clone()).collect();
-        input.axes.iter().zip(&output.axes).try_for_each(|(a, b)| self.agree(a, b))?;
-        let (alpha, beta) = (self.value(scalars[0])?, self.value(scalars[1])?);
-        self.for_each_index(&output.extents(), |this, indices| {
-            let scaled = |factor: Value, window: &Window| {
-                let element = this.variables.load(window.at(indices));
-                if factor.is(1) { element } else { Value::binary(BinaryOp::Mul, factor, element) }
-            };
-            let mut value = scaled(alpha, &input);
-            if !beta.is(0) {
-                value = Value::binary(BinaryOp::Add, value, scaled(beta, &output));
-            }
-            this.write(output.at(indices), value, operands.wcr)
-        })
-    }
-
-    fn reduce(
-        &mut self,
-        input: Window,
-        operands: &Operands,
-        wcr: &Expr,
-        axes: Option<&[i64]>,
-        identity: Option<&Expr>,
-    ) -> Result<()> {
-        let rank = input.axes.len() as i64;
-        if axes.is_some_and(|axes| axes.iter().any(|axis| !(-rank..rank).contains(axis))) {
-            return self.unsupported(format!("an axis of this reduction is not among its input's {rank} dimensions"));
-        }
-        let is_reduced = |at: usize| axes.is_none_or(|axes| axes.iter().any(|axis| axis.rem_euclid(rank) == at as i64));
-        let kept: Vec<_> =
-            (0..input.axes.len()).filter(|at| !is_reduced(*at) && !input.axes[*at].extent.is(1)).collect();
-        let mut output = self.with_rank(operands.output.clone().squeezed(), kept.len())?;
-        kept.iter().zip(&output.axes).try_for_each(|(at, axis)| self.agree(&input.axes[*at], axis))?;
-        let input = self.apart_from(input, &output)?;
-        let resolved_into = (operands.wcr.is_some() && identity.is_some()).then(|| {
-            let partial = self.temporary("partial", self.variables[output.variable()].ty, output.extents());
-            std::mem::replace(&mut output, partial)
-        });
-        if input.axes.iter().enumerate().all(|(at, axis)| !is_reduced(at) || axis.extent.is(1)) {
-            // As in DaCe, a reduction over nothing is a copy.
-            self.copy(input, output.clone(), operands.wcr.filter(|_| resolved_into.is_none()))?;
-        } else {
-            if let Some(identity) = identity {
-                let identity = self.value(identity)?;
-                self.fill(&output, identity)?;
-            }
-            self.for_each_index(&input.extents(), |this, indices| {
-                let target: Vec<Index> = kept.iter().map(|at| indices[*at].clone()).collect();
-                this.write(output.at(&target), this.variables.load(input.at(indices)), Some(wcr))
-            })?;
-        }
-        resolved_into.map_or(Ok(()), |target| self.copy(output, target, operands.wcr))
     }
 
     pub(super) fn may_overlap(&self, first: &Window, second: &Window) -> bool {

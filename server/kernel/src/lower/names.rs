@@ -4,16 +4,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::Facts;
 use sdfg_ir::{BlockKind, Graph, GraphId, Name, Prim, Program, StatementKind};
 
+use super::data::Array;
 use super::homes::Homes;
 use super::{Lowerer, Result};
-use crate::{Label, Layout, Place, Role, Value, ValueKind, VarId, Variable, Window};
+use crate::{Index, Label, Layout, Place, Role, Ty, Value, ValueKind, VarId, Variable, Window};
 
 pub(super) struct Frame<'p> {
+    pub id: GraphId,
     pub graph: &'p Graph,
     pub symbols: FxHashMap<Name, Value>,
     /// The parameters of the scopes around the current node, innermost last. They hide symbols.
     pub parameters: Vec<(Name, Value)>,
     pub data: FxHashMap<Name, Store>,
+    /// The views that are bound in the scopes around the current node, latest last.
+    pub views: Vec<(Name, Array)>,
     /// Nested graphs see these too.
     pub constants: FxHashMap<Name, Constant>,
     /// The symbols that transitions and loops assign.
@@ -43,10 +47,12 @@ pub(super) enum Constant {
 impl<'p> Frame<'p> {
     pub fn new(program: &'p Program, facts: &Facts, id: GraphId) -> Self {
         Self {
+            id,
             graph: &program[id],
             symbols: FxHashMap::default(),
             parameters: Vec::new(),
             data: FxHashMap::default(),
+            views: Vec::new(),
             constants: FxHashMap::default(),
             assigned: assigned_symbols(program, id),
             locals: Vec::new(),
@@ -80,8 +86,9 @@ impl Lowerer<'_> {
         let graph = self.frame.graph;
         for (name, constant) in &graph.constants {
             let (descriptor, origin) = (&constant.descriptor, constant.descriptor.origin);
-            let ty = self.primitive(&descriptor.dtype, name, origin)?;
-            let values = constant.values.iter().map(|value| Ok(self.value(value)?.cast(ty)));
+            let ty = self.ty(&descriptor.dtype, name, origin)?;
+            let values =
+                constant.values.iter().map(|value| self.value(value).and_then(|value| self.convert(value, ty)));
             let mut values = values.collect::<Result<Vec<_>>>()?;
             let layout = Layout::row_major(self.indices(&descriptor.shape)?);
             if !layout.size.is(values.len() as i64) || values.is_empty() {
@@ -90,8 +97,7 @@ impl Lowerer<'_> {
             let defined = if descriptor.is_scalar() {
                 Constant::Scalar(values.remove(0))
             } else {
-                let variable =
-                    Variable { name: name.clone(), ty, is_array: true, role: Role::Constant(values), origin };
+                let variable = Variable::new(name.clone(), ty, true, Role::Constant(values), origin);
                 Constant::Array(Window::whole(self.variables.add(variable), layout))
             };
             self.frame.constants.insert(name.clone(), defined);
@@ -106,29 +112,40 @@ impl Lowerer<'_> {
             return Ok(Some(value.clone()));
         }
         if self.frame.assigned.contains(name) && !self.frame.graph.data.contains_key(name) {
-            let variable = self.symbol_variable(name, Prim::Int64)?;
+            let variable = self.symbol_variable(name, Prim::Int64.into())?;
             return Ok(Some(self.load_scalar(variable)));
         }
         Ok(match self.frame.constants.get(name) {
             Some(Constant::Scalar(value)) => Some(value.clone()),
+            _ if name == "__dace_comm_rank" => Some(self.world("rank")),
+            _ if name == "__dace_comm_size" => Some(self.world("size")),
             _ => None,
         })
     }
 
     /// The variable of a symbol that the graph assigns. If nothing declares it, its first value gives it a type.
-    pub(super) fn symbol_variable(&mut self, name: &Name, first_value: Prim) -> Result<VarId> {
+    pub(super) fn symbol_variable(&mut self, name: &Name, first_value: Ty) -> Result<VarId> {
         if let Some(Value { kind: ValueKind::Load(place), .. }) = self.frame.symbols.get(name) {
             return Ok(place.variable);
         }
         let (ty, origin) = match self.frame.graph.symbols.get(name) {
-            Some(symbol) => (self.primitive(&symbol.dtype, name, symbol.origin)?, symbol.origin),
-            None if first_value == Prim::Int32 => (Prim::Int64, self.origin),
+            Some(symbol) => (self.ty(&symbol.dtype, name, symbol.origin)?, symbol.origin),
+            None if first_value == Prim::Int32 => (Prim::Int64.into(), self.origin),
+            None if first_value == Ty::Deduced => {
+                return self.unsupported(format!("nothing gives the symbol `{name}` a type: declare it"));
+            }
             None => (first_value, self.origin),
         };
         let variable = self.variables.scalar(name.clone(), ty, origin);
         self.frame.locals.push(variable);
         self.frame.symbols.insert(name.clone(), self.variables.load(Place::scalar(variable)));
         Ok(variable)
+    }
+
+    pub(super) fn unknown_size(&mut self) -> Index {
+        let variable = self.variables.counter("?", self.origin);
+        self.variables[variable].role = Role::Unavailable;
+        Index::variable(variable)
     }
 
     /// Stands for a size that the graph declares and never needs.

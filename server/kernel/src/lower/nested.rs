@@ -1,6 +1,6 @@
 //! Nested graphs, which are lowered in place with names of their own.
 
-use sdfg_ir::{Binding, Expr, Name, Nested, NodeId, Prim};
+use sdfg_ir::{Binding, DType, Data, DataKind, Expr, Name, Nested, NodeId, Prim};
 
 use super::dataflow::{End, Flow};
 use super::names::{Frame, Store};
@@ -16,6 +16,11 @@ impl<'p> Lowerer<'p> {
         let mut inner = Frame::new(self.program, self.facts, nested.graph);
         inner.constants = self.frame.constants.clone();
         for (name, expr) in &nested.symbol_mapping {
+            // A caller passes only the callbacks that are called.
+            let is_callback = inner.graph.symbols.get(name).is_some_and(|it| matches!(it.dtype, DType::Callback(_)));
+            if is_callback && !self.facts.free_symbols(nested.graph).contains(name) {
+                continue;
+            }
             let value = self.mapped_symbol(&inner, name, expr)?;
             inner.symbols.insert(name.clone(), value);
         }
@@ -31,8 +36,12 @@ impl<'p> Lowerer<'p> {
                 window
             } else {
                 let (array, window) = self.reached(flow, edge, end)?;
-                let is_scalar = inner.graph.data.get(name).is_some_and(|data| data.is_scalar());
-                if nested.binding == Binding::Whole && !is_scalar { array.window } else { window }
+                let is_one = |data: &Data| matches!(data.kind, DataKind::Scalar | DataKind::Structure { .. });
+                if nested.binding == Binding::Whole && !inner.graph.data.get(name).is_some_and(is_one) {
+                    array.window
+                } else {
+                    window
+                }
             };
             base.first.indices = base.first.indices.into_iter().map(|index| self.frozen(index)).collect();
             arguments.push((name, base));
@@ -55,15 +64,15 @@ impl<'p> Lowerer<'p> {
     /// Where the inner graph leaves an integer symbol alone, it stands for the outer expression itself.
     fn mapped_symbol(&mut self, inner: &Frame, name: &Name, expr: &Expr) -> Result<Value> {
         let declared = inner.graph.symbols.get(name);
-        let declared = declared.map(|symbol| self.primitive(&symbol.dtype, name, symbol.origin)).transpose()?;
+        let declared = declared.map(|symbol| self.ty(&symbol.dtype, name, symbol.origin)).transpose()?;
         let natural = self.capture(|this| this.value(expr)).ok().map(|(_, value)| value.ty);
         let value = match declared.or(natural) {
-            Some(ty) if !ty.is_integer() => self.value(expr)?.cast(ty),
+            Some(ty) if !ty.is_integer() => self.value(expr).and_then(|value| self.convert(value, ty))?,
             ty => {
                 let index = self.size(expr)?;
                 let value = Value::index(self.frozen(index), Prim::Int64);
                 match ty {
-                    Some(Prim::Int32) => Value { ty: Prim::Int32, ..value },
+                    Some(ty) if ty == Prim::Int32 => Value { ty, ..value },
                     Some(ty) => value.cast(ty),
                     None => value,
                 }

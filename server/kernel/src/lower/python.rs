@@ -1,10 +1,15 @@
-//! The Python statements of tasklets, and writes with conflict resolution.
+//! The Python statements of tasklets.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{BinaryOp, Callee, Expr, ExprKind, Name, Prim, Statement as Python, StatementKind as PythonKind};
+use sdfg_formats::python::{self as parser, Dialect};
+use sdfg_ir::{BinaryOp, Callee, Code, Expr, ExprKind, Name, Prim, Statement as Python, StatementKind as PythonKind};
 
+use super::access::Slot;
 use super::{Lowerer, Result};
-use crate::{Block, Fold, Index, Label, Place, StatementKind, Value, VarId, Window};
+use crate::{Block, Index, Label, Place, StatementKind, Ty, Value, ValueKind, VarId, Variables, Window};
+
+/// Functions whose last two arguments receive their results, with how many arguments they take.
+const TWO_RESULTS: &[(&str, usize)] = &[("np_modf", 3), ("np_frexp", 3), ("py_divmod", 4), ("cpp_divmod", 4)];
 
 /// What a name within a tasklet or a lambda stands for.
 #[derive(Clone)]
@@ -15,7 +20,23 @@ pub(super) enum Binding {
     Memory {
         window: Window,
         wcr: Option<Expr>,
+        /// The graph's name for it.
+        data: Option<Name>,
     },
+    Lambda(Vec<Name>, Expr),
+    /// A field of a stencil: a scalar for each of its offsets.
+    Neighbours(Vec<(Vec<i64>, VarId)>),
+}
+
+impl Binding {
+    pub fn ty(&self, variables: &Variables) -> Option<Ty> {
+        match self {
+            Binding::Value(value) => Some(value.ty),
+            Binding::Scalar(variable) => Some(variables[*variable].ty),
+            Binding::Memory { window, .. } => Some(variables[window.variable()].ty),
+            Binding::Lambda(..) | Binding::Neighbours(_) => None,
+        }
+    }
 }
 
 pub(super) type Locals = FxHashMap<Name, Binding>;
@@ -23,7 +44,10 @@ pub(super) type Locals = FxHashMap<Name, Binding>;
 /// The state of one tasklet's code.
 #[derive(Default)]
 pub(super) struct Script {
-    pub locals: Locals,
+    locals: Locals,
+    text: std::sync::Arc<str>,
+    /// How many conditionals and loops are around the current statement.
+    depth: usize,
     /// The variables that the code introduces. As in Python, they outlive the block that first assigns them.
     declared: Vec<VarId>,
     /// Where `continue` goes in each loop, innermost last.
@@ -31,11 +55,19 @@ pub(super) struct Script {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn script(&mut self, statements: &[Python], locals: Locals) -> Result<()> {
-        let mut script = Script { locals, ..Script::default() };
-        self.statements(statements, &mut script)?;
+    /// Returns what the names stand for afterwards.
+    pub(super) fn script(&mut self, code: &Code, locals: Locals) -> Result<Locals> {
+        let mut script = Script { locals, text: code.text.clone(), ..Script::default() };
+        self.statements(code.statements.as_deref().unwrap_or_default(), &mut script)?;
         self.block.locals.extend(script.declared);
-        Ok(())
+        Ok(script.locals)
+    }
+
+    fn inner_block(&mut self, statements: &[Python], script: &mut Script) -> Result<Block> {
+        script.depth += 1;
+        let block = self.block_of(|this| this.statements(statements, script));
+        script.depth -= 1;
+        block
     }
 
     fn statements(&mut self, statements: &[Python], script: &mut Script) -> Result<()> {
@@ -46,7 +78,7 @@ impl Lowerer<'_> {
         match &statement.kind {
             PythonKind::Pass => {}
             PythonKind::Expr(expr) if matches!(expr.kind(), ExprKind::Str(_)) => {}
-            PythonKind::Expr(expr) => drop(self.value_in(expr, &script.locals)?),
+            PythonKind::Expr(expr) => self.effects(expr, script)?,
             PythonKind::Assign { targets, value } => self.assign_all(targets, value, script)?,
             PythonKind::Update { target, op, value } => {
                 let old = self.value_in(target, &script.locals)?;
@@ -58,20 +90,19 @@ impl Lowerer<'_> {
                     Some(Callee::Cast(prim)) => Some(prim),
                     _ => None,
                 };
-                let (Some(name), Some(ty)) = (target.as_name(), ty.filter(|ty| ty.cpp().is_some())) else {
+                let (Some(name), Some(ty)) = (target.as_name(), ty) else {
                     return self.unsupported(format!("cannot generate code for `{target}: {annotation}`"));
                 };
                 if !script.locals.contains_key(name) {
-                    self.declare(name, ty, script);
+                    self.declare(name, ty.into(), script);
                 }
                 if let Some(value) = value {
                     self.assign_all(std::slice::from_ref(target), value, script)?;
                 }
             }
             PythonKind::If { condition, then, otherwise } => {
-                let condition = self.value_in(condition, &script.locals)?.cast(Prim::Bool);
-                let then = self.block_of(|this| this.statements(then, script))?;
-                let otherwise = self.block_of(|this| this.statements(otherwise, script))?;
+                let condition = self.value_in(condition, &script.locals).and_then(|it| self.truth(it))?;
+                let (then, otherwise) = (self.inner_block(then, script)?, self.inner_block(otherwise, script)?);
                 self.emit(StatementKind::If(condition, then, otherwise));
             }
             PythonKind::While { condition, body } => {
@@ -88,6 +119,11 @@ impl Lowerer<'_> {
                 return self.unsupported("this tasklet leaves a loop that it is not in");
             }
             PythonKind::Return(_) => return self.unsupported("cannot generate code for `return` in a tasklet"),
+            PythonKind::Other(keyword @ "assert") => {
+                let text = &script.text[statement.range.start as usize + keyword.len()..statement.range.end as usize];
+                let parsed = parser::expression(text, Dialect::Code, self.program.generation).value;
+                self.assertion(&items(&parsed)[0], &script.locals)?;
+            }
             PythonKind::Other(keyword) => {
                 return self.unsupported(format!("cannot generate code for `{keyword}` in a tasklet"));
             }
@@ -95,10 +131,27 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    /// An expression whose value is dropped.
+    fn effects(&mut self, expr: &Expr, script: &mut Script) -> Result<()> {
+        match expr.kind() {
+            ExprKind::Call { callee, arguments, keywords } if keywords.is_empty() => {
+                let name = callee.dotted_name().unwrap_or_default();
+                if !TWO_RESULTS.contains(&(&name, arguments.len())) {
+                    return self.perform(callee, arguments, &script.locals, false).map(drop);
+                }
+                let (inputs, targets) = arguments.split_at(arguments.len() - 2);
+                let inputs = inputs.iter().map(|it| self.value_in(it, &script.locals)).collect::<Result<_>>()?;
+                let results = self.two_results(&name, inputs)?;
+                targets.iter().zip(results).try_for_each(|(target, value)| self.store(target, value, script))
+            }
+            _ => self.value_in(expr, &script.locals).map(drop),
+        }
+    }
+
     fn loop_body(&mut self, body: &[Python], script: &mut Script) -> Result<Block> {
         let next = self.label("next");
         script.loops.push(next.clone());
-        let body = self.block_of(|this| this.statements(body, script))?;
+        let body = self.inner_block(body, script)?;
         script.loops.pop();
         self.block_of(|this| {
             this.emit_escapable(body, next);
@@ -114,32 +167,52 @@ impl Lowerer<'_> {
             _ => &[],
         };
         let (start, stop, step) = match bounds {
-            [stop] => (&Expr::int(0), stop, Some(1)),
-            [start, stop] => (start, stop, Some(1)),
-            [start, stop, step] => (start, stop, step.as_int().and_then(|step| i64::try_from(step).ok())),
+            [stop] => (&Expr::int(0), stop, &Expr::int(1)),
+            [start, stop] => (start, stop, &Expr::int(1)),
+            [start, stop, step] => (start, stop, step),
             _ => return self.unsupported(format!("cannot generate a loop over `{iterable}`, only over a `range`")),
         };
-        let Some(step) = step.filter(|step| *step != 0) else {
-            return self.unsupported(format!("the step of `{iterable}` must be a number other than 0"));
-        };
-        let start = self.value_in(start, &script.locals)?.cast(Prim::Int64);
-        let stop = self.value_in(stop, &script.locals)?.cast(Prim::Int64);
-        let (stop, counter) = (self.hold("stop", stop), self.hold("step", start));
+        let mut whole =
+            |bound: &Expr| self.value_in(bound, &script.locals).and_then(|it| self.convert(it, Prim::Int64.into()));
+        let (start, stop, step) = (whole(start)?, whole(stop)?, whole(step)?);
+        if step.is(0) {
+            return self.unsupported(format!("the step of `{iterable}` is 0"));
+        }
+        let (step, stop, counter) = (self.named_once(step), self.hold("stop", stop), self.hold("step", start));
+        // The loop's variable hides a symbol of its name.
+        if let Some(name) = target.as_name().filter(|name| !script.locals.contains_key(*name)) {
+            self.declare(name, Prim::Int64.into(), script);
+        }
         let mut block = self.block_of(|this| this.store(target, this.load_scalar(counter), script))?;
         block.append(self.loop_body(body, script)?);
-        let next = Value::index(Index::variable(counter) + step, Prim::Int64);
+        let next = Value::size(Index::variable(counter) + self.as_index(step.clone()));
         block.statements.push(StatementKind::Assign(Place::scalar(counter), next).at(self.origin));
-        let op = if step > 0 { BinaryOp::Lt } else { BinaryOp::Gt };
-        self.emit(StatementKind::While(Value::binary(op, self.load_scalar(counter), self.load_scalar(stop)), block));
+        let [below, above] =
+            [BinaryOp::Lt, BinaryOp::Gt].map(|op| Value::binary(op, self.load_scalar(counter), self.load_scalar(stop)));
+        let goes_on = match step.as_number() {
+            Some(step) => {
+                if step > 0.0 {
+                    below
+                } else {
+                    above
+                }
+            }
+            None => {
+                let beside_zero = |op| Value::binary(op, step.clone(), Value::size(0.into()));
+                self.fail_if(beside_zero(BinaryOp::Eq), &format!("the step of `{iterable}` is 0"));
+                Value::select(beside_zero(BinaryOp::Gt), below, above)
+            }
+        };
+        self.emit(StatementKind::While(goes_on, block));
         Ok(())
     }
 
     fn assign_all(&mut self, targets: &[Expr], value: &Expr, script: &mut Script) -> Result<()> {
-        fn items(expr: &Expr) -> &[Expr] {
-            match expr.kind() {
-                ExprKind::Tuple(items) => items,
-                _ => std::slice::from_ref(expr),
-            }
+        if let ([target], ExprKind::Lambda(parameters, body)) = (targets, value.kind())
+            && let Some(name) = target.as_name().filter(|name| script.depth == 0 || !script.locals.contains_key(*name))
+        {
+            script.locals.insert(name.clone(), Binding::Lambda(parameters.clone(), body.clone()));
+            return Ok(());
         }
         let mut values = Vec::new();
         for item in items(value) {
@@ -159,7 +232,7 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn declare(&mut self, name: &Name, ty: Prim, script: &mut Script) -> VarId {
+    fn declare(&mut self, name: &Name, ty: Ty, script: &mut Script) -> VarId {
         let variable = self.variables.scalar(name.clone(), ty, self.origin);
         script.declared.push(variable);
         script.locals.insert(name.clone(), Binding::Scalar(variable));
@@ -167,54 +240,75 @@ impl Lowerer<'_> {
     }
 
     fn store(&mut self, target: &Expr, value: Value, script: &mut Script) -> Result<()> {
-        let (place, wcr) = match target.kind() {
-            ExprKind::Name(name, _) => match script.locals.get(name).cloned() {
-                Some(Binding::Scalar(variable)) => (Place::scalar(variable), None),
-                Some(Binding::Memory { window, wcr }) if window.is_one_element() => (window.first, wcr),
-                Some(_) => return self.unsupported(format!("`{name}` is an array, and is assigned without an index")),
-                None if self.symbol(name)?.is_some() => {
-                    return self.unsupported(format!("this tasklet assigns to the symbol `{name}`"));
-                }
-                None => (Place::scalar(self.declare(name, value.ty, script)), None),
-            },
-            ExprKind::Subscript(base, _) => match base.as_name().and_then(|name| script.locals.get(name)) {
-                Some(Binding::Memory { wcr, .. }) => (self.element(target, &script.locals)?, wcr.clone()),
-                Some(_) => (self.element(target, &script.locals)?, None),
-                None => return self.unsupported(format!("this tasklet writes `{base}`, which is no connector")),
-            },
-            _ => return self.unsupported(format!("cannot generate code that assigns to `{target}`")),
+        if let Some(name) = target.as_name() {
+            return self.store_in_name(name, value, script);
+        }
+        let root = std::iter::successors(Some(target), |part| match part.kind() {
+            ExprKind::Subscript(base, _) | ExprKind::Attribute(base, _) => Some(base),
+            _ => None,
+        });
+        let wcr = match root.last().and_then(Expr::as_name).map(|name| (name, script.locals.get(name))) {
+            Some((_, Some(Binding::Memory { wcr, .. }))) => wcr.clone(),
+            Some((name, None)) => {
+                return self.unsupported(format!("this tasklet writes `{name}`, which is no connector"));
+            }
+            _ => None,
         };
-        self.write(place, value, wcr.as_ref())
+        let Slot { place, path, ty } = self.slot(target, &script.locals)?;
+        if path.is_empty() {
+            return self.write(place, value, wcr.as_ref());
+        }
+        if wcr.is_some() {
+            return self.unsupported(format!("cannot resolve conflicts for `{target}`, which is part of an element"));
+        }
+        let value = self.convert(value, ty)?;
+        self.escape(&value);
+        self.emit(StatementKind::AssignPart(place, path, value));
+        Ok(())
     }
 
-    /// Stores a value, or resolves it against the old one by the lambda `wcr`.
-    pub(super) fn write(&mut self, place: Place, value: Value, wcr: Option<&Expr>) -> Result<()> {
-        let Some(wcr) = wcr else {
-            self.assign(place, value);
-            return Ok(());
-        };
-        let ExprKind::Lambda(parameters, body) = wcr.kind() else {
-            return self.unsupported(format!("the conflict resolution `{wcr}` is no lambda"));
-        };
-        let [old_name, new_name] = parameters.as_slice() else {
-            return self.unsupported(format!("the conflict resolution `{wcr}` must take two values"));
-        };
-        let old = self.variables.load(place.clone());
-        let new = self.hold("value", value.cast(old.ty));
-        let new = self.load_scalar(new);
-        let locals = [(old_name, &old), (new_name, &new)].map(|(name, it)| (name.clone(), Binding::Value(it.clone())));
-        let resolved = self.value_in(body, &locals.into_iter().collect())?;
-        let is_plain = |fold: &Fold| {
-            let resolved = resolved.clone().cast(old.ty);
-            resolved == fold.apply(old.clone(), new.clone()) || resolved == fold.apply(new.clone(), old.clone())
-        };
-        match Fold::of(&resolved).map(|(fold, _)| fold).filter(is_plain) {
-            Some(fold) => self.emit(StatementKind::Update(place, fold, new)),
-            None => {
-                self.ordered_writes += 1;
-                self.assign(place, resolved);
+    fn store_in_name(&mut self, name: &Name, value: Value, script: &mut Script) -> Result<()> {
+        let variable = match script.locals.get(name).cloned() {
+            Some(Binding::Scalar(variable)) => variable,
+            Some(Binding::Memory { window, wcr, .. }) if window.is_one_element() || value.ty.lanes().is_some() => {
+                return self.store_in(&window, value, wcr.as_ref());
             }
+            // As in DaCe, this moves a pointer and copies nothing.
+            Some(Binding::Memory { window, wcr, data })
+                if script.depth == 0 && matches!(value.kind, ValueKind::Address(_)) =>
+            {
+                let variable = self.pointee(name, value, self.variables[window.variable()].ty)?;
+                let first = self.unbounded(variable);
+                let axes = window
+                    .axes
+                    .iter()
+                    .map(|it| crate::Dimension { extent: it.extent.clone(), stride: it.stride.clone() });
+                script.locals.insert(name.clone(), Binding::Memory { window: first.viewed(axes.collect()), wcr, data });
+                return Ok(());
+            }
+            Some(_) => return self.unsupported(format!("`{name}` is an array, and is assigned without an index")),
+            None if self.symbol(name)?.is_none() => self.declare(name, value.ty, script),
+            None => match self.assignable_symbol(name)? {
+                Some(variable) => variable,
+                None => return self.unsupported(format!("this tasklet assigns to `{name}`, which is fixed here")),
+            },
+        };
+        self.write(Place::scalar(variable), value, None)
+    }
+
+    /// The variable of a symbol that control flow assigns, and that a tasklet may therefore assign too.
+    pub(super) fn assignable_symbol(&mut self, name: &Name) -> Result<Option<VarId>> {
+        if !self.frame.assigned.contains(name) || self.frame.parameters.iter().any(|(other, _)| other == name) {
+            return Ok(None);
         }
-        Ok(())
+        self.ordered_writes += 1;
+        self.symbol_variable(name, Prim::Int64.into()).map(Some)
+    }
+}
+
+fn items(expr: &Expr) -> &[Expr] {
+    match expr.kind() {
+        ExprKind::Tuple(items) if !items.is_empty() => items,
+        _ => std::slice::from_ref(expr),
     }
 }

@@ -2,13 +2,13 @@
 
 use sdfg_analysis::names;
 use sdfg_ir::{
-    DType, EdgeId, ExprKind, Language, Name, NameMap, Node, NodeId, Prim, Statement, StatementKind, Tasklet,
+    DType, DataKind, EdgeId, ExprKind, Language, Memlet, Name, NameMap, Node, NodeId, Statement, StatementKind, Tasklet,
 };
 
 use super::dataflow::{End, Flow};
-use super::python::Binding;
+use super::python::{Binding, Locals};
 use super::{Lowerer, Result};
-use crate::{Place, VarId, Window};
+use crate::{Place, Ty, VarId, Window};
 
 /// How a connector reaches its data.
 pub(super) struct Connector {
@@ -16,6 +16,15 @@ pub(super) struct Connector {
     pub is_output: bool,
     /// C++ sees an address, not a number.
     pub is_pointer: bool,
+}
+
+/// What becomes of an output after the code has run.
+enum Delivery {
+    Store(Window, VarId),
+    /// It is the address that a reference is set to.
+    Point(Window, VarId),
+    /// It goes on to other code, with the type that the code gave it.
+    Pass,
 }
 
 /// Whether an input is loaded where it is used, as a condition may keep its index in bounds: `a if i > 0 else 0`.
@@ -31,24 +40,21 @@ fn loads_late(node: &Node, tasklet: &Tasklet, input: &Name) -> bool {
     tasklet.code.language == Language::Python && !is_indexed && !is_target && names::is_guarded(input, value)
 }
 
+/// Whether exactly one element of a stream moves, so that the code sees the element and not the stream.
+fn moves_once(memlet: &Memlet, window: &Window) -> bool {
+    !memlet.dynamic && window.is_one_element() && memlet.volume.as_ref().is_none_or(|it| it.as_int() == Some(1))
+}
+
 impl<'p> Lowerer<'p> {
     pub(super) fn tasklet(&mut self, flow: &mut Flow<'p>, node: NodeId, tasklet: &'p Tasklet) -> Result<()> {
         let state = flow.state;
         let mut connectors: NameMap<Connector> = NameMap::default();
         for edge in state.in_edges(node) {
             let Some(name) = &state.flow[edge].destination_connector else { continue };
-            let window = self.read_window(flow, edge)?;
-            let (ty, is_pointer) = self.connector_type(name, state.flow[node].inputs.get(name), &window)?;
-            let binding = if is_pointer {
-                Binding::Memory { window, wcr: None }
-            } else if loads_late(&state.flow[node], tasklet, name) {
-                Binding::Value(self.variables.load(window.first).cast(ty))
-            } else {
-                Binding::Scalar(self.hold(name.clone(), self.variables.load(window.first).cast(ty)))
-            };
-            connectors.insert(name.clone(), Connector { binding, is_output: false, is_pointer });
+            let connector = self.tasklet_input(flow, edge, name, loads_late(&state.flow[node], tasklet, name))?;
+            connectors.insert(name.clone(), connector);
         }
-        let mut stores = Vec::new();
+        let mut deliveries = Vec::new();
         for edge in state.out_edges(node) {
             let Some(name) = &state.flow[edge].source_connector else { continue };
             let held = match connectors.get(name) {
@@ -58,67 +64,132 @@ impl<'p> Lowerer<'p> {
                 }
                 _ => None,
             };
-            let connector = self.output(flow, edge, name, held, &mut stores)?;
-            connectors.insert(name.clone(), connector);
+            let (connector, delivery) = self.tasklet_output(flow, edge, name, held)?;
+            connectors.extend(connector.map(|connector| (name.clone(), connector)));
+            deliveries.extend(delivery.map(|delivery| (edge, name, delivery)));
         }
+        self.tasklet_hooks(tasklet)?;
+        let mut locals = Locals::default();
         match (&tasklet.code.language, &tasklet.code.statements) {
             _ if tasklet.code.is_blank() => {}
-            (Language::Python, Some(statements)) => {
-                self.script(statements, connectors.into_iter().map(|(name, it)| (name, it.binding)).collect())?;
+            (Language::Python, Some(_)) => {
+                locals = connectors.into_iter().map(|(name, it)| (name, it.binding)).collect();
+                locals = self.script(&tasklet.code, locals)?;
             }
             (Language::Cpp, _) => self.native(&state.flow[node], tasklet, connectors)?,
             (language, _) => return self.unsupported(format!("cannot generate code for this `{language}` tasklet")),
         }
-        self.tasklet_hooks(tasklet)?;
-        stores.into_iter().try_for_each(|(edge, place, variable)| {
-            self.write(place, self.load_scalar(variable), flow.memlet(edge).wcr.as_ref())
-        })
+        for (edge, name, delivery) in deliveries {
+            match (delivery, locals.get(name)) {
+                (Delivery::Store(window, variable), _) => {
+                    self.store_in(&window, self.load_scalar(variable), flow.memlet(edge).wcr.as_ref())?
+                }
+                (Delivery::Point(reference, variable), _) => self.point(&reference, self.load_scalar(variable))?,
+                (Delivery::Pass, Some(Binding::Scalar(variable))) => flow.pass(edge, Place::scalar(*variable).into()),
+                (Delivery::Pass, _) => return self.unsupported(format!("nothing gives the connector `{name}` a type")),
+            }
+        }
+        Ok(())
+    }
+
+    fn tasklet_input(&mut self, flow: &mut Flow<'p>, edge: EdgeId, name: &Name, is_late: bool) -> Result<Connector> {
+        let (state, memlet) = (flow.state, flow.memlet(edge));
+        let mut window = self.read_window(flow, edge)?;
+        if self.streamed(&window).is_some() && moves_once(memlet, &window) {
+            window = Place::scalar(self.pop(&window.first, name)).into();
+        }
+        let declared = state.flow[state.destination(edge)].inputs.get(name).and_then(Option::as_ref);
+        let (ty, is_pointer) = self.connector_type(name, declared, memlet, &mut window)?;
+        let binding = if is_pointer || self.streamed(&window).is_some() {
+            Binding::Memory { window, wcr: None, data: memlet.data.clone() }
+        } else {
+            let value = self.load_as(&window, ty)?;
+            if is_late { Binding::Value(value) } else { Binding::Scalar(self.hold(name.clone(), value)) }
+        };
+        Ok(Connector { binding, is_output: false, is_pointer })
     }
 
     /// An output is a scalar that is stored after the code, unless the code decides what to write.
-    fn output(
+    fn tasklet_output(
         &mut self,
         flow: &mut Flow<'p>,
         edge: EdgeId,
         name: &Name,
         held: Option<VarId>,
-        stores: &mut Vec<(EdgeId, Place, VarId)>,
-    ) -> Result<Connector> {
+    ) -> Result<(Option<Connector>, Option<Delivery>)> {
         let (state, memlet) = (flow.state, flow.memlet(edge));
-        let declared = state.flow[state.source(edge)].outputs.get(name);
-        let scalar = |variable| Connector { binding: Binding::Scalar(variable), is_output: true, is_pointer: false };
-        if flow.data_at(flow.end(edge, End::Destination)).is_none() {
+        let declared = state.flow[state.source(edge)].outputs.get(name).and_then(Option::as_ref);
+        let scalar = |it| Some(Connector { binding: Binding::Scalar(it), is_output: true, is_pointer: false });
+        let destination = flow.end(edge, End::Destination);
+        if flow.data_at(destination).is_none() {
             let carried = memlet.data.as_ref().and_then(|data| self.frame.graph.find_data(data)).map(|it| &it.dtype);
-            let Some(dtype) = declared.and_then(Option::as_ref).or(carried) else {
-                return self.unsupported(format!("nothing gives the connector `{name}` a type"));
+            let taken = state.flow[flow.paths.last(edge)].destination_connector.as_ref();
+            let taken = taken.and_then(|connector| state.flow[destination].inputs.get(connector)?.as_ref());
+            let Some(dtype) = [declared, carried, taken].into_iter().flatten().find(|it| **it != DType::Void) else {
+                return Ok((None, Some(Delivery::Pass)));
             };
-            let ty = self.primitive(dtype, name, self.origin)?;
+            let ty = self.ty(dtype, name, self.origin)?;
             let variable = held.unwrap_or_else(|| self.local(name.clone(), ty));
-            flow.pass(edge, variable);
-            return Ok(scalar(variable));
+            flow.pass(edge, Place::scalar(variable).into());
+            return Ok((scalar(variable), None));
         }
-        let window = self.reached(flow, edge, End::Destination)?.1;
-        let (ty, is_pointer) = self.connector_type(name, declared, &window)?;
-        if held.is_none() && (is_pointer || memlet.dynamic) {
-            let is_scalar =
-                memlet.data.as_ref().is_some_and(|data| self.descriptor(data).is_ok_and(|it| it.is_scalar()));
-            let is_inferred = declared.is_none_or(Option::is_none);
-            let is_pointer = is_pointer || (is_inferred && !is_scalar && memlet.wcr.is_none());
-            let binding = Binding::Memory { window, wcr: memlet.wcr.clone() };
-            return Ok(Connector { binding, is_output: true, is_pointer });
+        if flow.sets_reference(edge) {
+            let reference = self.side(flow, edge, End::Destination)?.window;
+            let ty = self.variables.types.pointer_to(self.variables[reference.variable()].ty);
+            let variable = self.local(name.clone(), ty);
+            return Ok((scalar(variable), Some(Delivery::Point(reference, variable))));
+        }
+        let mut window = self.reached(flow, edge, End::Destination)?.1;
+        let (mut ty, mut is_pointer) = self.connector_type(name, declared, memlet, &mut window)?;
+        let mut is_direct = is_pointer || memlet.dynamic;
+        if let Some(element) = self.streamed(&window) {
+            (ty, is_direct) = (element, !moves_once(memlet, &window));
+        } else if is_direct && declared.is_none() && memlet.wcr.is_none() {
+            is_pointer |= memlet.data.as_ref().is_none_or(|data| !self.descriptor(data).is_ok_and(|it| it.is_scalar()));
+        }
+        if held.is_none() && is_direct {
+            let binding = Binding::Memory { window, wcr: memlet.wcr.clone(), data: memlet.data.clone() };
+            return Ok((Some(Connector { binding, is_output: true, is_pointer }), None));
         }
         let variable = held.unwrap_or_else(|| self.local(name.clone(), ty));
-        stores.push((edge, window.first, variable));
-        Ok(scalar(variable))
+        Ok((scalar(variable), Some(Delivery::Store(window, variable))))
     }
 
-    /// The type of a connector's elements, and whether it points to them.
-    fn connector_type(&self, name: &Name, declared: Option<&Option<DType>>, window: &Window) -> Result<(Prim, bool)> {
+    /// The type of a connector's elements, and whether it points to them. A pointer to another type changes the window.
+    fn connector_type(
+        &mut self,
+        name: &Name,
+        declared: Option<&DType>,
+        memlet: &Memlet,
+        window: &mut Window,
+    ) -> Result<(Ty, bool)> {
         let stored = self.variables[window.variable()].ty;
-        match declared.and_then(Option::as_ref) {
-            None | Some(DType::Void) => Ok((stored, !window.is_one_element())),
-            Some(DType::Pointer(target)) if target.prim() == Some(stored) => Ok((stored, true)),
-            Some(dtype) => Ok((self.primitive(dtype, name, self.origin)?, false)),
+        let data = memlet.data.as_ref().and_then(|data| self.frame.graph.find_data(data));
+        let is_structure = data.is_some_and(|data| matches!(data.kind, DataKind::Structure { .. }));
+        let Some(dtype) = declared.filter(|dtype| **dtype != DType::Void && self.streamed(window).is_none()) else {
+            let is_one_stream = self.streamed(window).is_some() && window.first.layout.size.is(1);
+            if is_one_stream {
+                *window = window.first.clone().into();
+            }
+            return Ok((stored, is_structure || !window.is_one_element()));
+        };
+        let ty = self.ty(dtype, name, self.origin)?;
+        if ty == stored || !matches!(dtype, DType::Pointer(_)) {
+            return Ok((ty, false));
         }
+        let Some(target) = self.variables.types.target(ty).filter(|target| *target != stored) else {
+            return Ok((stored, true));
+        };
+        let address = self.address(window.first.clone());
+        let variable = self.pointee(name, address, target)?;
+        *window = if window.is_one_element() {
+            Window::whole(
+                variable,
+                crate::Layout { size: self.unknown_size(), ..crate::Layout::row_major(vec![1.into()]) },
+            )
+        } else {
+            self.unbounded(variable)
+        };
+        Ok((target, true))
     }
 }

@@ -42,7 +42,7 @@ impl Checker<'_, '_> {
             _ => "a number has only `real` and `imag`",
         };
         match owner.dtype.as_ref()? {
-            DType::Prim(prim) if prim.cpp().is_some() => {
+            DType::Prim(prim) if !prim.is_narrow_float() => {
                 let diagnostic = report(format!("one `{prim}`"));
                 Some(self.suggester.rename(diagnostic, name, ["real", "imag"].into_iter(), of_numpy))
             }

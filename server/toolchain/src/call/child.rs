@@ -1,32 +1,44 @@
 //! Runs the kernel in a process of its own, so that a crash is something to report.
 
-use std::io::{BufRead, BufReader, Read, Seek, Write};
-use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use sdfg_analysis::ArgumentKind;
-use sdfg_codegen::File;
+use sdfg_codegen::{File, Generated};
 
-use super::Slot;
+use super::{Launch, Slot};
+use crate::builder::Builder;
 use crate::error::{Error, fail};
+use crate::{blame, mpi};
+
+/// Enough of the kernel's standard error for a sanitizer's report.
+const MOST_KEPT_BYTES: usize = 1 << 20;
 
 /// The sources that turn a kernel into a program. The dots keep their names apart from any graph's.
-pub(super) fn sources(name: &str, slots: &[Slot]) -> [File; 2] {
+fn sources(generated: &Generated, slots: &[Slot]) -> [File; 2] {
     let passed = |wanted: fn(ArgumentKind) -> bool| -> Vec<String> {
         let slots = slots.iter().enumerate().filter(|(_, slot)| wanted(slot.kind));
-        let argument = |(index, slot): (usize, &Slot)| {
-            let load = if slot.kind == ArgumentKind::Array { "" } else { "*" };
-            format!("{load}static_cast<{}*>(arguments[{index}])", slot.layout.prim.cpp().unwrap_or_default())
-        };
-        slots.map(argument).collect()
+        let passing = |slot: &Slot| if slot.kind == ArgumentKind::Array { "Address" } else { "Copy" };
+        slots.map(|(index, slot)| format!("sdfg_runner::{}{{arguments[{index}]}}", passing(slot))).collect()
     };
-    let symbols = passed(|kind| kind == ArgumentKind::Symbol).join(", ");
+    let (name, symbols) = (&generated.name, passed(|kind| kind == ArgumentKind::Symbol).join(", "));
     let arguments: String = passed(|_| true).iter().map(|argument| format!(", {argument}")).collect();
+    let (include, meeting) = match generated.mpi {
+        Some(_) => {
+            ("#include \"sdfg/comm.h\"\n", "MPI_Barrier(MPI_COMM_WORLD); return sdfg::mpi::rank(MPI_COMM_WORLD) == 0;")
+        }
+        None => ("", "return true;"),
+    };
     let glue = format!(
-        "#include <stdint.h>\n#include \"{name}.h\"\n\
+        "#include \"{name}.h\"\n{include}\
+         namespace sdfg_runner {{\n\
+         struct Address {{ void* at; template <class T> operator T*() const {{ return static_cast<T*>(at); }} }};\n\
+         struct Copy {{ void* at; template <class T> operator T() const {{ return *static_cast<T*>(at); }} }};\n\
+         }}\n\
          void* sdfg_runner_init(void** arguments) {{ return __dace_init_{name}({symbols}); }}\n\
          void sdfg_runner_call(void* handle, void** arguments) {{ __program_{name}(handle{arguments}); }}\n\
-         int sdfg_runner_exit(void* handle) {{ return __dace_exit_{name}(handle); }}\n"
+         int sdfg_runner_exit(void* handle) {{ return __dace_exit_{name}(handle); }}\n\
+         bool sdfg_runner_meet() {{ {meeting} }}\n"
     );
     [
         File { path: "sdfg.glue.cpp".into(), text: glue },
@@ -36,43 +48,89 @@ pub(super) fn sources(name: &str, slots: &[Slot]) -> [File; 2] {
 
 /// Replaces `memory` by what the last call left in it, and returns the seconds of each call.
 pub(super) fn run(
-    executable: &Path,
+    builder: &Builder,
     slots: &[Slot],
     memory: &mut Vec<u8>,
-    repeat: u32,
+    launch: &Launch,
     printed: &mut dyn Write,
 ) -> Result<Vec<f64>, Error> {
-    // A file without a name is not left behind when the run is interrupted.
+    let generated = builder.generated();
+    let executable = builder.executable(&sources(generated, slots))?;
     let (temporary, size) = (std::env::temp_dir(), memory.len());
     let no_file = Error::cannot("pass the arguments through a file in", &temporary);
-    let mut file = tempfile::tempfile().map_err(&no_file)?;
+    // A file without a name is not left behind when the run is interrupted. Ranks can only find one by its name, in a
+    // folder that they see as they do the program.
+    let folder = generated.mpi.as_ref().map(|_| builder.scratch()).transpose()?;
+    let (mut command, mut file) = match generated.mpi.as_ref().zip(folder.as_ref()) {
+        Some((needed_by, folder)) => {
+            let (mut command, path) =
+                (mpi::launcher(&executable, launch.ranks, needed_by)?, folder.path().join("arguments"));
+            command.arg(&path).stdin(Stdio::null());
+            (command, std::fs::File::create_new(path).map_err(&no_file)?)
+        }
+        None => {
+            let (mut command, file) = (Command::new(&executable), tempfile::tempfile().map_err(&no_file)?);
+            command.arg("-").stdin(file.try_clone().map_err(&no_file)?);
+            (command, file)
+        }
+    };
     file.write_all(&std::mem::take(memory)).map_err(&no_file)?;
 
-    let mut command = Command::new(executable);
-    command.stdin(file.try_clone().map_err(&no_file)?).args([size.to_string(), repeat.to_string()]);
-    command.args(slots.iter().map(|slot| slot.offset.to_string())).stdout(Stdio::piped());
-    let mut child = command.spawn().map_err(Error::cannot("start the kernel", executable))?;
-    for line in
-        child.stdout.take().into_iter().flat_map(|stdout| BufReader::new(stdout).split(b'\n')).map_while(Result::ok)
-    {
-        // The kernel must finish even if nobody listens.
-        printed.write_all(&line).and_then(|()| printed.write_all(b"\n")).ok();
+    command.args([size.to_string(), launch.repeat.to_string()]);
+    command.args(slots.iter().flat_map(|slot| [slot.offset, slot.layout.bytes]).map(|number| number.to_string()));
+    command.env("SDFG_TRACE", launch.trace.unwrap_or("".as_ref())).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().map_err(Error::cannot("start the kernel", &executable))?;
+    let messages = relay(&mut child, generated, printed);
+    let status = child.wait().map_err(Error::cannot("wait for the kernel", &executable))?;
+    if let Some(diagnostic) = blame::kernel_error(generated, &messages).filter(|_| !status.success()) {
+        return Err(Error::Located(Box::new(diagnostic)));
     }
-    let status = child.wait().map_err(Error::cannot("wait for the kernel", executable))?;
     if status.code().is_none() {
         fail!("the kernel crashed ({status}){}", likely_cause(status));
     }
+    // `mpirun` ends as a shell does after a signal.
+    if let Some(signal @ 1..=64) = status.code().filter(|_| generated.mpi.is_some()).map(|code| code - 128) {
+        fail!("the kernel crashed on a rank (signal {signal}); `--sanitize` may find the statement");
+    }
     file.rewind().and_then(|()| file.read_to_end(memory)).map_err(&no_file)?;
-    if !status.success() || memory.len() != size + repeat as usize * size_of::<f64>() {
+    if !status.success() || memory.len() != size + launch.repeat as usize * size_of::<f64>() {
         fail!("the kernel did not run to its end ({status})");
     }
     Ok(memory.split_off(size).as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect())
 }
 
+/// Passes on what the child prints, until it is done. Returns the end of its standard error.
+fn relay(child: &mut Child, generated: &Generated, printed: &mut dyn Write) -> String {
+    fn lines(stream: Option<impl Read>) -> impl Iterator<Item = Vec<u8>> {
+        stream.into_iter().flat_map(|stream| BufReader::new(stream).split(b'\n')).map_while(Result::ok)
+    }
+    // The kernel must finish even if nobody listens.
+    let pass_on = |line: &[u8], to: &mut dyn Write| drop(to.write_all(&[line, b"\n"].concat()));
+    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+    std::thread::scope(|threads| {
+        let listener = threads.spawn(|| {
+            let mut kept = String::new();
+            for line in lines(stderr) {
+                let text = String::from_utf8_lossy(&line);
+                if !blame::is_located_failure(generated, &text) {
+                    pass_on(&line, &mut io::stderr());
+                }
+                if kept.len() > 2 * MOST_KEPT_BYTES {
+                    kept.drain(..kept.floor_char_boundary(MOST_KEPT_BYTES));
+                }
+                kept.extend([&text, "\n"]);
+            }
+            kept
+        });
+        lines(stdout).for_each(|line| pass_on(&line, printed));
+        listener.join().unwrap_or_default()
+    })
+}
+
 fn likely_cause(status: ExitStatus) -> &'static str {
     let causes = [
-        ("SIGSEGV", "; the usual cause is an index outside its array"),
-        ("SIGFPE", "; the usual cause is an integer division by zero"),
+        ("SIGSEGV", "; the usual cause is an index outside its array, which `--sanitize` finds"),
+        ("SIGFPE", "; the usual cause is an integer division by zero, which `--sanitize` finds"),
         ("SIGKILL", "; the system may have run out of memory"),
     ];
     let status = status.to_string();

@@ -7,7 +7,9 @@ use super::{Parameter, is_returned};
 
 /// An integer array among the inputs, if the graph computes any index or bound from data.
 pub(super) fn possible_index_array<'a>(program: &Program, parameters: &[Parameter<'a>]) -> Option<&'a Name> {
-    let mut integers = parameters.iter().filter(|parameter| parameter.array.is_some() && parameter.prim.is_integer());
+    let mut integers = parameters
+        .iter()
+        .filter(|parameter| parameter.array.is_some() && parameter.element.number().is_some_and(|it| it.is_integer()));
     let read = integers.find(|parameter| !is_returned(parameter.name) && !is_set_first(program, parameter.name))?;
     let steered = program.graphs.iter().any(|(id, graph)| {
         let mut transitions = program.regions(id).flat_map(|region| &region.transitions);

@@ -4,6 +4,8 @@ use std::fmt;
 
 use sdfg_ir::{Kind, Prim};
 
+use super::narrow;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Number {
     Integer(i128),
@@ -26,6 +28,8 @@ impl Number {
     pub fn load(prim: Prim, memory: &[u8]) -> Number {
         let real = |bytes: &[u8]| match prim.real() {
             Prim::Float32 => f32::from_ne_bytes(std::array::from_fn(|at| bytes[at])).into(),
+            Prim::Float16 | Prim::BFloat16 => narrow::decode(prim, u16::from_ne_bytes([bytes[0], bytes[1]])),
+            Prim::Float8E4M3 | Prim::Float8E5M2 => narrow::decode(prim, bytes[0].into()),
             _ => f64::from_ne_bytes(std::array::from_fn(|at| bytes[at])),
         };
         match prim.kind() {
@@ -54,6 +58,8 @@ impl Number {
         for (part, bytes) in [real, imaginary].into_iter().zip(memory[..prim.bytes()].chunks_mut(prim.real().bytes())) {
             match prim.real() {
                 Prim::Float32 => bytes.copy_from_slice(&(part as f32).to_ne_bytes()),
+                Prim::Float16 | Prim::BFloat16 => bytes.copy_from_slice(&narrow::encode(prim, part).to_ne_bytes()),
+                Prim::Float8E4M3 | Prim::Float8E5M2 => bytes[0] = narrow::encode(prim, part) as u8,
                 _ => bytes.copy_from_slice(&part.to_ne_bytes()),
             }
         }
@@ -62,8 +68,12 @@ impl Number {
 
     /// Floats lie in [0, 1). Integers are digits other than zero, so that they can divide.
     pub fn random(prim: Prim, random: &mut fastrand::Rng) -> Number {
-        // The nearest `float32` to a random `float64` could be 1.
-        let mut fraction = || if prim.real() == Prim::Float32 { random.f32().into() } else { random.f64() };
+        // The nearest narrower float to a random `float64` could be 1.
+        let mut fraction = || match prim.real() {
+            Prim::Float64 => random.f64(),
+            Prim::Float32 => random.f32().into(),
+            _ => f64::from(random.u8(..8)) / 8.0,
+        };
         match prim.kind() {
             Kind::Float => Number::Real(fraction()),
             Kind::Complex => Number::Complex(fraction(), fraction()),

@@ -1,10 +1,12 @@
-// The process that `sdfg run` calls a kernel in:  runner BYTES REPEAT OFFSET... <> FILE
+// The process that `sdfg run` calls a kernel in:  runner FILE BYTES REPEAT [OFFSET LENGTH]...
 //
-// FILE holds all arguments, each at its OFFSET. It receives the results, and behind them the seconds of each call.
+// FILE, or with `-` standard input, holds all arguments, each at its OFFSET. It receives the results, and behind them
+// the seconds of each call. Every rank of MPI reads it, and the first writes it.
 // Only C's headers are used, since they compile in no time.
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +17,21 @@
 void* sdfg_runner_init(void** arguments);
 void sdfg_runner_call(void* handle, void** arguments);
 int sdfg_runner_exit(void* handle);
+// Waits for all ranks, and tells whether this is the first.
+bool sdfg_runner_meet();
+
+#ifdef SDFG_SANITIZE
+extern "C" const char* __asan_default_options() { return "detect_leaks=0:print_legend=0"; }
+extern "C" void __asan_poison_memory_region(void const volatile*, size_t);
+extern "C" void __asan_unpoison_memory_region(void const volatile*, size_t);
+static void forbid(void* memory, size_t bytes) { __asan_poison_memory_region(memory, bytes); }
+static void allow(void* memory, size_t bytes) { __asan_unpoison_memory_region(memory, bytes); }
+#else
+static void forbid(void*, size_t) {}
+static void allow(void*, size_t) {}
+#endif
+
+static size_t number(const char* word) { return strtoull(word, nullptr, 10); }
 
 static void require(bool done, const char* what) {
     if (!done) {
@@ -24,6 +41,7 @@ static void require(bool done, const char* what) {
 }
 
 static void load(FILE* file, void* memory, size_t bytes) {
+    allow(memory, bytes);
     rewind(file);
     require(fread(memory, 1, bytes, file) == bytes, "reading the arguments");
 }
@@ -50,15 +68,15 @@ int main(int count, char** words) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);  // A kernel that never ends must not outlive `sdfg`.
 #endif
     // A tasklet that reads standard input must not find the arguments there.
-    FILE* file = fdopen(dup(STDIN_FILENO), "r+b");
+    FILE* file = strcmp(words[1], "-") ? fopen(words[1], "r+b") : fdopen(dup(STDIN_FILENO), "r+b");
     require(file && freopen("/dev/null", "r", stdin), "opening the arguments");
 
-    const size_t bytes = strtoull(words[1], nullptr, 10), repeat = strtoull(words[2], nullptr, 10);
+    const size_t bytes = number(words[2]), repeat = number(words[3]);
     char* memory = allocate(bytes);
     void** arguments = static_cast<void**>(calloc(count, sizeof(void*)));
     double* seconds = static_cast<double*>(calloc(repeat, sizeof(double)));
     require(arguments && seconds, "memory for the times");
-    for (int word = 3; word < count; ++word) arguments[word - 3] = memory + strtoull(words[word], nullptr, 10);
+    for (int word = 4; word < count; word += 2) arguments[word / 2 - 2] = memory + number(words[word]);
 
     load(file, memory, bytes);
     void* handle = sdfg_runner_init(arguments);
@@ -68,6 +86,9 @@ int main(int count, char** words) {
     }
     for (size_t call = 0; call < repeat; ++call) {
         if (call > 0) load(file, memory, bytes);
+        forbid(memory, bytes);
+        for (int word = 4; word < count; word += 2) allow(memory + number(words[word]), number(words[word + 1]));
+        sdfg_runner_meet();
         timespec start;
         clock_gettime(CLOCK_MONOTONIC, &start);
         sdfg_runner_call(handle, arguments);
@@ -78,6 +99,8 @@ int main(int count, char** words) {
         return 1;
     }
 
+    if (!sdfg_runner_meet()) return 0;
+    allow(memory, bytes);
     rewind(file);
     require(fwrite(memory, 1, bytes, file) == bytes && fwrite(seconds, sizeof(double), repeat, file) == repeat &&
                 fclose(file) == 0,

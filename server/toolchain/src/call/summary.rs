@@ -13,12 +13,23 @@ impl Call {
         let symbols = self.symbols.iter().map(|(name, value)| format!("{name} = {value}"));
         let scalars = (self.slots.iter())
             .filter(|slot| slot.kind != ArgumentKind::Array && !self.symbols.contains_key(&slot.name))
-            .map(|slot| format!("{} = {}", slot.name, Number::load(slot.layout.prim, &self.memory[slot.offset..])));
+            .map(|slot| {
+                format!(
+                    "{} = {}",
+                    slot.name,
+                    slot.layout
+                        .gather(&self.memory[slot.offset..])
+                        .numbers()
+                        .map(|it| it.to_string())
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                )
+            });
         let values: Vec<_> = symbols.chain(scalars).collect();
         let values = (!values.is_empty()).then(|| listed(&values));
 
         let declaration =
-            |name, array: &Array| format!("{name}: {}[{}]", array.layout.prim, listed(&array.layout.shape));
+            |name, array: &Array| format!("{name}: {}[{}]", array.layout.element, listed(&array.layout.shape));
         let rows: Vec<_> = self.arrays().map(|(name, array)| (declaration(name, &array), statistics(&array))).collect();
         let width = rows.iter().map(|(declaration, _)| declaration.chars().count()).max().unwrap_or(0).min(60);
         let rows = rows.iter().map(|(declaration, statistics)| format!("{declaration:width$}  {statistics}"));

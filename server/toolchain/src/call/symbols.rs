@@ -32,7 +32,9 @@ impl<'a> Symbols<'a> {
             let names = match parameter.array {
                 Some(data) => names_in(data.shape.iter().chain(&data.strides).chain([&data.total_size])),
                 // The greatest `uint64` is no `i64`, so such a scalar is a symbol only where a layout makes it one.
-                None if parameter.prim.is_integer() && parameter.prim != Prim::UInt64 => vec![parameter.name.clone()],
+                None if parameter.element.number().is_some_and(|prim| prim.is_integer() && prim != Prim::UInt64) => {
+                    vec![parameter.name.clone()]
+                }
                 None => Vec::new(),
             };
             for name in names {
@@ -164,8 +166,12 @@ impl<'a> Symbols<'a> {
             })
         };
         let total = self.evaluate(&data.total_size).and_then(|total| usize::try_from(total).ok()).unwrap_or(0);
-        let layout =
-            Layout::strided(parameter.prim, counts("shape", &data.shape)?, &counts("strides", &data.strides)?, total);
+        let layout = Layout::strided(
+            parameter.element.clone(),
+            counts("shape", &data.shape)?,
+            &counts("strides", &data.strides)?,
+            total,
+        );
         layout
             .ok_or_else(|| Error::Failed(format!("`{name}` is too large for any memory{}", self.reasons(&data.shape))))
     }

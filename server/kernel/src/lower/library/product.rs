@@ -2,8 +2,8 @@
 
 use sdfg_ir::{Expr, Product};
 
-use super::library::Operands;
-use super::{Lowerer, Result};
+use super::Operands;
+use crate::lower::{Lowerer, Result};
 use crate::{Call, Index, Routine, Value, Window};
 
 impl Lowerer<'_> {
@@ -144,7 +144,7 @@ fn is_plain(product: &Product) -> bool {
 }
 
 /// NumPy's broadcasting of `indices` to the axes of `window` before its last `inner` ones.
-fn broadcast(window: &Window, indices: &[Index], inner: usize) -> Vec<Index> {
+pub(super) fn broadcast(window: &Window, indices: &[Index], inner: usize) -> Vec<Index> {
     let axes = &window.axes[..window.axes.len() - inner];
     let pairs = axes.iter().zip(&indices[indices.len() - axes.len()..]);
     pairs.map(|(axis, index)| if axis.extent.is(1) { 0.into() } else { index.clone() }).collect()

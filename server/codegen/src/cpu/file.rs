@@ -1,0 +1,144 @@
+//! The source file around the kernel: includes, types, the user's global code, and the entry points.
+
+use sdfg_ir::listed;
+use sdfg_kernel::{Ty, UserCode};
+
+use super::{Printer, Source};
+use crate::header::{Interface, with_handle};
+use crate::runtime;
+use crate::types::Dialect;
+use crate::writer::Writer;
+
+impl Printer<'_> {
+    pub(super) fn file(mut self, function: Writer, interface: &Interface) -> Source {
+        let (mut out, hooks) = (Writer::default(), &self.kernel.hooks);
+        let entry_points = self.entry_points(interface);
+        let compounds = self.kernel.variables.types.iter().map(|(id, _)| Ty::Compound(id));
+        let mut types = self.types.closure(compounds);
+        types
+            .iter()
+            .chain(&interface.types)
+            .filter_map(|ty| self.types.runtime_header(*ty))
+            .for_each(|it| self.include(it));
+        types.retain(|ty| !interface.types.contains(ty));
+        let mut headers = std::mem::take(&mut self.found.get_mut().headers);
+        headers.extend(hooks.has_user_code.then(|| "dace.h".into()));
+        headers.extend(hooks.calls_mpi.as_ref().map(|_| "comm.h".into()));
+
+        // The user's code defines the opaque types, and may use any other.
+        let is_users = |ty: &Ty| self.types.opaque(*ty).is_some_and(|name| !name.starts_with("MPI_"));
+        let own_header = format!("#include \"{}.h\"\n", self.kernel.name);
+        let header_waits = interface.types.iter().any(is_users) && !hooks.global_code.is_empty();
+        let (late, early): (Vec<_>, Vec<_>) =
+            types.into_iter().partition(|ty| header_waits || self.types.closure([*ty]).iter().any(is_users));
+        if !header_waits {
+            out.verbatim(&own_header);
+        }
+        headers.iter().for_each(|header| out.verbatim(&format!("#include \"sdfg/{header}\"")));
+        if hooks.calls_cblas.is_some() {
+            out.verbatim("\n#include <cblas.h>");
+        }
+        if hooks.calls_lapacke {
+            out.verbatim("#include <lapacke.h>");
+        }
+        if hooks.calls_cblas.is_some() {
+            out.verbatim("#undef I  // C's imaginary unit");
+        }
+        if !headers.is_empty() {
+            out.verbatim("");
+        }
+        early.into_iter().for_each(|ty| self.types.define(&mut out, ty, Dialect::Cpp));
+        for code in &hooks.global_code {
+            out.foreign(code);
+            out.verbatim("");
+        }
+        if header_waits {
+            out.verbatim(&own_header);
+        }
+        late.into_iter().for_each(|ty| self.types.define(&mut out, ty, Dialect::Cpp));
+        out.verbatim("namespace {\nnamespace kernel {\n");
+        self.fields.print(&mut out, &hooks.state_fields);
+        out.verbatim("");
+        out.append(function);
+        out.verbatim("\n}  // namespace kernel\n}  // namespace\n");
+        out.append(entry_points);
+        Source { out, headers: runtime::with_dependencies(headers.iter().map(String::as_str)) }
+    }
+
+    fn entry_points(&mut self, interface: &Interface) -> Writer {
+        let (mut out, hooks) = (Writer::default(), &self.kernel.hooks);
+        let hook = |out: &mut Writer, pieces: &[UserCode]| {
+            for code in pieces {
+                out.open("");
+                out.foreign(code);
+                out.close("");
+            }
+        };
+        out.open(&interface.init());
+        ignore_symbols(&mut out, interface);
+        if hooks.calls_mpi.is_some() {
+            out.line("sdfg::mpi::start();");
+        }
+        out.line("auto* const __state = new kernel::State();");
+        hook(&mut out, &hooks.init_code);
+        out.line("return __state;");
+        out.close("");
+        out.verbatim("");
+        out.open(&interface.program());
+        let arguments = interface.parameters.iter().map(|parameter| parameter.name.clone());
+        out.line(&format!("kernel::run({});", with_handle("*static_cast<kernel::State*>(handle)", arguments)));
+        out.close("");
+        out.verbatim("");
+        out.open(&interface.exit());
+        out.line("auto* const __state = static_cast<kernel::State*>(handle);");
+        hook(&mut out, &hooks.exit_code);
+        if let Some(trace) = &self.fields.trace {
+            let rank = if hooks.calls_mpi.is_some() { ", int(sdfg::mpi::rank(MPI_COMM_WORLD))" } else { "" };
+            out.line(&format!(
+                "const bool is_written = __state->{trace}.write(\"{}.trace.json\"{rank});",
+                self.kernel.name
+            ));
+        }
+        out.line("delete __state;");
+        out.line(if self.fields.trace.is_some() { "return is_written ? 0 : 1;" } else { "return 0;" });
+        out.close("");
+        self.external_memory(&mut out, interface);
+        out
+    }
+
+    /// For each storage, one block holds its arrays side by side.
+    fn external_memory(&mut self, out: &mut Writer, interface: &Interface) {
+        let kernel = self.kernel;
+        // The sizes name the parameters here, which may be narrower than indices.
+        let widened = kernel.arguments.iter().zip(&interface.parameters);
+        self.names.extend(widened.map(|(argument, parameter)| (*argument, format!("int64_t({})", parameter.name))));
+        for (storage, [size_of, set]) in interface.external_memory() {
+            let arrays: Vec<_> = kernel.externals.iter().filter(|external| external.storage == *storage).collect();
+            let element = |this: &Self, it: &sdfg_kernel::External| this.ty(kernel.variables[it.variable].ty);
+            let bytes =
+                arrays.iter().map(|it| format!("sizeof({}) * size_t({})", element(self, it), self.index(&it.size)));
+            let bytes = bytes.collect::<Vec<_>>().join(" + ");
+            out.verbatim("");
+            out.open(&size_of);
+            out.line("(void)handle;");
+            ignore_symbols(out, interface);
+            out.line(&format!("return {bytes};"));
+            out.close("");
+            out.verbatim("");
+            out.open(&set);
+            ignore_symbols(out, interface);
+            out.line("auto& state = *static_cast<kernel::State*>(handle);");
+            for array in arrays {
+                let field = self.field(array.variable, "Buffer");
+                out.line(&format!("{field}.borrow(external_memory, {});", self.index(&array.size)));
+            }
+            out.close("");
+        }
+    }
+}
+
+fn ignore_symbols(out: &mut Writer, interface: &Interface) {
+    if interface.symbols().next().is_some() {
+        out.line(&format!("{};", listed(interface.symbols().map(|symbol| format!("(void){}", symbol.name)))));
+    }
+}
