@@ -101,7 +101,7 @@ pub fn print(
         names: FxHashMap::default(),
         labels: FxHashMap::default(),
         label_namer: Namer::default(),
-        fields: Fields::beside(&kernel.hooks.state_fields),
+        fields: Fields::beside(&kernel.hooks.state_fields, types),
         usage: storage::usage(kernel),
         threading: Threading::Outside,
         found: RefCell::default(),

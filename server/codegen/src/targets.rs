@@ -1,7 +1,7 @@
 //! Which target a graph was written for, and which ones exist.
 
 use sdfg_analysis::Facts;
-use sdfg_ir::{Diagnostic, Location, Part, Program, UNSUPPORTED};
+use sdfg_ir::{Diagnostic, Location, Name, NodeKind, Part, Program, UNSUPPORTED};
 
 use crate::Target;
 
@@ -31,7 +31,14 @@ fn device_use(program: &Program, facts: &Facts) -> Option<(Location, String)> {
                 on_device(state.flow[node].origin.part(Part::Schedule), facts.schedule(block, node).value.name())
             })
         });
-        scheduled
-            .or_else(|| graph.data.values().find_map(|it| on_device(it.origin.part(Part::Storage), it.storage.name())))
+        // Transformations leave descriptors behind that nothing uses.
+        let nodes = || program.states(id).flat_map(|(_, state)| state.flow.node_weights());
+        let is_accessed = |name: &Name| nodes().any(|it| matches!(&it.kind, NodeKind::Access(it) if it.data == *name));
+        scheduled.or_else(|| {
+            graph.data.iter().find_map(|(name, it)| {
+                on_device(it.origin.part(Part::Storage), it.storage.name())
+                    .filter(|_| !it.transient || is_accessed(name))
+            })
+        })
     })
 }

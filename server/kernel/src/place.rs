@@ -53,6 +53,11 @@ impl Place {
         Self { variable, layout: SCALAR.with(Rc::clone), indices: Vec::new() }
     }
 
+    /// Of an array that has one.
+    pub fn only_element(array: VarId) -> Self {
+        Window::whole(array, Layout::row_major(vec![1.into()])).first
+    }
+
     pub fn as_scalar(&self) -> Option<VarId> {
         self.indices.is_empty().then_some(self.variable)
     }

@@ -11,16 +11,24 @@ pub fn place_allocations(kernel: &mut Kernel) {
 }
 
 /// One access for each size that the statement gives one of `arrays`.
-fn needs(statement: &Statement, arrays: &VarSet, with_blocks: bool) -> BTreeMap<VarId, Vec<Place>> {
+fn needs(
+    statement: &Statement,
+    arrays: &VarSet,
+    variables: &Variables,
+    with_blocks: bool,
+) -> BTreeMap<VarId, Vec<Place>> {
     let mut needs: BTreeMap<VarId, Vec<Place>> = BTreeMap::new();
-    let mut record = |used: Use| match used {
-        Use::Memory(place, ..) if arrays.contains(&place.variable) => {
+    let mut record = |used: Use| {
+        let Use::Memory(place, ..) = used else { return };
+        // A member needs its structure.
+        let structures = variables.owners(place.variable).filter(|owner| arrays.contains(owner));
+        let own = arrays.contains(&place.variable).then(|| place.clone());
+        for place in structures.map(Place::only_element).chain(own) {
             let known = needs.entry(place.variable).or_default();
             if !known.iter().any(|other| other.layout.size == place.layout.size) {
-                known.push(place.clone());
+                known.push(place);
             }
         }
-        _ => {}
     };
     if with_blocks {
         statement.for_each_use(&mut record)
@@ -31,10 +39,14 @@ fn needs(statement: &Statement, arrays: &VarSet, with_blocks: bool) -> BTreeMap<
 }
 
 /// Adds the variables that the statement uses outside any branch.
-fn add_unguarded(statement: &Statement, found: &mut VarSet) {
-    found.extend(own_variables(statement));
+fn add_unguarded(statement: &Statement, variables: &Variables, found: &mut VarSet) {
+    found.extend(own_variables(statement).into_iter().flat_map(|it| variables.owners(it).chain([it])));
     if !matches!(statement.kind, StatementKind::If(..) | StatementKind::Labelled(_)) {
-        statement.blocks().iter().flat_map(|block| &block.statements).for_each(|inner| add_unguarded(inner, found));
+        statement
+            .blocks()
+            .iter()
+            .flat_map(|block| &block.statements)
+            .for_each(|inner| add_unguarded(inner, variables, found));
     }
 }
 
@@ -46,10 +58,10 @@ fn reserve_in(block: &mut Block, mut arrays: VarSet, variables: &Variables) {
     let mut reserved: BTreeMap<VarId, (Place, usize)> = BTreeMap::new();
     let mut written_at: BTreeMap<VarId, usize> = BTreeMap::new();
     for (position, mut statement) in std::mem::take(&mut block.statements).into_iter().enumerate() {
-        let (effects, mut own) = (Effects::of(&statement, variables), needs(&statement, &arrays, false));
+        let (effects, mut own) = (Effects::of(&statement, variables), needs(&statement, &arrays, variables, false));
         let (mut deferred, mut certain) = (VarSet::default(), VarSet::default());
-        add_unguarded(&statement, &mut certain);
-        for (array, mut places) in needs(&statement, &arrays, true) {
+        add_unguarded(&statement, variables, &mut certain);
+        for (array, mut places) in needs(&statement, &arrays, variables, true) {
             let is_current = |place: &Place| {
                 reserved.get(&array).is_some_and(|(earlier, since)| {
                     earlier.layout.size == place.layout.size

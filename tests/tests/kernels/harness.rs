@@ -6,15 +6,17 @@ use std::process::Command;
 use sdfg_analysis::{ArgumentKind, Signature};
 use sdfg_codegen::{Generated, Options};
 use sdfg_ide::Snapshot;
-use sdfg_ir::Diagnostic;
+use sdfg_ir::{DType, Diagnostic};
 use sdfg_tests::Graph;
 
 /// Elements before and after each array, which no kernel may change.
 const GUARD: usize = 16;
+const NAME: &str = "NAME";
 
 #[derive(Clone)]
 pub struct Case {
-    graph: Graph,
+    /// JSON or text, with `NAME` for the name of the graph.
+    source: String,
     given: Vec<(String, Vec<f64>)>,
     /// `None` is an element whose value is undefined.
     expected: Vec<(String, Vec<Option<f64>>)>,
@@ -22,11 +24,16 @@ pub struct Case {
 }
 
 pub fn case(graph: Graph) -> Case {
-    Case { graph, given: Vec::new(), expected: Vec::new(), calls: 1 }
+    text(&graph.property("name", NAME).text())
+}
+
+/// The graph is called `NAME`, and so start the names of its structs, which C++ takes once in a program.
+pub fn text(source: &str) -> Case {
+    Case { source: source.into(), given: Vec::new(), expected: Vec::new(), calls: 1 }
 }
 
 impl Case {
-    /// An array as it lies in memory, with two numbers for a complex element.
+    /// An array as it lies in memory, with two numbers for a complex element and all lanes for a vector.
     pub fn given<T: Into<f64>>(mut self, name: &str, values: impl IntoIterator<Item = T>) -> Self {
         self.given.push((name.into(), values.into_iter().map(Into::into).collect()));
         self
@@ -62,6 +69,10 @@ pub fn generate(graph: &Graph, options: &Options) -> Result<Generated, Vec<Diagn
     Snapshot::new(graph.text().into()).generate(options)
 }
 
+pub fn code_of(source: &str) -> String {
+    Snapshot::new(source.into()).generate(&Options::default()).unwrap().files.remove(0).text
+}
+
 /// The body of the function that does the work.
 pub fn code(graph: &Graph, options: &Options) -> String {
     let source = generate(graph, options).unwrap().files.remove(0).text;
@@ -75,7 +86,7 @@ pub fn check_all(cases: impl IntoIterator<Item = Case>) {
     for (number, case) in cases.into_iter().enumerate() {
         for optimize in [false, true] {
             let name = format!("case{number}_O{}", if optimize { 2 } else { 0 });
-            let snapshot = Snapshot::new(case.graph.clone().property("name", name.as_str()).text().into());
+            let snapshot = Snapshot::new(case.source.replace(NAME, &name).into());
             let generated = snapshot.generate(&Options { optimize, ..Options::default() }).unwrap();
             for file in generated.files.iter() {
                 std::fs::create_dir_all(folder.path().join("sdfg")).unwrap();
@@ -113,8 +124,13 @@ fn write_call(out: &mut String, name: &str, case: &Case, signature: &Signature) 
     for (at, argument) in signature.arguments.iter().enumerate() {
         let found = case.given.iter().find(|(name, _)| *name == argument.name);
         let (array, values) = found.unwrap_or_else(|| panic!("the case gives no `{}`", argument.name));
-        let prim = argument.dtype.prim().unwrap();
-        let (ty, part) = (prim.cpp(), prim.real().cpp());
+        let (ty, part) = match &argument.dtype {
+            DType::Vector(lane, lanes) => {
+                let lane = lane.prim().unwrap().cpp();
+                (format!("sdfg::vec<{lane}, {lanes}>"), lane)
+            }
+            dtype => dtype.prim().map(|prim| (prim.cpp().into(), prim.real().cpp())).unwrap(),
+        };
         let literal = |value: &f64| match value {
             _ if value.is_nan() => "std::numeric_limits<double>::quiet_NaN()".into(),
             _ if value.is_infinite() => format!("{} * std::numeric_limits<double>::infinity()", value.signum()),

@@ -1,10 +1,15 @@
 //! Generates, compiles and runs small graphs, with and without optimization, and checks every number.
 
 mod control;
+mod data;
 mod dataflow;
+mod functions;
 mod harness;
 mod libraries;
+mod nodes;
 mod optimization;
 mod random;
 mod refusals;
+mod reports;
+mod schedules;
 mod tasklets;

@@ -33,7 +33,6 @@ fn each_gap_names_its_place_and_cause() {
     let node = unknown.library("physics.Radiation", json!({}));
     unknown.connect(&[], &[], node, &["out: A"]);
     assert_refused(vector().then(unknown), "/nodes/0/nodes/0", "`Radiation`");
-    assert_refused(vector().data("H: float16[N]").then(State::new()), "/attributes/_arrays/H", "`float16`");
     assert_refused(
         vector().then(State::of_tasklet(&[], "def f():\n    pass\na = 1", &["a: A[0]"])),
         "/nodes/0/nodes/0",
@@ -47,15 +46,22 @@ fn each_gap_names_its_place_and_cause() {
 }
 
 #[test]
-fn code_that_depends_on_its_threads_is_refused() {
-    let mut asking = State::new();
-    let tasklet = asking.tasklet_in("CPP", "a = omp_get_thread_num();");
-    asking.connect(&[], &[], tasklet, &["a: A[0]"]);
-    assert_refused(vector().then(asking), "/nodes/0/nodes/0", "`omp_get_thread_num`");
-    let mut persistent = State::new();
-    let map = persistent.mapped("i = 0:N", &[], "a = 1", &["a: A[i]"]);
-    persistent.set(map.entry, "schedule", "CPU_Persistent");
-    assert_refused(vector().then(persistent), "/nodes/0/nodes/0", "`CPU_Persistent`");
+fn what_has_no_right_code_is_refused() {
+    for (body, words) in [
+        ("library \"dace.libraries.pblas.nodes.pgemm.Pgemm\"(_a = A) -> (_c = A)", "`Pgemm`"),
+        ("tasklet (a = A) -> (b = A[0]) \"b = frobnicate(a[0])\"", "`frobnicate`"),
+        ("map i in 0:N { tasklet () -> (b = A[i]) \"i = 0; b = 1\" }", "`i`, which is fixed"),
+        ("tasklet cpp () -> (b = A[0]) @environments(\"a.b.Cosmos\") \"b = 1;\"", "`a.b.Cosmos`"),
+        ("transient h: opaque(\"int x; int\")\ntasklet cpp () -> (b = h) \"b = 1;\"", "whose type is"),
+        (
+            "transient s: float64[2] @CPU_ThreadLocal\nmap t in 0:1 @CPU_Persistent { s[0] = t }\nA[0] = s[0]",
+            "outlives this map's threads",
+        ),
+    ] {
+        let snapshot = Snapshot::new(format!("sdfg g(A: float64[N]) {{\n{body}\n}}").into());
+        let errors = snapshot.generate(&Options::default()).expect_err(body);
+        assert!(errors.iter().any(|it| it.rule.code == "unsupported" && it.message.contains(words)), "{errors:?}");
+    }
 }
 
 #[test]

@@ -174,3 +174,23 @@ fn the_first_example_of_the_language() {
 fn the_mistake_is_found() {
     finish(Sandbox::new().command("check").arg(example("mistakes"))).expect(1, &["CPU_Heap", "1 error"]);
 }
+
+#[test]
+#[ignore = "needs MPI"]
+fn halo_on_any_number_of_ranks() {
+    let (rows, columns) = (7, 5);
+    let after =
+        |steps, ranks: &str| run("mpi/halo.sdfgt", &format!("-D N={rows} -D M={columns} -D STEPS={steps} {ranks}"));
+    let mut field = after(0, "").remove("field").unwrap();
+    for _ in 0..3 {
+        let at = |i: usize, j| field[i % rows * columns + j];
+        let next = |(i, j)| match j {
+            _ if j == 0 || j == columns - 1 => at(i, j),
+            _ => 0.25 * (at(i + rows - 1, j) + at(i + 1, j) + at(i, j - 1) + at(i, j + 1)),
+        };
+        field = (0..rows * columns).map(|index| next((index / columns, index % columns))).collect();
+    }
+    for ranks in [1, 2, 4] {
+        assert_eq!(after(3, &format!("--strict-fp --ranks {ranks}"))["field"], field, "{ranks} ranks");
+    }
+}

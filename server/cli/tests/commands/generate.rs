@@ -23,7 +23,7 @@ fn a_failure_leaves_the_earlier_output_whole() {
     sandbox.write("g.sdfg", &native("b = 2;").text()[..200]);
     sandbox.sdfg("gen g.sdfg -o out").expect(1, &["g.sdfg:"]);
     sandbox.write("g.sdfg", native("b = undeclared_name;").text());
-    sandbox.sdfg("build g.sdfg -o out").expect(1, &["rejected the generated code", "undeclared_name"]);
+    sandbox.sdfg("build g.sdfg -o out").expect(1, &["error[compile-error]", "undeclared_name"]);
     finish(sandbox.command("build g.sdfg -o out").env("CXX", "absent")).expect(1, &["absent"]);
     assert_eq!(sandbox.files("out"), before);
 }

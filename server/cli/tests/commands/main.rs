@@ -2,12 +2,15 @@
 
 mod check;
 mod compare;
+mod debugging;
 mod documents;
 mod draw;
+mod embedding;
 mod examples;
 mod fix;
 mod generate;
 mod info;
+mod mpi;
 mod npz;
 mod reports;
 mod run;

@@ -36,8 +36,9 @@ pub fn save(path: &Path, entries: &[(&str, Entry)]) {
         zip.start_file(format!("{name}.npy"), options).unwrap();
         let shape: String = shape.iter().map(|extent| format!("{extent},")).collect();
         let fortran = if *fortran { "True" } else { "False" };
+        let dtype = if dtype.starts_with('[') { dtype.clone() } else { format!("'{dtype}'") };
         let header =
-            format!("{:117}\n", format!("{{'descr': '{dtype}', 'fortran_order': {fortran}, 'shape': ({shape})}}"));
+            format!("{:117}\n", format!("{{'descr': {dtype}, 'fortran_order': {fortran}, 'shape': ({shape})}}"));
         let length = u16::try_from(header.len()).unwrap().to_le_bytes();
         zip.write_all(&[&b"\x93NUMPY\x01\x00"[..], &length, header.as_bytes(), bytes].concat()).unwrap();
     }
@@ -54,9 +55,12 @@ pub fn load(path: &Path) -> BTreeMap<String, Entry> {
         let (header, bytes) = contents[10..].split_at(u16::from_le_bytes([contents[8], contents[9]]).into());
         let header = std::str::from_utf8(header).unwrap();
         let between = |open: &str, close| header.split_once(open).unwrap().1.split_once(close).unwrap().0;
-        let shape: Vec<_> = between("(", ')').split(',').filter_map(|extent| extent.trim().parse().ok()).collect();
-        let entry =
-            Entry { fortran: header.contains("True"), ..raw(between("'descr': '", '\''), &shape, bytes.to_vec()) };
+        let shape: Vec<_> =
+            between("'shape': (", ')').split(',').filter_map(|extent| extent.trim().parse().ok()).collect();
+        let entry = Entry {
+            fortran: header.contains("True"),
+            ..raw(between("'descr': ", ',').trim_matches('\''), &shape, bytes.to_vec())
+        };
         (file.enclosed_name().unwrap().file_stem().unwrap().to_str().unwrap().to_owned(), entry)
     };
     (0..count).map(entry).collect()

@@ -164,7 +164,7 @@ fn the_times_get_a_line_of_their_own() {
 #[test]
 fn the_compilers_error_is_shown_after_any_number_of_warnings() {
     let code = "{ char narrow = 1000; }\n".repeat(50) + "b = undeclared_name;";
-    Sandbox::with(&native(&code)).sdfg("run g.sdfg").expect(1, &["rejected the generated code", "undeclared_name"]);
+    Sandbox::with(&native(&code)).sdfg("run g.sdfg").expect(1, &["error[compile-error]", "undeclared_name"]);
 }
 
 #[test]
@@ -172,4 +172,21 @@ fn outputs_that_cannot_be_written_name_the_cause() {
     let sandbox = Sandbox::with(&scale());
     sandbox.sdfg("run g.sdfg --outputs g.sdfg/out.npz").expect(1, &["g.sdfg is a file, not a folder"]);
     sandbox.sdfg("run g.sdfg --outputs cache").expect(1, &["cannot write cache", "directory"]);
+}
+
+#[test]
+fn vectors_records_and_halves_keep_numpys_layouts() {
+    let sandbox = Sandbox::with_text(
+        r#"sdfg g(v: vector(float64, 2)[N], r: struct("pair", k = int8, x = float64)[N], h: float16[N]) {
+          map i in 0:N { tasklet (a = v[i], p = r[i]) -> (b = v[i], c = h[i]) "b = a * p.x; c = p.k / 2.0" }
+        }"#,
+    );
+    // NumPy packs a record's fields, where C pads them.
+    let record = |k: u8, x: f64| [&[k][..], &x.to_le_bytes()].concat();
+    let records = raw("[('k', '|i1'), ('x', '<f8')]", &[2], [record(3, 10.0), record(4, -1.0)].concat());
+    npz::save(&sandbox.path("in.npz"), &[("v", doubles(&[2, 2], 1..=4)), ("r", records)]);
+    sandbox.sdfg("run g.sdfgt --inputs in.npz --outputs out.npz").expect(0, &[]);
+    let found = npz::load(&sandbox.path("out.npz"));
+    assert_eq!(found["v"], doubles(&[2, 2], [10, 20, -3, -4]));
+    assert_eq!(found["h"], raw("<f2", &[2], [0x3E00u16, 0x4000].into_iter().flat_map(u16::to_le_bytes)));
 }

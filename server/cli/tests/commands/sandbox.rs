@@ -41,6 +41,13 @@ impl Sandbox {
         sandbox
     }
 
+    /// Holds the text as `g.sdfgt`.
+    pub fn with_text(text: &str) -> Sandbox {
+        let sandbox = Sandbox::new();
+        sandbox.write("g.sdfgt", text);
+        sandbox
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

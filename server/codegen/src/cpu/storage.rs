@@ -6,6 +6,7 @@ use sdfg_kernel::{Index, Kernel, Mode, Place, Role, StatementKind, Ty, UserCode,
 
 use super::{Printer, Threading, Usage};
 use crate::namer::Namer;
+use crate::types::TypeNames;
 use crate::writer::Writer;
 
 /// An array of constant size up to this lives on the stack.
@@ -22,8 +23,9 @@ pub struct Fields {
 }
 
 impl Fields {
-    pub fn beside(users_fields: &[UserCode]) -> Self {
+    pub fn beside(users_fields: &[UserCode], types: &TypeNames) -> Self {
         let mut fields = Self::default();
+        types.taken().for_each(|name| fields.namer.reserve(name));
         let words = users_fields.iter().flat_map(|field| field.text.split(|c: char| !c.is_alphanumeric() && c != '_'));
         words.for_each(|word| fields.namer.reserve(word));
         fields

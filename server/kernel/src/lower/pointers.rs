@@ -79,13 +79,13 @@ impl Lowerer<'_> {
         let (mut first, mut ty) = (owner.first.clone(), self.variables[owner.variable()].ty);
         if let Some(target) = self.variables.types.target(ty) {
             let variable = self.pointee("structure", self.variables.load(first), target)?;
-            (first, ty) = (one_element(variable), target);
+            (first, ty) = (Place::only_element(variable), target);
         }
         let Some(field) = self.variables.types.field(ty, name) else {
             return self.unsupported(format!("`{}` has no member `{name}`", self.describe(ty)));
         };
         let mut holder = first.variable;
-        if !self.variables[holder].is_array || !first.position().is(0) {
+        if !self.variables[holder].is_array || !first.position().is(0) || !first.layout.size.is(1) {
             let address = self.address(first);
             holder = self.pointee("structure", address, ty)?;
         }
@@ -94,7 +94,7 @@ impl Lowerer<'_> {
         let variable = match field {
             _ if field == element && data.is_scalar() => slot,
             _ if self.variables.types.target(field) == Some(element) => self.target_of(slot, element),
-            _ => self.pointee(name, self.variables.load(one_element(slot)), element)?,
+            _ => self.pointee(name, self.variables.load(Place::only_element(slot)), element)?,
         };
         Ok(Array { window: self.laid_out(variable, data)?, offsets: self.sizes(&data.offset)? })
     }
@@ -127,11 +127,8 @@ impl Lowerer<'_> {
         let Role::Target(pointer) = self.variables[reference.variable()].role else {
             return self.unsupported("this edge sets what is no reference of its own graph");
         };
-        let place = if self.variables[pointer].is_array { one_element(pointer) } else { Place::scalar(pointer) };
+        let place =
+            if self.variables[pointer].is_array { Place::only_element(pointer) } else { Place::scalar(pointer) };
         self.write(place, address, None)
     }
-}
-
-fn one_element(array: VarId) -> Place {
-    Window::whole(array, Layout::row_major(vec![1.into()])).first
 }
