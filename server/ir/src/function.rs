@@ -29,7 +29,8 @@ functions! {
     Real 1 Real "real" "re";
     Imag 1 Real "imag" "im";
     Conj 1 Same "conj" "conjugate";
-    Sign 1 Same "sign" "sign_numpy_2";
+    Sign 1 Same "sign";
+    Direction 1 Same "sign_numpy_2";
     Min 2 Same "min" "Min" "minimum";
     Max 2 Same "max" "Max" "maximum";
     CeilDiv 2 Same "int_ceil";
@@ -96,7 +97,7 @@ impl Function {
             Gcd | Lcm => operand.integer_range().is_some(),
             Abs | Real | Imag | Conj | Sign | Sqrt | Exp | Exp2 | Expm1 | Log | Log2 | Log10 | Log1p => true,
             Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => true,
-            IsNan | IsInf | IsFinite => true,
+            IsNan | IsInf | IsFinite | Direction | Round | Rint => true,
             _ => !operand.is_complex(),
         }
     }
@@ -104,7 +105,7 @@ impl Function {
     /// Whether its result is a whole number, whatever its type.
     pub fn rounds(self) -> bool {
         use Function::*;
-        matches!(self, Floor | Ceil | Trunc | Round | Rint | Sign | CeilDiv)
+        matches!(self, Floor | Ceil | Trunc | Round | Rint | Sign | Direction | CeilDiv)
     }
 
     /// The type that the arguments are converted to.

@@ -52,7 +52,9 @@ fn every_element_wise_function_has_its_value() {
         ("expm1(complex(a, pi)).real", 0.0, -2.0),
         ("log2(complex(a, 0)).real", 8.0, 3.0),
         ("log1p(complex(a, 0)).real * 1e20", 1e-20, 1.0),
-        ("sign(complex(3, a)).imag", 4.0, 0.8),
+        ("sign_numpy_2(complex(3, a)).imag + sign_numpy_2(-a)", 4.0, -0.2),
+        ("sign(complex(0, a)).real + 10 * sign(complex(3, a)).real", -4.0, 9.0),
+        ("round(complex(3, a)).imag", 4.6, 5.0),
         ("isnan(complex(1, a))", f64::NAN, 1.0),
     ];
     let integers =

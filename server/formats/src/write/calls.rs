@@ -40,7 +40,7 @@ fn is_in_module(function: Function, name: &str, generation: Generation) -> bool 
     match function {
         _ if name.starts_with("np.") || name.starts_with("numpy.") => false,
         Abs => !name.ends_with(".fabs"),
-        Real | Imag | Conj | Sign | Min | Max | CeilDiv | Gcd | Lcm => true,
+        Real | Imag | Conj | Sign | Direction | Min | Max | CeilDiv | Gcd | Lcm => true,
         Sqrt | Exp | Log | Log10 | Sin | Cos | Tan | Sinh | Cosh | Tanh => true,
         Floor | Rint | FMin | FMax | CopySign | NextAfter | IsNan | IsInf | IsFinite | SignBit => false,
         _ => generation == Generation::Two && name.ends_with(&format!(".{}", function.name())),

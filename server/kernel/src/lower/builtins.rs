@@ -105,7 +105,12 @@ impl Lowerer<'_> {
             Log2 => Value::binary(Div, call(Log, z), ln_2),
             Expm1 => special("expm1", z.ty, vec![z]),
             Log1p => special("log1p", z.ty, vec![z]),
+            // As in NumPy 1: that of the real part, unless it is zero.
             Sign => {
+                let is_imaginary = Value::binary(Eq, re.clone(), Value::zero(re.ty));
+                call(Sign, Value::select(is_imaginary, im, re)).cast(z.ty)
+            }
+            Direction => {
                 let is_zero = Value::binary(Eq, z.clone(), Value::zero(z.ty));
                 Value::select(is_zero, z.clone(), Value::binary(Div, z.clone(), call(Abs, z)))
             }

@@ -243,6 +243,9 @@ impl Lowerer<'_> {
         if values.iter().any(|value| value.ty.lanes().is_some()) {
             return self.lane_by_lane(values, |this, lanes| this.function(function, lanes));
         }
+        if function == Function::Direction && values.iter().all(|value| !value.ty.is_complex()) {
+            return self.function(Function::Sign, values);
+        }
         if values.iter().any(|value| value.ty == Ty::Deduced) {
             let is_global = matches!(function, Function::Min | Function::Max | Function::CeilDiv | Function::Sign);
             let name = format!("{}{}", if is_global { "" } else { "std." }, function.name());

@@ -82,7 +82,12 @@ impl<'p> Lowerer<'p> {
     }
 
     fn field(&mut self, ports: &Ports, port: &Port<'p>, code: &Code, rank: usize) -> Result<Field<'p>> {
-        let (name, own) = (port.connector, |key| ports.properties.json(key)?.get(port.connector).cloned());
+        let name = port.connector;
+        // DaCe saves an ordered dictionary as a list of dictionaries with one entry each.
+        let own = |key| {
+            let json = ports.properties.json(key)?;
+            json.items().iter().chain([&json]).find_map(|entries| entries.get(name)).cloned()
+        };
         let axes: Vec<usize> = match own("iterator_mapping") {
             Some(used) => (0..rank).filter(|axis| used.items().get(*axis) == Some(&Json::Bool(true))).collect(),
             None => (0..rank).collect(),
