@@ -88,19 +88,17 @@ pub struct Quotation {
 }
 
 /// A build that links BLAS and LAPACK says so by defining `SDFG_USE_BLAS`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum BlasUse {
+    #[default]
     None,
     /// The runtime has kernels of its own to fall back on.
     Optional,
     /// The C++ tasklet at `by` calls CBLAS itself, and LAPACKE too if `lapacke` is set.
-    Required {
-        by: Location,
-        lapacke: bool,
-    },
+    Required { by: Location, lapacke: bool },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Generated {
     /// The `NAME` of `__program_NAME`, `NAME.h` and `libNAME.so`. It is a C identifier.
     pub name: String,

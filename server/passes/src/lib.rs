@@ -17,6 +17,7 @@ mod narrow_scalars;
 mod profile;
 mod propagate;
 mod reserve;
+mod thread_local;
 mod threads;
 mod work;
 
@@ -33,6 +34,7 @@ pub struct Settings {
 
 /// Makes a freshly lowered kernel ready for the CPU printer.
 pub fn prepare_for_cpu(kernel: &mut Kernel, settings: Settings) {
+    thread_local::keep_order(kernel);
     libraries::expand_where_needed(kernel, settings);
     if settings.optimize {
         optimize(kernel, settings);

@@ -19,7 +19,7 @@ fn time_in(block: &mut Block, is_dataflow: &dyn Fn(Origin) -> bool, timers: &mut
             StatementKind::Call(_) | StatementKind::Invoke(_) | StatementKind::While(..) => (true, false),
             _ => (false, false),
         };
-        if !has_threads && !(is_work && statement.origins().any(is_dataflow)) {
+        if !(has_threads || is_work && statement.origins().any(is_dataflow)) {
             statement.blocks_mut().into_iter().for_each(|inner| time_in(inner, is_dataflow, timers));
             continue;
         }

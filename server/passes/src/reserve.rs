@@ -6,6 +6,9 @@ use sdfg_kernel::{Block, Kernel, Place, Scoping, Statement, StatementKind, Use, 
 
 use crate::effects::{Effects, VarSet, own_variables};
 
+/// An array of up to this many elements gets its memory where it is declared, which may then be the stack.
+const MOST_RESERVED_UNUSED: i64 = 2048;
+
 pub fn place_allocations(kernel: &mut Kernel) {
     reserve_in(&mut kernel.body, kernel.statics.iter().copied().collect(), &kernel.variables);
 }
@@ -71,7 +74,9 @@ fn reserve_in(block: &mut Block, mut arrays: VarSet, variables: &Variables) {
             // Behind a branch, or in a loop that may not run, a size can be huge or divide by zero.
             let must_wait = |place: &Place| {
                 effects.changes(&place.layout.size)
-                    || (!is_current(place) && (!place.layout.size.is_total() || !certain.contains(&array)))
+                    || (!is_current(place)
+                        && place.layout.size.as_constant().is_none_or(|size| size > MOST_RESERVED_UNUSED)
+                        && (!place.layout.size.is_total() || !certain.contains(&array)))
             };
             // Threads cannot resize an array that they share.
             if !matches!(statement.kind, StatementKind::Scoped(Scoping::Team(_), _)) && places.iter().any(must_wait) {

@@ -117,14 +117,12 @@ impl Staged {
 
 #[cfg(test)]
 mod tests {
-    use sdfg_codegen::BlasUse;
-
     use super::*;
 
     fn generated(name: &str, version: u32, paths: &[&str]) -> Generated {
         let file = |path: &&str| File { path: path.to_string(), text: format!("// {GENERATED_MARK}\n{version}") };
         let files = paths.iter().map(file).collect();
-        Generated { name: name.into(), files, blas: BlasUse::None, compiler_flags: vec![], gcc_flags: vec![] }
+        Generated { name: name.into(), files, ..Generated::default() }
     }
 
     fn version(path: PathBuf) -> Option<String> {

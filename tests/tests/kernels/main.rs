@@ -12,4 +12,5 @@ mod random;
 mod refusals;
 mod reports;
 mod schedules;
+mod sharing;
 mod tasklets;

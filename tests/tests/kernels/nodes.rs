@@ -134,7 +134,8 @@ fn a_stencil_follows_the_boundary_condition_of_each_field() {
         stencil("").expect("y", [71, 13, 24, 71]),
         stencil(r#"@boundary_conditions(a = dict(btype = "constant", value = 0.5))"#)
             .expect("y", [7.0, 13.0, 24.0, 30.5]),
-        stencil(r#"@boundary_conditions(dict(b = dict(btype = "shrink")), dict(a = dict(btype = "copy")))"#).expect("y", [12, 13, 24, 34]),
+        stencil(r#"@boundary_conditions(dict(b = dict(btype = "shrink")), dict(a = dict(btype = "copy")))"#)
+            .expect("y", [12, 13, 24, 34]),
     ]);
 }
 

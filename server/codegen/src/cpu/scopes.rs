@@ -1,6 +1,6 @@
 //! Blocks that run in a team of threads, or under a timer.
 
-use sdfg_kernel::{Block, Fold, Scoping, Statement, StatementKind};
+use sdfg_kernel::{Block, Fold, Scoping, Statement, StatementKind, VarId};
 
 use super::values::quoted;
 use super::{Printer, Threading};
@@ -14,12 +14,7 @@ impl Printer<'_> {
             // The loop has the directive.
             (Scoping::Shared, Some(StatementKind::For(each))) if each.mapping.in_team => return self.block(body),
             (Scoping::Shared, _) => self.out.verbatim("#pragma omp single"),
-            (Scoping::Exclusive, Some(StatementKind::Update(place, Fold::Sum | Fold::Product, value)))
-                if value.ty.is_native()
-                    && !value.ty.is_complex()
-                    && value.ty.bytes() >= Some(4)
-                    && !self.reads(value, place) =>
-            {
+            (Scoping::Exclusive, _) if atomic_target(body).is_some_and(|it| !self.is_locked(it)) => {
                 self.out.verbatim("#pragma omp atomic");
                 return self.block(body);
             }
@@ -47,10 +42,32 @@ impl Printer<'_> {
         self.threading = outer;
     }
 
-    /// An atomic update must not read its target a second time.
-    fn reads(&self, value: &sdfg_kernel::Value, place: &sdfg_kernel::Place) -> bool {
-        let mut reads = false;
-        value.for_each_use(&mut |used| used.for_each_variable(&mut |variable, _| reads |= variable == place.variable));
-        reads
+    /// An atomic update does not wait for a critical section, so all updates of a variable must be of one kind.
+    fn is_locked(&self, variable: VarId) -> bool {
+        let variables = &self.kernel.variables;
+        let mut is_locked = false;
+        self.kernel.body.walk(&mut |statement| match &statement.kind {
+            StatementKind::Scoped(Scoping::Exclusive, body) if atomic_target(body).is_none() => {
+                body.for_each_use(&mut |used| {
+                    used.for_each_variable(&mut |it, _| {
+                        is_locked |= variables.memory_of(it) == variables.memory_of(variable)
+                    });
+                });
+            }
+            _ => {}
+        });
+        is_locked
     }
+}
+
+/// What the block updates, if OpenMP can do that atomically. The value must not read the target a second time.
+fn atomic_target(block: &Block) -> Option<VarId> {
+    let [Statement { kind: StatementKind::Update(place, Fold::Sum | Fold::Product, value), .. }] =
+        &block.statements[..]
+    else {
+        return None;
+    };
+    let mut is_plain = value.ty.is_native() && !value.ty.is_complex() && value.ty.bytes() >= Some(4);
+    value.for_each_use(&mut |used| used.for_each_variable(&mut |variable, _| is_plain &= variable != place.variable));
+    is_plain.then_some(place.variable)
 }

@@ -166,6 +166,7 @@ impl Lowerer<'_> {
             values.push(self.convert(value, ty)?);
         }
         let result = result.map(|ty| self.local("result", ty));
+        self.ordered_writes += 1;
         let invocation = Invocation { callee: Invoked::Callback, arguments: values, result: result.map(Place::scalar) };
         self.emit(StatementKind::Invoke(Box::new(invocation)));
         Ok(result.map(|result| self.load_scalar(result)))

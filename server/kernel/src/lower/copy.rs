@@ -83,12 +83,16 @@ impl<'p> Lowerer<'p> {
         let (mut from, to) = (from.squeezed(), to.squeezed());
         if self.may_overlap(&from, &to) && !extents.is_empty() {
             let staged = self.temporary("staged", self.variables[from.variable()].ty, extents.clone());
-            self.copy_elements(from, staged.clone(), &extents, None)?;
+            self.copy_apart(from, staged.clone(), &extents, None)?;
             from = staged;
         }
-        self.for_each_index(&extents, |this, indices| {
-            let value = this.variables.load(from.at(&paired(&from, &extents, indices)));
-            this.write(to.at(&paired(&to, &extents, indices)), value, wcr)
+        self.copy_apart(from, to, &extents, wcr)
+    }
+
+    fn copy_apart(&mut self, from: Window, to: Window, extents: &[Index], wcr: Option<&Expr>) -> Result<()> {
+        self.for_each_index(extents, |this, indices| {
+            let value = this.variables.load(from.at(&paired(&from, extents, indices)));
+            this.write(to.at(&paired(&to, extents, indices)), value, wcr)
         })
     }
 }

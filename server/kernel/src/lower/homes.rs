@@ -46,13 +46,14 @@ impl Homes {
         let needs_variable =
             |name, data: &Data| if data.is_view() { outside_states.contains(name) } else { data.transient };
         for (name, data) in graph.data.iter().filter(|(name, data)| needs_variable(*name, data)) {
+            let is_stream = matches!(data.kind, sdfg_ir::DataKind::Stream { .. });
             let home = match (found.get(name).copied(), &data.lifetime) {
                 _ if data.is_view() => None,
                 (Some(home), _) if data.storage == Storage::CpuThreadLocal && home.is_some_and(|it| it.1.is_some()) => {
                     home
                 }
                 (Some(Some((_, None))), _) if outside_states.contains(name) => None,
-                (Some(Some((_, None))), Lifetime::Scope) if !homes.is_zeroed(name) => None,
+                (Some(Some((_, None))), Lifetime::Scope) if !homes.is_zeroed(name) && !is_stream => None,
                 (Some(home), Lifetime::Scope) => home,
                 (Some(home), Lifetime::State) => home.map(|(block, _)| (block, None)),
                 (None, _) if !outside_states.contains(name) => continue,

@@ -35,7 +35,9 @@ impl<'p> Lowerer<'p> {
         for name in tasklet.code.words().map(Name::from).filter(|word| seen.insert(word.clone())) {
             let is_known = self.symbol(&name)?.is_some();
             let is_declared = is_known && is_declared(&name, &tasklet.code.text);
-            let is_assigned = is_known && !is_declared && is_assigned(&name, &tasklet.code.text);
+            let is_assigned = is_known
+                && !is_declared
+                && (is_assigned(&name, &tasklet.code.text) || self.may_be_passed_by_reference(&name, &tasklet.code));
             let assigned = if is_assigned { self.assignable_symbol(&name)? } else { None };
             redeclares |= is_declared;
             let (place, by_pointer) = match (assigned, self.symbol(&name)?, self.frame.constants.get(&name)) {
@@ -50,15 +52,14 @@ impl<'p> Lowerer<'p> {
             };
             parameters.push(NativeParameter { name, place, by_pointer, written: assigned.is_some() });
         }
-        // Code that writes pointers may store any address that it has.
-        if parameters
-            .iter()
-            .any(|it| it.written && self.variables[it.place.variable].ty.lane().is_none() && !has_stream)
-        {
-            parameters.iter().filter(|it| it.by_pointer).for_each(|it| self.variables.expose(it.place.variable));
-        }
         self.thread_queries += tasklet.code.words().filter(|word| THREAD_QUERIES.contains(word)).count();
-        if tasklet.code.words().any(|word| word.starts_with("MPI_I")) {
+        // The code may keep any address that it has: in a pointer that it writes, in the handle, or in a request.
+        let is_pointer = |it: &NativeParameter| self.variables[it.place.variable].ty.lane().is_none() && !has_stream;
+        let keeps = |word: &str| word.starts_with("MPI_I") || word == "__state" && tasklet.environments.is_empty();
+        if parameters.iter().any(|it| it.written && is_pointer(it))
+            || tasklet.side_effects == Some(true)
+            || tasklet.code.words().any(keeps)
+        {
             parameters.iter().filter(|it| it.by_pointer).for_each(|it| self.variables.expose(it.place.variable));
         }
         let code = self.user_code(&tasklet.code, Part::Code(None));
@@ -76,6 +77,15 @@ impl<'p> Lowerer<'p> {
             None => self.emit(native),
         }
         Ok(())
+    }
+
+    /// To a function of the user's own, if the symbol is a variable.
+    fn may_be_passed_by_reference(&self, name: &Name, code: &Code) -> bool {
+        let takes_references = |function: &str| {
+            let lines = self.hooks.global_code.iter().flat_map(|global| global.text.lines());
+            lines.filter_map(|line| line.split_once(&format!(" {function}("))).any(|(_, rest)| rest.contains('&'))
+        };
+        self.frame.assigned.contains(name) && code.words().any(takes_references)
     }
 
     /// Notes the libraries that the code calls.

@@ -113,6 +113,23 @@ impl Lowerer<'_> {
     pub(super) fn allocate_members(&mut self, structure: &Window, data: &Data, persists: bool) -> Result<()> {
         let DataKind::Structure { members } = &data.kind else { return Ok(()) };
         for (name, member) in members.iter().filter(|(_, it)| !it.is_scalar() && it.role == DataRole::Owned) {
+            let mut is_assigned = false;
+            member
+                .total_size
+                .walk(&mut |it| is_assigned |= it.as_name().is_some_and(|it| self.frame.assigned.contains(it)));
+            if is_assigned {
+                return unsupported_at(
+                    member.origin,
+                    format!("the size of the member `{name}` is set while the graph runs"),
+                );
+            }
+            // The sizes of members in use are arguments.
+            if !matches!(member.kind, DataKind::Structure { .. }) {
+                let size = self.size(&member.total_size)?;
+                if !self.variables.can_evaluate(&size) {
+                    continue;
+                }
+            }
             let variable = self.allocate(name, member, true, persists)?;
             let memory = self.laid_out(variable, member)?;
             self.allocate_members(&memory, member, persists)?;

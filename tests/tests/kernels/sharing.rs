@@ -1,0 +1,120 @@
+//! Memory that threads, pointers and C++ reach behind the optimizer's back.
+
+use crate::harness::{check_all, code_of, text};
+
+#[test]
+fn a_private_array_may_be_first_used_behind_a_branch() {
+    text(
+        "sdfg NAME(y: float64[N]) { map i in 0:N { nested () -> () {
+          transient t: float64[64]
+          if i % 2 == 0 { map j in 0:32 { t[j] = i + j }; y[i] = t[i] }
+        } } }",
+    )
+    .with("N", 4)
+    .expect("y", [0, 71, 4, 71])
+    .check();
+}
+
+#[test]
+fn iterations_that_share_thread_local_data_keep_their_order() {
+    text(
+        r#"sdfg NAME(x: float64[N, N], y: float64[N, N]) {
+          transient s: float64[1] @CPU_ThreadLocal
+          s[0] = 0
+          map i in 0:N @CPU_Multicore { map j in 0:N @Sequential {
+            tasklet (a = x[j, i], p = s[0]) -> (b = y[j, i], q = s[0]) "q = a + (p if j > 0 else 0.0); b = q"
+          } }
+        }"#,
+    )
+    .given("x", 1..=4)
+    .with("N", 2)
+    .expect("y", [1, 2, 4, 6])
+    .check();
+    let through_reference = "sdfg g(y: float64[N]) {
+      transient s: float64[8] @CPU_ThreadLocal
+      reference r: float64[8]
+      s = 0
+      bind r <- s
+      map i in 0:N { r[0] = i; y[i] = r[i % 8] }
+    }";
+    assert!(!code_of(through_reference).contains("omp parallel"));
+}
+
+#[test]
+fn a_team_updates_one_element_under_one_kind_of_lock() {
+    let code = code_of(
+        r#"sdfg g(y: int64[1]) { map t in 0:1 @CPU_Persistent {
+          tasklet () -> (a = y[0] @wcr(sum), b = y[0] @wcr(max)) "a = 1; b = 0"
+        } }"#,
+    );
+    assert!(code.contains("omp critical") && !code.contains("omp atomic"), "{code}");
+}
+
+#[test]
+fn callbacks_are_called_in_order() {
+    let code =
+        code_of("sdfg g(y: float64[N]) { symbol f: callback([float64], [float64]); map i in 0:N { y[i] = f(y[i]) } }");
+    assert!(code.contains("f(y[i])") && !code.contains("#pragma omp"), "{code}");
+}
+
+#[test]
+fn a_stream_of_one_state_starts_empty_each_time() {
+    text(
+        r#"sdfg NAME(y: int64[3]) {
+          stream s: int64
+          for t in 0:3 { state {
+            map i in 0:2 @Sequential { tasklet () -> (b = s'q) "b = 10 * t + i" }
+            tasklet (a = s'q) -> (b = y[t]) "b = a"
+          } }
+        }"#,
+    )
+    .expect("y", [0, 10, 20])
+    .check();
+}
+
+#[test]
+fn addresses_that_are_kept_see_later_writes() {
+    check_all([
+        text(
+            r#"sdfg NAME(y: float64[N], seen: float64[1]) {
+              transient t: float64[N]
+              t = 1
+              tasklet cpp (a = t) -> () @state_fields("double* p;") @side_effects "__state->p = a;"
+              map i in 0:N { t[i] = 2 }
+              tasklet cpp () -> (b = seen[0]) "b = __state->p[0];"
+              map i in 0:N { y[i] = t[i] + 1 }
+            }"#,
+        )
+        .with("N", 2)
+        .expect("y", [3, 3])
+        .expect("seen", [2]),
+        text(
+            "sdfg NAME(y: int64[4]) {
+              transient u: int64[4]
+              reference r: int64[4]
+              map i in 0:4 { y[i] = i; u[i] = i }
+              bind r <- u
+              for t in 0:2 { copy r[0:3] -> y[1:4]; bind r <- y }
+            }",
+        )
+        .expect("y", [0, 0, 0, 1]),
+        text(
+            r#"sdfg NAME(y: int64[2]) {
+              code @global(frame) "inline void NAME_put(int64_t& a) { a = 5; }"
+              symbol K: int64
+              set K = 1
+              tasklet cpp () -> (b = y[0]) "NAME_put(K); b = K;"
+              y[1] = K
+            }"#,
+        )
+        .expect("y", [5, 5]),
+    ]);
+}
+
+#[test]
+fn a_member_needs_a_fixed_size() {
+    let source = "structure S { v: float64[M] }
+    sdfg g(y: float64[N]) { symbol M: int64; transient s: S; set M = N; map i in 0:M { s.v[i] = i; y[i] = s.v[i] } }";
+    let errors = sdfg_ide::Snapshot::new(source.into()).generate(&Default::default()).unwrap_err();
+    assert!(errors[0].message.contains("is set while the graph runs"), "{errors:?}");
+}
