@@ -202,6 +202,9 @@ pub struct Compilation {
     /// Whether the build links the system's BLAS and LAPACK, if it finds them
     #[arg(long, default_value = "auto", value_parser = blas_choices())]
     pub blas: Blas,
+    /// Build a GPU's kernels for the host, with blocks, threads and barriers; needs no GPU and none of its tools
+    #[arg(long)]
+    pub emulate: bool,
     /// Changes nothing on the CPU; every target accepts it
     #[arg(long)]
     split_kernels: bool,

@@ -135,7 +135,7 @@ impl Unit {
     }
 
     fn builder(&self, compilation: &Compilation) -> Outcome<Builder<'_>> {
-        let builder = self.reported(Builder::new(&self.generated, compilation.blas))?;
+        let builder = self.reported(Builder::new(&self.generated, compilation.blas, compilation.emulate))?;
         if !builder.has_openmp() {
             terminal::tell(Level::WARNING, "the C++ compiler has no working OpenMP, so the kernel will use one thread");
         }

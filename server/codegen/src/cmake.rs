@@ -1,6 +1,6 @@
 //! `CMakeLists.txt`, which builds a generated folder on a machine without `sdfg`.
 
-use crate::{BlasUse, Generated};
+use crate::{BlasUse, Generated, Gpu, Target};
 
 pub fn lists(generated: &Generated) -> String {
     let Generated { name, compiler_flags, gcc_flags, .. } = generated;
@@ -45,11 +45,18 @@ target_link_libraries({target} PRIVATE {}LAPACK::LAPACK)
         ),
         None => String::new(),
     };
+    let (source, device) = match &generated.gpu {
+        Some(gpu) => (
+            format!("{name}.{}", gpu.target.extension()),
+            device_build(name, &target, gpu, &format!("{libraries}{mpi}")),
+        ),
+        None => (format!("{name}.cpp"), String::new()),
+    };
     format!(
         r#"cmake_minimum_required(VERSION 3.18)
 project({target} LANGUAGES CXX)
-
-add_library({target} SHARED {name}.cpp)
+{device}
+add_library({target} SHARED {source})
 set_target_properties({target} PROPERTIES OUTPUT_NAME {name})
 target_compile_features({target} PRIVATE cxx_std_17)
 target_include_directories({target} INTERFACE "${{CMAKE_CURRENT_SOURCE_DIR}}")
@@ -69,5 +76,36 @@ if(OpenMP_CXX_FOUND)
   target_link_libraries({target} PRIVATE OpenMP::OpenMP_CXX)
 endif()
 {libraries}{mpi}"#
+    )
+}
+
+/// Builds for the device and stops there, unless the emulation is asked for, which is built as code for a CPU is.
+fn device_build(name: &str, target: &str, gpu: &Gpu, host_libraries: &str) -> String {
+    let (source, flags) = (format!("{name}.{}", gpu.target.extension()), gpu.flags.join(" "));
+    let language = if gpu.target == Target::Cuda { "CUDA" } else { "HIP" };
+    let mut links = String::new();
+    if !gpu.libraries.is_empty() {
+        let libraries: Vec<_> = gpu.libraries.iter().map(|library| format!("CUDA::{library}")).collect();
+        links = format!(
+            "find_package(CUDAToolkit REQUIRED)\ntarget_link_libraries({target} PRIVATE {})\n",
+            libraries.join(" ")
+        );
+    }
+    let indented = |line: &str| if line.is_empty() { "\n".into() } else { format!("  {line}\n") };
+    let links: String = links.lines().chain(host_libraries.lines()).map(indented).collect();
+    format!(
+        r#"
+option(SDFG_EMULATE "Compile the kernels for the host, with no GPU and none of its tools" OFF)
+if(NOT SDFG_EMULATE)
+  # CMAKE_{language}_ARCHITECTURES names the devices.
+  enable_language({language})
+  add_library({target} SHARED {source})
+  set_target_properties({target} PROPERTIES OUTPUT_NAME {name} {language}_STANDARD 17)
+  target_include_directories({target} INTERFACE "${{CMAKE_CURRENT_SOURCE_DIR}}")
+  target_compile_options({target} PRIVATE {flags})
+{links}  return()
+endif()
+set_source_files_properties({source} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -xc++)
+"#
     )
 }

@@ -1,7 +1,8 @@
 //! Prints kernels as source files, with their runtime headers.
 
 mod cmake;
-mod cpu;
+mod cpp;
+mod gpu;
 mod header;
 mod namer;
 mod output;
@@ -20,14 +21,20 @@ pub use output::*;
 /// The files for a program that has no errors. The same program and options always give the same bytes.
 pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<Generated, Vec<Diagnostic>> {
     let graph = &program[program.root];
-    targets::check_available(program, facts, options.target).map_err(|error| vec![*error])?;
+    let target = targets::resolve(program, facts, options.target).map_err(|error| vec![*error])?;
+    let has_gpu = target != Target::Cpu;
     if !namer::is_identifier(&graph.name) {
         let message = format!("`{}` cannot name a library: use only ASCII letters, digits and `_`", graph.name);
         return Err(vec![Diagnostic::new(&UNSUPPORTED, graph.origin.part(Part::Property("name".into())), message)]);
     }
     let signature = Signature::of(program, facts);
-    let mut kernel = sdfg_kernel::lower(program, facts, &signature)?;
-    sdfg_passes::prepare_for_cpu(&mut kernel, Settings { optimize: options.optimize, strict_fp: options.strict_fp });
+    let mut kernel = sdfg_kernel::lower(program, facts, &signature, has_gpu)?;
+    let settings = Settings { optimize: options.optimize, strict_fp: options.strict_fp };
+    if has_gpu {
+        gpu::prepare(&mut kernel, target, settings, !targets::is_for_gpu(program, facts))?;
+    } else {
+        sdfg_passes::prepare_for_cpu(&mut kernel, settings);
+    }
     let mut profiled = Vec::new();
     if options.profile {
         let dataflow = bulk_dataflow(program);
@@ -37,13 +44,13 @@ pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<G
     let name = graph.name.to_string();
     let types = types::TypeNames::new(&kernel.variables.types, &name);
     let interface = header::Interface::new(&kernel, &types, &signature, &graph.argument_names);
-    let source = cpu::print(&kernel, &types, &interface, options)?;
+    let source = cpp::print(&kernel, &types, &interface, options, has_gpu)?;
     let blas = match kernel.hooks.calls_cblas.clone() {
         Some(by) => BlasUse::Required { by, lapacke: kernel.hooks.calls_lapacke },
         None if source.headers.iter().any(|header| header.name == "blas.h") => BlasUse::Optional,
         None => BlasUse::None,
     };
-    let (compiler_flags, gcc_flags) = cpu::flags(&kernel, options);
+    let (compiler_flags, gcc_flags) = cpp::flags(&kernel, options);
     let (mpi, has_timers) = (kernel.hooks.calls_mpi.clone(), source.headers.iter().any(|it| it.name == "trace.h"));
 
     let source_name = writer::harmless(&options.source_name);
@@ -61,6 +68,7 @@ pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<G
         blas,
         compiler_flags,
         gcc_flags,
+        gpu: has_gpu.then(|| gpu::needs(&kernel, target, &source.headers, options)),
         mpi,
         has_timers,
         profiled,
@@ -68,7 +76,7 @@ pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<G
         quotations,
     };
     generated.files = vec![
-        File { path: format!("{name}.cpp"), text },
+        File { path: format!("{name}.{}", target.extension()), text },
         file(format!("{name}.h"), "//", &interface.header()),
         file("CMakeLists.txt".into(), "#", &cmake::lists(&generated)),
     ];

@@ -16,7 +16,7 @@ const TAKEN: &str = "alloca assert complex errno imaginary linux math_errhandlin
     WEXITED WNOHANG WNOWAIT WSTOPPED WUNTRACED E2BIG EACCES EAGAIN EBADF EBUSY EDOM EEXIST EFAULT EINTR EINVAL EIO \
     ELOOP EPERM EPIPE ERANGE ETIME BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN CHAR_BIT RAND_MAX SIZE_MAX \
     INT_MAX INT_MIN LONG_MAX LONG_MIN PATH_MAX NAME_MAX LINE_MAX TMP_MAX \
-    sdfg std dace kernel state State handle external_memory pyobject int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t";
+    threadIdx blockIdx blockDim gridDim warpSize sdfg std dace kernel state State handle external_memory pyobject int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t";
 
 const MACRO_PREFIXES: &[&str] = &[
     "ENO", "M_", "FP_", "HUGE_", "INT8_", "INT16_", "INT32_", "INT64_", "UINT", "EXIT_", "SEEK_", "SDFG_", "MPI_",

@@ -33,6 +33,15 @@ impl Target {
         }
     }
 
+    /// Of the kernel's file.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Cuda => "cu",
+            Self::Hip => "hip",
+            _ => "cpp",
+        }
+    }
+
     pub fn from_name(name: &str) -> Option<Target> {
         Self::ALL.into_iter().find(|target| target.name() == name)
     }
@@ -98,17 +107,31 @@ pub enum BlasUse {
     Required { by: Location, lapacke: bool },
 }
 
+/// What a folder for a GPU needs.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// CUDA or HIP.
+    pub target: Target,
+    /// Of cuBLAS and cuSOLVER, by their names for a linker.
+    pub libraries: Vec<&'static str>,
+    /// What its compiler needs besides the device. `CMakeLists.txt` passes the same.
+    pub flags: Vec<&'static str>,
+    /// The positions of the arguments that the caller keeps on the device, each with whether it is pinned instead.
+    pub arguments: Vec<(usize, bool)>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Generated {
     /// The `NAME` of `__program_NAME`, `NAME.h` and `libNAME.so`. It is a C identifier.
     pub name: String,
-    /// Those that end in `.cpp` are compiled; they need no include path.
+    /// The first is compiled, and needs no include path.
     pub files: Vec<File>,
     pub blas: BlasUse,
     /// What GCC and Clang need besides OpenMP and the processor. `CMakeLists.txt` passes the same.
     pub compiler_flags: Vec<&'static str>,
     /// Flags that only GCC knows.
     pub gcc_flags: Vec<&'static str>,
+    pub gpu: Option<Gpu>,
     /// The first element that needs MPI.
     pub mpi: Option<Location>,
     /// Whether the library writes a trace when its handle is freed.

@@ -7,24 +7,26 @@ use crate::Target;
 
 const HELP: &str = "generate for the `cpu` target (`--target cpu`) to run the graph on the host";
 
-pub fn check_available(program: &Program, facts: &Facts, target: Target) -> Result<(), Box<Diagnostic>> {
+/// The target that `auto` stands for, or the one that was asked for.
+pub fn resolve(program: &Program, facts: &Facts, target: Target) -> Result<Target, Box<Diagnostic>> {
     let (location, message) = match target {
-        Target::Cpu => return Ok(()),
-        Target::Auto => match device_use(program, facts) {
-            None => return Ok(()),
-            Some((at, what)) => (at, format!("`{what}` asks for a device, and this version generates CPU code only")),
+        Target::Cpu | Target::Cuda | Target::Hip => return Ok(target),
+        Target::Auto => match first_use(program, facts, "FPGA") {
+            None => return Ok(if is_for_gpu(program, facts) { Target::Cuda } else { Target::Cpu }),
+            Some((at, what)) => (at, format!("`{what}` asks for an FPGA, for which this version generates no code")),
         },
-        other => {
-            let message = format!("this version has no `{}` target: it generates CPU code only", other.name());
-            (program[program.root].origin.into(), message)
-        }
+        other => (program[program.root].origin.into(), format!("this version has no `{}` target", other.name())),
     };
     Err(Box::new(Diagnostic::new(&UNSUPPORTED, location, message).help(HELP)))
 }
 
-/// The first schedule or storage that only a GPU or an FPGA has.
-fn device_use(program: &Program, facts: &Facts) -> Option<(Location, String)> {
-    let on_device = |at, name: &str| (name.starts_with("GPU") || name.starts_with("FPGA")).then(|| (at, name.into()));
+pub fn is_for_gpu(program: &Program, facts: &Facts) -> bool {
+    first_use(program, facts, "GPU").is_some()
+}
+
+/// The first schedule or storage that only this kind of device has.
+fn first_use(program: &Program, facts: &Facts, kind: &str) -> Option<(Location, String)> {
+    let on_device = |at, name: &str| name.starts_with(kind).then(|| (at, name.into()));
     program.graphs.iter().find_map(|(id, graph)| {
         let scheduled = program.states(id).find_map(|(block, state)| {
             state.flow.node_indices().filter(|node| state.flow[*node].scope().is_some()).find_map(|node| {

@@ -22,6 +22,8 @@ pub enum Routine {
     Transpose,
     Cholesky,
     Solve,
+    /// A copy between the host and a GPU.
+    Transfer,
 }
 
 impl Call {
@@ -30,7 +32,7 @@ impl Call {
         let input = self.inputs[0].extents();
         match self.routine {
             Routine::Gemm => [self.output.extents(), vec![input[1].clone()]].concat(),
-            Routine::Gemv | Routine::Dot | Routine::Transpose => input,
+            Routine::Gemv | Routine::Dot | Routine::Transpose | Routine::Transfer => input,
             Routine::Cholesky => input[..1].to_vec(),
             Routine::Solve => self.output.extents(),
         }
@@ -73,6 +75,8 @@ pub struct Native {
     pub constants: Vec<(Name, Value)>,
     /// The code may declare a variable under the name of a parameter or a constant.
     pub redeclares: bool,
+    /// It was written for a GPU's threads.
+    pub is_for_device: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@
 //! access names the variable that really holds the element, with polynomial indices, so passes can compare them.
 
 mod call;
+mod device;
 mod fold;
 mod lower;
 mod place;
@@ -17,6 +18,7 @@ use sdfg_ir::poly::Poly;
 use sdfg_ir::{Location, Name, Origin};
 
 pub use call::*;
+pub use device::*;
 pub use fold::*;
 pub use lower::lower;
 pub use place::*;
@@ -67,6 +69,11 @@ pub struct Hooks {
     pub calls_lapacke: bool,
     /// The first element that needs MPI.
     pub calls_mpi: Option<Location>,
+    /// The user's C++ calls CUDA's runtime.
+    pub calls_cuda: bool,
+    /// The first tasklet that calls cuBLAS or cuSOLVER itself.
+    pub calls_cublas: Option<Location>,
+    pub calls_cusolver: bool,
     /// Memory is accessed as more than one type.
     pub reinterprets: bool,
 }

@@ -8,6 +8,7 @@ mod copy;
 mod data;
 mod dataflow;
 mod expr;
+mod gpu;
 mod homes;
 mod library;
 mod maps;
@@ -56,6 +57,9 @@ struct Lowerer<'p> {
     /// Counts the questions to OpenMP about the current thread, for which the maps around them need threads.
     thread_queries: usize,
     team: Option<maps::Team>,
+    /// Otherwise a GPU's schedules and storage are taken as the host's.
+    is_for_gpu: bool,
+    is_in_kernel: bool,
     /// The words of the user's global C++, once they are asked for.
     cpp_words: std::cell::OnceCell<FxHashSet<&'p str>>,
     /// The current tasklet has an environment, whose headers may declare any name.
@@ -64,7 +68,12 @@ struct Lowerer<'p> {
 }
 
 /// The kernel of a program that has no errors, or all that cannot be lowered.
-pub fn lower(program: &Program, facts: &Facts, signature: &Signature) -> std::result::Result<Kernel, Vec<Diagnostic>> {
+pub fn lower(
+    program: &Program,
+    facts: &Facts,
+    signature: &Signature,
+    is_for_gpu: bool,
+) -> std::result::Result<Kernel, Vec<Diagnostic>> {
     let graph = &program[program.root];
     let mut lowerer = Lowerer {
         program,
@@ -81,12 +90,17 @@ pub fn lower(program: &Program, facts: &Facts, signature: &Signature) -> std::re
         ordered_writes: 0,
         thread_queries: 0,
         team: None,
+        is_for_gpu,
+        is_in_kernel: false,
         cpp_words: Default::default(),
         has_environment: false,
         errors: Vec::new(),
     };
     lowerer.attempt(graph.origin, Lowerer::define_constants);
     let arguments = lowerer.define_arguments(signature);
+    if is_for_gpu {
+        lowerer.place_arguments(&arguments);
+    }
     if lowerer.errors.is_empty() {
         lowerer.attempt(graph.origin, Lowerer::graph_body);
     }

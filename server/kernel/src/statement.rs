@@ -2,7 +2,7 @@
 
 use sdfg_ir::{Name, Origin};
 
-use crate::{Call, Fold, Index, Invocation, Native, Place, Selector, Value, VarId, Variables};
+use crate::{Call, Fold, Index, Invocation, Launch, Level, Native, Place, Selector, Sharers, Value, VarId, Variables};
 
 #[derive(Clone, Debug, Default)]
 pub struct Block {
@@ -86,6 +86,11 @@ pub enum Scoping {
     Exclusive,
     /// Under a timer of this name.
     Timed(Name),
+    /// In one kernel of a GPU, as the graph asks.
+    Persistent,
+    Launch(Box<Launch>),
+    /// Its statements are launches that may run at the same time.
+    Concurrent,
 }
 
 impl StatementKind {
@@ -129,6 +134,9 @@ pub struct Requests {
     /// How many loops of its nest share the threads.
     pub collapse: Option<usize>,
     pub unroll: Option<i64>,
+    pub level: Option<Level>,
+    /// The extents of a GPU's block, if the graph gives them.
+    pub block: Vec<i64>,
 }
 
 /// How a loop's iterations go to the hardware. A target's own pass fills it in.
@@ -138,6 +146,7 @@ pub struct Mapping {
     /// The threads of the team around it share it.
     pub in_team: bool,
     pub vectorized: bool,
+    pub sharers: Option<Sharers>,
     /// What all iterations update: scalars, and arrays with their sizes.
     pub reductions: Vec<(VarId, Fold, Option<Index>)>,
 }

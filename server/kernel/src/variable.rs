@@ -3,7 +3,7 @@
 use la_arena::{Arena, Idx};
 use sdfg_ir::{Name, Origin, Prim};
 
-use crate::{Index, Place, Ty, Types, Value, ValueKind};
+use crate::{Index, Place, Space, Ty, Types, Value, ValueKind};
 
 pub type VarId = Idx<Variable>;
 
@@ -19,13 +19,19 @@ pub struct Variable {
     pub alignment: Option<u32>,
     /// The graph counts on a copy for each thread.
     pub is_thread_local: bool,
+    pub space: Space,
+    /// The graph chose its space, so the user's code expects an address there.
+    pub is_placed: bool,
+    /// How many elements an argument reaches over, where a GPU needs to know and the arguments tell.
+    pub span: Option<Index>,
     may_alias: bool,
 }
 
 impl Variable {
     pub fn new(name: impl Into<Name>, ty: impl Into<Ty>, is_array: bool, role: Role, origin: Origin) -> Self {
         let (name, ty) = (name.into(), ty.into());
-        Self { name, ty, is_array, role, origin, alignment: None, is_thread_local: false, may_alias: false }
+        let (alignment, is_thread_local, space, is_placed, span, may_alias) = Default::default();
+        Self { name, ty, is_array, role, origin, alignment, is_thread_local, space, is_placed, span, may_alias }
     }
 
     /// Whether it may share memory with other variables of which that is true. Passes leave such a variable as it is.

@@ -12,7 +12,7 @@ pub fn into_scalars(kernel: &mut Kernel, settings: Settings) {
 }
 
 /// Inner loops go first, so that an update moves out as far as its element stays the same.
-fn hoist_in(block: &mut Block, context: &mut Context, variables: &mut Variables, settings: Settings) {
+pub fn hoist_in(block: &mut Block, context: &mut Context, variables: &mut Variables, settings: Settings) {
     for mut statement in std::mem::take(&mut block.statements) {
         let origin = statement.origin;
         let StatementKind::For(each) = &mut statement.kind else {

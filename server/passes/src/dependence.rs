@@ -130,7 +130,7 @@ fn addressing(layout: &Layout) -> impl Iterator<Item = &Index> {
     layout.dimensions.iter().map(|dimension| &dimension.stride).chain([&layout.offset])
 }
 
-fn enter(each: &For, context: &mut Context) {
+pub fn enter(each: &For, context: &mut Context) {
     let (least, greatest) = each.range();
     context.push(each.counter, least, greatest);
 }

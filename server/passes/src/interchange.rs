@@ -41,7 +41,7 @@ fn should_go_innermost(outer: &For) -> bool {
 }
 
 /// What the accesses of `innermost` cost if `counter` moves fastest.
-fn cost(counter: VarId, innermost: &For) -> i64 {
+pub fn cost(counter: VarId, innermost: &For) -> i64 {
     let mut total = 0;
     innermost.body.for_each_use(&mut |used| {
         if let Use::Memory(place, Reach::Element, mode) = used {

@@ -9,6 +9,7 @@ mod dependence;
 mod effects;
 mod forward;
 mod fuse;
+mod gpu;
 mod independence;
 mod interchange;
 mod libraries;
@@ -23,6 +24,7 @@ mod work;
 
 use sdfg_kernel::{Kernel, Ty};
 
+pub use gpu::{GpuSettings, prepare_for_gpu};
 pub use profile::time_loops;
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +40,8 @@ pub fn prepare_for_cpu(kernel: &mut Kernel, settings: Settings) {
     libraries::expand_where_needed(kernel, settings);
     if settings.optimize {
         optimize(kernel, settings);
+        interchange::for_unit_stride(kernel, settings);
+        accumulate::into_scalars(kernel, settings);
     }
     reserve::place_allocations(kernel);
     threads::map_loops(kernel, settings);
@@ -53,8 +57,6 @@ fn optimize(kernel: &mut Kernel, settings: Settings) {
     }
     tidy(kernel);
     independence::prove(kernel, settings);
-    interchange::for_unit_stride(kernel, settings);
-    accumulate::into_scalars(kernel, settings);
 }
 
 fn tidy(kernel: &mut Kernel) {

@@ -26,7 +26,7 @@ fn should_expand(call: &Call, variables: &Variables, settings: Settings) -> bool
     let mixes_types = call.inputs.iter().any(|input| variables[input.variable()].ty != ty);
     let reads_temporary = call.inputs.iter().any(|input| variables[input.variable()].role == Role::Local);
     match call.routine {
-        Routine::Cholesky | Routine::Solve => false,
+        Routine::Cholesky | Routine::Solve | Routine::Transfer => false,
         Routine::Transpose => mixes_types || !ty.is_native(),
         _ if mixes_types || ty.bytes() < Some(4) || settings.strict_fp => true,
         // As a loop it can fuse with the one that fills the temporary.
@@ -35,7 +35,7 @@ fn should_expand(call: &Call, variables: &Variables, settings: Settings) -> bool
     }
 }
 
-fn expansion(call: &Call, variables: &mut Variables, origin: Origin) -> Block {
+pub fn expansion(call: &Call, variables: &mut Variables, origin: Origin) -> Block {
     let Call { routine, inputs, output, scalars } = call;
     let ty = variables[output.variable()].ty;
     loop_nest(variables, &output.extents(), origin, |variables, at| {

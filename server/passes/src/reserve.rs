@@ -79,7 +79,9 @@ fn reserve_in(block: &mut Block, mut arrays: VarSet, variables: &Variables) {
                         && (!place.layout.size.is_total() || !certain.contains(&array)))
             };
             // Threads cannot resize an array that they share.
-            if !matches!(statement.kind, StatementKind::Scoped(Scoping::Team(_), _)) && places.iter().any(must_wait) {
+            if !matches!(statement.kind, StatementKind::Scoped(Scoping::Team(_) | Scoping::Launch(_), _))
+                && places.iter().any(must_wait)
+            {
                 deferred.insert(array);
                 places = own.remove(&array).unwrap_or_default();
             }
@@ -90,7 +92,9 @@ fn reserve_in(block: &mut Block, mut arrays: VarSet, variables: &Variables) {
             }
         }
         written_at.extend(effects.writes.iter().map(|variable| (*variable, position)));
-        statement.blocks_mut().into_iter().for_each(|inner| reserve_in(inner, deferred.clone(), variables));
+        if !matches!(statement.kind, StatementKind::Scoped(Scoping::Launch(_), _)) {
+            statement.blocks_mut().into_iter().for_each(|inner| reserve_in(inner, deferred.clone(), variables));
+        }
         block.statements.push(statement);
     }
 }

@@ -38,6 +38,9 @@ pub fn map_loops(kernel: &mut Kernel, settings: Settings) {
 impl Mapper<'_> {
     fn block(&self, block: &mut Block, context: &mut Context, position: Position) {
         for statement in &mut block.statements {
+            if matches!(statement.kind, StatementKind::Scoped(Scoping::Launch(_), _)) {
+                continue;
+            }
             let in_loop =
                 position.in_loop || !matches!(statement.kind, StatementKind::If(..) | StatementKind::Scoped(..));
             if let StatementKind::Scoped(Scoping::Shared, body) = &mut statement.kind

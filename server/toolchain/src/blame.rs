@@ -8,7 +8,9 @@ const KERNEL_MARK: &str = ": kernel error: ";
 
 /// The line of the kernel's file that a message names, as in `NAME.cpp:12:5:`.
 fn line_in(generated: &Generated, message: &str) -> Option<usize> {
-    let file = format!("{}:", generated.files[0].path);
+    // nvcc writes `NAME.cu(12):`.
+    let path = &generated.files[0].path;
+    let file = if message.contains(&format!("{path}(")) { format!("{path}(") } else { format!("{path}:") };
     let is_whole = |at: &usize| !message[..*at].ends_with(|c: char| c.is_alphanumeric() || "_.".contains(c));
     let at = message.match_indices(&file).map(|(at, _)| at).find(is_whole)?;
     message[at + file.len()..].split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()

@@ -10,6 +10,7 @@ use crate::compiler::{Compiler, Job};
 use crate::error::{Error, fail};
 use crate::folder::{Staged, write_folder};
 use crate::mpi::Mpi;
+use crate::vendor::Vendor;
 
 const OPENMP_PROBE: &str = "#include <omp.h>\nint main() { return omp_get_max_threads() < 1; }\n";
 const SANITIZER_PROBE: &str =
@@ -25,20 +26,27 @@ pub struct Builder<'a> {
     openmp: bool,
     blas: Option<&'static [&'static str]>,
     mpi: Option<Mpi>,
+    /// Without one, a GPU's code is emulated.
+    vendor: Option<Vendor>,
     sanitizes: bool,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(generated: &'a Generated, blas: Blas) -> Result<Self, Error> {
+    pub fn new(generated: &'a Generated, blas: Blas, emulates: bool) -> Result<Self, Error> {
         let compiler = Compiler::find()?;
         let openmp = compiler.accepts(OPENMP_PROBE, &["-fopenmp"], &[])?;
         let blas = blas::libraries(&compiler, &generated.blas, blas)?;
         let mpi = generated.mpi.as_ref().map(Mpi::find).transpose()?;
-        Ok(Builder { generated, compiler, openmp, blas, mpi, sanitizes: false })
+        let vendor = generated.gpu.as_ref().filter(|_| !emulates).map(|gpu| Vendor::find(gpu, openmp)).transpose()?;
+        Ok(Builder { generated, compiler, openmp, blas, mpi, vendor, sanitizes: false })
     }
 
     /// Builds with the address sanitizer.
     pub fn sanitizing(self) -> Result<Self, Error> {
+        // On a device, the indices are checked all the same.
+        if self.vendor.is_some() {
+            return Ok(self);
+        }
         if !self.compiler.accepts(SANITIZER_PROBE, &[SANITIZERS], &[])? {
             fail!("the C++ compiler has no working address sanitizer (for Clang on Debian: libclang-rt-dev)");
         }
@@ -53,9 +61,10 @@ impl<'a> Builder<'a> {
     /// Writes the sources and `libNAME.so` into `folder`, and returns the library's path. It compiles first, so that
     /// a failure leaves the earlier sources with the library that was made of them.
     pub fn build_into(&self, folder: &Path) -> Result<PathBuf, Error> {
+        let movable = format!("{}-fPIC", self.vendor.as_ref().map_or("", |vendor| vendor.host_prefix));
         let mut job = self.job();
-        job.flags.extend(["-shared", "-fPIC"]);
-        let cached = self.compiler.build(&job, self.generated)?;
+        job.flags.extend(["-shared", &movable]);
+        let cached = self.compile(&job)?;
         let path = folder.join(format!("lib{}.so", self.generated.name));
         let library = Staged::new(&path, &fs::read(&cached).map_err(Error::cannot("read", &cached))?)?;
         write_folder(self.generated, folder)?;
@@ -76,7 +85,11 @@ impl<'a> Builder<'a> {
     pub(crate) fn executable(&self, driver: &[File]) -> Result<PathBuf, Error> {
         let mut job = self.job();
         job.add(driver);
-        self.compiler.build(&job, self.generated)
+        self.compile(&job)
+    }
+
+    fn compile(&self, job: &Job) -> Result<PathBuf, Error> {
+        self.vendor.as_ref().map_or(&self.compiler, |vendor| &vendor.compiler).build(job, self.generated)
     }
 
     fn job(&self) -> Job<'_> {
@@ -87,9 +100,15 @@ impl<'a> Builder<'a> {
             flags.extend(&self.generated.gcc_flags);
         }
         flags.extend(self.openmp.then_some("-fopenmp"));
+        flags.extend(self.generated.gpu.as_ref().map(|_| "-xc++"));
+        let mut libraries = self.blas.unwrap_or_default().to_vec();
+        if let Some(vendor) = &self.vendor {
+            flags = vendor.flags.iter().map(String::as_str).collect();
+            libraries.extend(vendor.libraries.iter().map(String::as_str));
+        }
         flags.extend(self.blas.map(|_| "-DSDFG_USE_BLAS"));
         flags.extend(SANITIZER_FLAGS.into_iter().filter(|_| self.sanitizes));
-        let mut job = Job { files: Vec::new(), flags, libraries: self.blas.unwrap_or_default().to_vec() };
+        let mut job = Job { files: Vec::new(), flags, libraries };
         if let Some(Mpi { flags, libraries }) = &self.mpi {
             job.flags.extend(flags.iter().map(String::as_str));
             job.libraries.extend(libraries.iter().map(String::as_str));

@@ -31,7 +31,7 @@ pub(crate) struct Compiler {
 /// One call of the compiler.
 #[derive(Hash)]
 pub(crate) struct Job<'a> {
-    /// Paths and texts. Those that end in `.cpp` are compiled.
+    /// Paths and texts. The sources among them are compiled.
     pub files: Vec<(&'a str, &'a str)>,
     pub flags: Vec<&'a str>,
     pub libraries: Vec<&'a str>,
@@ -58,7 +58,7 @@ impl<'a> Job<'a> {
 impl Compiler {
     pub(crate) fn find() -> Result<Compiler, Error> {
         let (program, arguments) = match std::env::var_os("CXX").filter(|command| !command.is_empty()) {
-            Some(command) => from_variable(command)?,
+            Some(command) => from_variable("CXX", command)?,
             None => match USUAL_NAMES.iter().find_map(|name| which::which(name).ok()) {
                 Some(program) => (program, Vec::new()),
                 None => {
@@ -80,6 +80,17 @@ impl Compiler {
             complaint = String::from_utf8_lossy(&output.stderr).into_owned();
         }
         fail!("{} does not work as a C++ compiler; name GCC or Clang in CXX\n{complaint}", compiler.program.display())
+    }
+
+    /// `nvcc` or `hipcc`.
+    pub(crate) fn for_device(program: PathBuf, arguments: Vec<String>) -> Result<Compiler, Error> {
+        let mut compiler = Compiler { program, arguments, macros: String::new(), cache: Cache::open()? };
+        let version = compiler.call(compiler.command().arg("--version"))?.stdout;
+        // A build for the devices at hand must not be found again beside other ones.
+        let devices = Command::new("nvidia-smi").args(["--query-gpu=compute_cap", "--format=csv"]).output();
+        compiler.macros =
+            String::from_utf8_lossy(&[version, devices.map(|it| it.stdout).unwrap_or_default()].concat()).into();
+        Ok(compiler)
     }
 
     pub(crate) fn is_gcc(&self) -> bool {
@@ -120,7 +131,7 @@ impl Compiler {
         let searches_more = HEADER_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
             || self.arguments.iter().any(|word| word.starts_with("-I") || word.starts_with("-i"));
         let preprocessed = match job.includes_foreign_header(searches_more) {
-            true => self.call(self.command_for(job, self.cache.scratch()?.path())?.args(["-E", "-P"]))?.stdout,
+            true => self.call(self.command_for(job, self.cache.scratch()?.path())?.args(self.preprocessing()))?.stdout,
             false => Vec::new(),
         };
         let binary = fs::metadata(&self.program).and_then(|file| Ok((file.len(), file.modified()?))).ok();
@@ -152,9 +163,14 @@ impl Compiler {
             let path = folder.join(name);
             let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, text));
             written.map_err(Error::cannot("write", &path))?;
-            command.args(name.ends_with(".cpp").then_some(path));
+            command.args([".cpp", ".cu", ".hip"].iter().any(|extension| name.ends_with(extension)).then_some(path));
         }
         Ok(command)
+    }
+
+    /// Line markers would name the scratch folder.
+    fn preprocessing(&self) -> [&'static str; 2] {
+        ["-E", if self.macros.starts_with("nvcc") { "-Xcompiler=-P" } else { "-P" }]
     }
 
     fn command(&self) -> Command {
@@ -170,8 +186,8 @@ impl Compiler {
     }
 }
 
-/// `$CXX` is a path, which may hold spaces, or else a command such as `ccache g++`.
-fn from_variable(command: OsString) -> Result<(PathBuf, Vec<String>), Error> {
+/// A variable such as `$CXX` is a path, which may hold spaces, or else a command such as `ccache g++`.
+pub(crate) fn from_variable(variable: &str, command: OsString) -> Result<(PathBuf, Vec<String>), Error> {
     if let Ok(program) = which::which(&command) {
         return Ok((program, Vec::new()));
     }
@@ -179,6 +195,6 @@ fn from_variable(command: OsString) -> Result<(PathBuf, Vec<String>), Error> {
     let mut words = command.split_whitespace().map(String::from);
     match which::which(words.next().unwrap_or_default()) {
         Ok(program) => Ok((program, words.collect())),
-        Err(_) => fail!("CXX names the C++ compiler `{command}`, but there is no such program"),
+        Err(_) => fail!("{variable} names the C++ compiler `{command}`, but there is no such program"),
     }
 }

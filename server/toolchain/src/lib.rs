@@ -13,6 +13,7 @@ mod mpi;
 mod neighbours;
 pub mod search;
 mod timers;
+mod vendor;
 
 pub use blas::Blas;
 pub use builder::Builder;

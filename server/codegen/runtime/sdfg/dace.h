@@ -25,7 +25,7 @@ inline int omp_in_parallel() { return 0; }
 #include "vec.h"
 
 #define DACE_EXPORTED extern "C"
-#define DACE_HDFI inline
+#define DACE_HDFI SDFG_ANYWHERE inline
 #define DACE_CONSTEXPR constexpr
 #define DACE_ALIGN(bytes) __attribute__((aligned(bytes)))
 
@@ -62,7 +62,7 @@ using std::exp2, std::expm1, std::log2, std::log1p, std::erf, std::erfc, std::ro
 using std::isnan, std::isinf, std::isfinite, std::real, std::imag;
 
 template <class T>
-int ifloor(T x) { return int(std::floor(x)); }
+SDFG_ANYWHERE int ifloor(T x) { return int(std::floor(x)); }
 
 constexpr double pi = 3.14159265358979323846;
 
@@ -70,7 +70,7 @@ template <class T>
 constexpr T ipow(T base, unsigned exponent) { return sdfg::power(base, exponent); }
 
 template <class T, class U>
-auto pow(T base, U exponent) { return std::pow(base, exponent); }
+SDFG_ANYWHERE auto pow(T base, U exponent) { return std::pow(base, exponent); }
 
 }  // namespace math
 
@@ -147,7 +147,7 @@ template <class T>
 constexpr T Abs(T x) { return sdfg::magnitude(x); }
 
 template <class T>
-int iround(T x) { return int(std::round(x)); }
+SDFG_ANYWHERE int iround(T x) { return int(std::round(x)); }
 
 using sdfg::gcd, sdfg::lcm, sdfg::sign;
 

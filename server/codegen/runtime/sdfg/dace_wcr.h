@@ -31,7 +31,7 @@ struct wcr_custom {
 
 template <ReductionType kind, class T>
 struct wcr_fixed {
-    static T resolve(const T& a, const T& b) {
+    static constexpr T resolve(const T& a, const T& b) {
         using R = ReductionType;
         static_assert(kind != R::Custom && kind != R::Min_Location && kind != R::Max_Location, "it has no operator");
         if constexpr (kind == R::Min) return b < a ? b : a;

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <type_traits>
+
+#include "anywhere.h"
 
 namespace sdfg {
 
@@ -21,15 +22,15 @@ struct NarrowFloat {
     NarrowFloat() = default;
 
     template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
-    NarrowFloat(Number number) : bits(rounded(double(number))) {}
+    SDFG_ANYWHERE NarrowFloat(Number number) : bits(rounded(double(number))) {}
 
-    static NarrowFloat from_bits(uint32_t bits) {
+    SDFG_ANYWHERE static NarrowFloat from_bits(uint32_t bits) {
         NarrowFloat number;
         number.bits = Bits(bits);
         return number;
     }
 
-    operator float() const {
+    SDFG_ANYWHERE operator float() const {
         const uint32_t magnitude = bits & nan_bits;
         float value;
         if (magnitude >= past_finite) {
@@ -41,21 +42,21 @@ struct NarrowFloat {
         return bits >> sign_shift ? -value : value;
     }
 
-    NarrowFloat& operator+=(float other) { return *this = float(*this) + other; }
-    NarrowFloat& operator-=(float other) { return *this = float(*this) - other; }
-    NarrowFloat& operator*=(float other) { return *this = float(*this) * other; }
-    NarrowFloat& operator/=(float other) { return *this = float(*this) / other; }
+    SDFG_ANYWHERE NarrowFloat& operator+=(float other) { return *this = float(*this) + other; }
+    SDFG_ANYWHERE NarrowFloat& operator-=(float other) { return *this = float(*this) - other; }
+    SDFG_ANYWHERE NarrowFloat& operator*=(float other) { return *this = float(*this) * other; }
+    SDFG_ANYWHERE NarrowFloat& operator/=(float other) { return *this = float(*this) / other; }
 
 private:
     template <class To, class From>
-    static To as(From from) {
+    SDFG_ANYWHERE static To as(From from) {
         To to;
-        std::memcpy(&to, &from, sizeof to);
+        __builtin_memcpy(&to, &from, sizeof to);
         return to;
     }
 
     // To the nearest, and to the even one of two.
-    static Bits rounded(double number) {
+    SDFG_ANYWHERE static Bits rounded(double number) {
         const uint64_t wide = as<uint64_t>(number), sign = wide >> 63 << sign_shift, one = 1;
         if (number != number) return Bits(sign | nan_bits);
         const int exponent = int(wide >> 52 & 0x7ff) - 1023 + bias;

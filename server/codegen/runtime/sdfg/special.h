@@ -4,6 +4,8 @@
 #include <cmath>
 #include <complex>
 
+#include "anywhere.h"
+
 namespace sdfg {
 
 using std::fdim, std::fma, std::ldexp, std::remainder;
@@ -11,32 +13,32 @@ using std::fdim, std::fma, std::ldexp, std::remainder;
 constexpr double pi = 3.141592653589793;
 
 template <class T>
-T fraction(T x) {
+SDFG_ANYWHERE T fraction(T x) {
     T whole;
     return std::modf(x, &whole);
 }
 
 template <class T>
-T mantissa(T x) {
+SDFG_ANYWHERE T mantissa(T x) {
     int power;
     return std::frexp(x, &power);
 }
 
 template <class T>
-int exponent(T x) {
+SDFG_ANYWHERE int exponent(T x) {
     int power = 0;
     std::frexp(x, &power);
     return power;
 }
 
 template <class T>
-T logaddexp(T a, T b) {
+SDFG_ANYWHERE T logaddexp(T a, T b) {
     // Equal infinities have no difference.
     return a == b ? a + std::log(T(2)) : (a > b ? a : b) + std::log1p(std::exp(-std::abs(a - b)));
 }
 
 template <class T>
-T logaddexp2(T a, T b) {
+SDFG_ANYWHERE T logaddexp2(T a, T b) {
     return a == b ? a + 1 : (a > b ? a : b) + std::log1p(std::exp2(-std::abs(a - b))) / std::log(T(2));
 }
 
@@ -54,7 +56,7 @@ std::complex<T> log1p(std::complex<T> z) {
 }
 
 template <class T>
-T erfinv(T y) {
+SDFG_ANYWHERE T erfinv(T y) {
     const double target = std::abs(double(y));
     if (!(target < 1)) return target == 1 ? std::copysign(T(INFINITY), y) : T(NAN);
     // Halley's method, from a guess that is right near 0 and near 1. Toward 1 only erfc keeps its digits.
@@ -72,7 +74,7 @@ T erfinv(T y) {
 constexpr double bernoulli[] = {1.0 / 6, -1.0 / 30, 1.0 / 42, -1.0 / 30, 5.0 / 66, -691.0 / 2730, 7.0 / 6};
 
 template <class T>
-T digamma(T argument) {
+SDFG_ANYWHERE T digamma(T argument) {
     double x = argument, sum = 0;
     if (x <= 0) {
         if (x == std::floor(x)) return x == 0 ? -std::copysign(T(INFINITY), argument) : T(NAN);
@@ -87,7 +89,7 @@ T digamma(T argument) {
 
 // The derivative of digamma of a whole order. It is NaN below -1e6, where its sum would take too long.
 template <class T>
-T polygamma(T order, T argument) {
+SDFG_ANYWHERE T polygamma(T order, T argument) {
     if (order == 0) return digamma(argument);
     const double n = order;
     double x = argument, sum = 0;
@@ -104,7 +106,7 @@ T polygamma(T order, T argument) {
 }
 
 template <class T>
-T trigamma(T argument) {
+SDFG_ANYWHERE T trigamma(T argument) {
     const double x = argument;
     if (!(x < 0) || x == std::floor(x)) return x < 0 ? T(INFINITY) : polygamma(T(1), argument);
     const double sine = std::sin(pi * (x - std::round(x)));

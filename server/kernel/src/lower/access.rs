@@ -95,6 +95,9 @@ impl<'p> Lowerer<'p> {
         if let Some(constant) = whole.dotted_name().filter(|_| !is_own).and_then(|name| named_constant(&name)) {
             return Ok(Value::float(constant));
         }
+        if let Some(coordinate) = whole.dotted_name().filter(|_| !is_own).and_then(|it| self.thread_coordinate(&it)) {
+            return Ok(coordinate);
+        }
         if let Some((array, data)) = self.memory(whole, locals)? {
             return Ok(self.value_of_memory(array.window, data));
         }

@@ -83,13 +83,17 @@ impl<'p> Lowerer<'p> {
         let (mut from, to) = (from.squeezed(), to.squeezed());
         if self.may_overlap(&from, &to) && !extents.is_empty() {
             let staged = self.temporary("staged", self.variables[from.variable()].ty, extents.clone());
+            self.variables[staged.variable()].space = self.variables[from.variable()].space;
             self.copy_apart(from, staged.clone(), &extents, None)?;
             from = staged;
         }
         self.copy_apart(from, to, &extents, wcr)
     }
 
-    fn copy_apart(&mut self, from: Window, to: Window, extents: &[Index], wcr: Option<&Expr>) -> Result<()> {
+    pub(super) fn copy_apart(&mut self, from: Window, to: Window, extents: &[Index], wcr: Option<&Expr>) -> Result<()> {
+        if !extents.is_empty() && self.crosses_bus(&from, &to) {
+            return self.transfer(from, to, extents, wcr);
+        }
         self.for_each_index(extents, |this, indices| {
             let value = this.variables.load(from.at(&paired(&from, extents, indices)));
             this.write(to.at(&paired(&to, extents, indices)), value, wcr)

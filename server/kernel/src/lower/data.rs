@@ -64,6 +64,7 @@ impl<'p> Lowerer<'p> {
                 Variable::new(name.clone(), self.variables.types.pointer_to(ty), false, Role::Local, data.origin);
             let pointer = self.add_storage(pointer, persists);
             let target = self.target_of(pointer, ty);
+            self.place_as(target, name);
             self.frame.data.insert(name.clone(), Store::Own(target));
             return Ok(());
         }
@@ -76,6 +77,9 @@ impl<'p> Lowerer<'p> {
         // A team has threads of its own, and memory in the handle would be shared among them.
         let persists = persists && !(data.storage == Storage::CpuThreadLocal && self.team.is_some());
         let variable = self.allocate(name, data, is_array, persists)?;
+        if self.variables.types.streamed(ty).is_none() {
+            self.place_as(variable, name);
+        }
         self.frame.data.insert(name.clone(), Store::Own(variable));
         match data.kind {
             _ if data.lifetime == Lifetime::External => self.define_external(name, variable),

@@ -66,7 +66,11 @@ impl<'p> Lowerer<'p> {
             Operation::Gemv(product) => self.gemv(&operands, product),
             Operation::Dot => self.dot(&operands),
             Operation::Reduce { wcr, axes, identity } => {
-                self.reduce(only_input(self)?, &operands, wcr, axes.as_deref(), identity.as_ref())
+                self.reduce(only_input(self)?, &operands, wcr, axes.as_deref(), identity.as_ref())?;
+                match library.implementation.as_deref() {
+                    Some("CUDA (block)") => self.across_block(operands.output.first.clone(), wcr),
+                    _ => Ok(()),
+                }
             }
             Operation::Transpose => {
                 let input = self.with_rank(only_input(self)?, 2)?;

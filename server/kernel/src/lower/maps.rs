@@ -31,6 +31,9 @@ impl<'p> Lowerer<'p> {
                 self.unsupported("this map does not have one range for each parameter")
             }
             _ if self.facts.schedule(flow.id, entry).value == Schedule::CpuPersistent => self.team(flow, entry, scope),
+            _ if self.facts.schedule(flow.id, entry).value == Schedule::GpuPersistent => {
+                self.persistent(flow, entry, scope)
+            }
             _ => self.map_loops(flow, entry, scope, 0),
         });
         self.frame.parameters.truncate(outer_parameters);
@@ -69,6 +72,12 @@ impl<'p> Lowerer<'p> {
         }
         let is_multicore = schedule == Schedule::CpuMulticore;
         let mut requests = if depth == 0 && is_multicore { openmp_requests(&node.extras) } else { Requests::default() };
+        let level = super::gpu::level_of(&schedule).filter(|_| self.is_for_gpu);
+        if let Some(level) = level {
+            requests = self.gpu_requests(level, &node.extras)?;
+            // A map of one point is how a graph asks for a kernel of scalar code.
+            requests.insists |= !self.is_in_kernel && scope.ranges.element_count().is_some_and(|count| count.is(1));
+        }
         if scope.unroll || schedule == Schedule::Unrolled {
             let whole = Index::count(&start, &last, &step).as_constant().filter(|it| (2..=MOST_UNROLLED).contains(it));
             let factor = Properties(&node.extras).positive("unroll_factor").map(|it| it.min(u8::MAX.into()));
@@ -79,11 +88,13 @@ impl<'p> Lowerer<'p> {
         let (ordered_writes, thread_queries, team) = (self.ordered_writes, self.thread_queries, self.team);
         let divides_team = is_multicore && team.is_some_and(|team| !team.is_divided);
         self.team = team.map(|team| Team { is_divided: team.is_divided || divides_team, ..team });
-        let body = self.block_of(|this| this.map_loops(flow, entry, scope, depth + 1));
+        let inner = |this: &mut Self| this.map_loops(flow, entry, scope, depth + 1);
+        let body = self.within_kernel(level.is_some(), |this| this.block_of(inner));
         self.team = team;
         // DaCe runs only the first dimension of a multicore map at once. Graphs count on the order of the others.
         let parallel = Properties(&node.extras).positive("collapse").unwrap_or(1);
-        let independent = is_multicore && (depth as i64) < parallel && self.ordered_writes == ordered_writes;
+        let independent =
+            (level.is_some() || is_multicore && (depth as i64) < parallel) && self.ordered_writes == ordered_writes;
         requests.insists |= is_multicore && depth == 0 && self.thread_queries != thread_queries;
         let title = if depth == 0 { node.label.clone() } else { Name::default() };
         let (mapping, body) = (Mapping::default(), body?);
@@ -159,6 +170,9 @@ impl<'p> Lowerer<'p> {
 
     /// Emits statements that change a variable, and that two threads must not run at once.
     pub(super) fn in_order(&mut self, variable: VarId, statements: Block) {
+        if self.is_in_kernel && self.variables.types.streamed(self.variables[variable].ty).is_none() {
+            return self.emit(StatementKind::Scoped(Scoping::Exclusive, statements));
+        }
         self.ordered_writes += usize::from(self.team.is_none());
         self.exclusively(variable, statements);
     }
@@ -179,7 +193,8 @@ impl<'p> Lowerer<'p> {
         (kind, label): (&str, &str),
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        if Properties(extras).choice("instrument").is_none_or(|choice| choice != "Timer") {
+        let is_timer = |choice: Name| choice == "Timer" || choice == "GPU_Events";
+        if self.is_in_kernel || !Properties(extras).choice("instrument").is_some_and(is_timer) {
             return work(self);
         }
         let mut body = self.block_of(work)?;

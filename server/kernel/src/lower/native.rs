@@ -12,12 +12,18 @@ use crate::{Native, NativeParameter, Place, StatementKind, UserCode, Value};
 pub(super) const THREAD_QUERIES: &[&str] = &["omp_get_thread_num", "omp_get_num_threads", "omp_in_parallel"];
 
 /// DaCe's classes for headers and libraries, by their last names. The headers come with the calls that need them.
-const ENVIRONMENTS: &[&str] = &["OpenBLAS", "BLAS", "CPU", "MPI"];
+const ENVIRONMENTS: &[&str] = &["OpenBLAS", "BLAS", "CPU", "MPI", "CUDA", "cuBLAS", "cuSolverDn"];
+
+const CUDA_WORDS: [&str; 4] = ["__dace_current_stream", "DACE_GPU_CHECK", "DACE_DFI", "warpReduce"];
+const CUDA_HEADERS: [&str; 3] = ["cuda_runtime.h", "cublas_v2.h", "cusolverDn.h"];
 
 const HOOKS: [&str; 3] = ["global", "init", "exit"];
 
 impl<'p> Lowerer<'p> {
     pub(super) fn native(&mut self, node: &Node, tasklet: &Tasklet, connectors: NameMap<Connector>) -> Result<()> {
+        if !self.is_in_kernel && tasklet.code.words().any(|word| word == "warpReduce") {
+            return self.unsupported("this code works across the threads of a warp, which only a GPU's kernel has");
+        }
         let (mut parameters, mut constants) = (Vec::new(), Vec::new());
         let mut seen: FxHashSet<Name> = tasklet.ignored_symbols.iter().cloned().collect();
         let (mut has_stream, mut redeclares) = (false, false);
@@ -71,6 +77,7 @@ impl<'p> Lowerer<'p> {
             parameters,
             constants,
             redeclares,
+            is_for_device: self.is_in_kernel,
         }));
         match stream {
             Some(stream) => self.in_order(stream, native.at(self.origin).into()),
@@ -100,7 +107,17 @@ impl<'p> Lowerer<'p> {
         if calls("MPI_") && code.words().any(|word| word.starts_with("MPI_Comm") || word.starts_with("MPI_COMM")) {
             hooks.calls_mpi.get_or_insert(self.origin.into());
         }
-        UserCode { text: code.text.to_string(), location }
+        let is_of_cuda = |word: &str| word.strip_prefix("cuda").is_some_and(|it| it.starts_with(char::is_uppercase));
+        hooks.calls_cuda |= code.words().any(is_of_cuda) || CUDA_WORDS.iter().any(|word| calls(word));
+        hooks.calls_cusolver |= calls("cusolver");
+        if calls("cublas") || calls("cusolver") {
+            hooks.calls_cublas.get_or_insert(self.origin.into());
+        }
+        // The runtime includes these, or what stands in for them.
+        let text = CUDA_HEADERS.iter().fold(code.text.to_string(), |text, header| {
+            text.replace(&format!("#include <{header}>"), &format!("// <{header}> comes with the runtime."))
+        });
+        UserCode { text, location }
     }
 
     pub(super) fn tasklet_hooks(&mut self, tasklet: &Tasklet) -> Result<()> {
@@ -124,7 +141,8 @@ impl<'p> Lowerer<'p> {
         let graph = self.frame.graph;
         let outer = std::mem::replace(&mut self.origin, graph.origin);
         // Code for no file in particular goes into every one.
-        let added = ["null", "None", "frame"].into_iter().try_for_each(|file| {
+        let mut files = ["null", "None", "frame"].into_iter().chain(self.is_for_gpu.then_some("cuda"));
+        let added = files.try_for_each(|file| {
             let codes = [&graph.global_code, &graph.init_code, &graph.exit_code].map(|code| code.get(file));
             self.add_hooks(codes, HOOKS.map(|hook| format!("{hook}_code")))
         });
@@ -134,8 +152,21 @@ impl<'p> Lowerer<'p> {
 
     pub(super) fn environments(&mut self, environments: &[Name]) -> Result<()> {
         for class in environments {
+            if class.ends_with(".cuBLAS") || class.ends_with(".cuSolverDn") {
+                self.hooks.calls_cublas.get_or_insert(self.origin.into());
+            }
             match class.rsplit('.').next().filter(|name| ENVIRONMENTS.contains(name)) {
                 Some("MPI") => drop(self.hooks.calls_mpi.get_or_insert(self.origin.into())),
+                Some("cuBLAS") => {
+                    self.add_state_fields(&["dace::blas::CublasHandle cublas_handle;".into()], "environments")
+                }
+                Some("cuSolverDn") => {
+                    self.add_state_fields(
+                        &["dace::lapack::CusolverDnHandle cusolverDn_handle;".into()],
+                        "environments",
+                    );
+                    self.hooks.calls_cusolver = true;
+                }
                 Some(_) => {}
                 None => {
                     return self

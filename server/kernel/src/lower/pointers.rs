@@ -4,7 +4,7 @@ use sdfg_ir::{Data, DataKind, DataRole, Name};
 
 use super::data::Array;
 use super::{Lowerer, Result, unsupported_at};
-use crate::{Layout, Place, Role, Ty, Value, ValueKind, VarId, Variable, Window};
+use crate::{Layout, Place, Role, Space, Ty, Value, ValueKind, VarId, Variable, Window};
 
 impl Lowerer<'_> {
     pub(super) fn address(&mut self, place: Place) -> Value {
@@ -38,9 +38,15 @@ impl Lowerer<'_> {
     /// The array to which a pointer points now.
     pub(super) fn pointee(&mut self, name: &str, pointer: Value, element: Ty) -> Result<VarId> {
         let ty = self.variables.types.pointer_to(element);
+        let mut space = Space::Own;
+        if let ValueKind::Address(place) = &pointer.kind {
+            space = self.variables[place.variable].space;
+        }
         let pointer = self.convert(pointer, ty)?;
         let held = self.hold(name, pointer);
-        Ok(self.target_of(held, element))
+        let target = self.target_of(held, element);
+        (self.variables[target].space, self.variables[target].is_placed) = (space, space != Space::Own);
+        Ok(target)
     }
 
     /// What a pointer points to, as a descriptor sees it.

@@ -29,8 +29,12 @@ fn sources(generated: &Generated, slots: &[Slot]) -> [File; 2] {
         }
         None => ("", "return true;"),
     };
+    let placed = generated.gpu.iter().flat_map(|gpu| &gpu.arguments);
+    let moves: String =
+        placed.map(|(at, is_pinned)| format!("move({at}, {is_pinned}, is_inward, host, bytes, arguments); ")).collect();
+    let device = if moves.is_empty() { "" } else { include_str!("device_arguments.h") };
     let glue = format!(
-        "#include \"{name}.h\"\n{include}\
+        "#include \"{name}.h\"\n{include}{device}\
          namespace sdfg_runner {{\n\
          struct Address {{ void* at; template <class T> operator T*() const {{ return static_cast<T*>(at); }} }};\n\
          struct Copy {{ void* at; template <class T> operator T() const {{ return *static_cast<T*>(at); }} }};\n\
@@ -38,10 +42,14 @@ fn sources(generated: &Generated, slots: &[Slot]) -> [File; 2] {
          void* sdfg_runner_init(void** arguments) {{ return __dace_init_{name}({symbols}); }}\n\
          void sdfg_runner_call(void* handle, void** arguments) {{ __program_{name}(handle{arguments}); }}\n\
          int sdfg_runner_exit(void* handle) {{ return __dace_exit_{name}(handle); }}\n\
+         void sdfg_runner_move(bool is_inward, void** host, const size_t* bytes, void** arguments) {{ {moves}}}\n\
          bool sdfg_runner_meet() {{ {meeting} }}\n"
     );
     [
-        File { path: "sdfg.glue.cpp".into(), text: glue },
+        File {
+            path: format!("sdfg.glue.{}", generated.gpu.as_ref().map_or("cpp", |gpu| gpu.target.extension())),
+            text: glue,
+        },
         File { path: "sdfg.runner.cpp".into(), text: include_str!("runner.cpp").into() },
     ]
 }

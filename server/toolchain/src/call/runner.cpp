@@ -17,6 +17,8 @@
 void* sdfg_runner_init(void** arguments);
 void sdfg_runner_call(void* handle, void** arguments);
 int sdfg_runner_exit(void* handle);
+// Points `arguments` at copies on a GPU where the graph wants those, and fills them, or fetches them.
+void sdfg_runner_move(bool is_inward, void** host, const size_t* bytes, void** arguments);
 // Waits for all ranks, and tells whether this is the first.
 bool sdfg_runner_meet();
 
@@ -75,8 +77,13 @@ int main(int count, char** words) {
     char* memory = allocate(bytes);
     void** arguments = static_cast<void**>(calloc(count, sizeof(void*)));
     double* seconds = static_cast<double*>(calloc(repeat, sizeof(double)));
-    require(arguments && seconds, "memory for the times");
-    for (int word = 4; word < count; word += 2) arguments[word / 2 - 2] = memory + number(words[word]);
+    void** host = static_cast<void**>(calloc(count, sizeof(void*)));
+    size_t* sizes = static_cast<size_t*>(calloc(count, sizeof(size_t)));
+    require(arguments && seconds && host && sizes, "memory for the times");
+    for (int word = 4; word < count; word += 2) {
+        arguments[word / 2 - 2] = host[word / 2 - 2] = memory + number(words[word]);
+        sizes[word / 2 - 2] = number(words[word + 1]);
+    }
 
     load(file, memory, bytes);
     void* handle = sdfg_runner_init(arguments);
@@ -88,12 +95,14 @@ int main(int count, char** words) {
         if (call > 0) load(file, memory, bytes);
         forbid(memory, bytes);
         for (int word = 4; word < count; word += 2) allow(memory + number(words[word]), number(words[word + 1]));
+        sdfg_runner_move(true, host, sizes, arguments);
         sdfg_runner_meet();
         timespec start;
         clock_gettime(CLOCK_MONOTONIC, &start);
         sdfg_runner_call(handle, arguments);
         seconds[call] = seconds_since(start);
     }
+    sdfg_runner_move(false, host, sizes, arguments);
     if (int status = sdfg_runner_exit(handle)) {
         fprintf(stderr, "the kernel reported the error %d on exit\n", status);
         return 1;
@@ -107,6 +116,8 @@ int main(int count, char** words) {
             "writing the results");
     free(seconds);
     free(arguments);
+    free(host);
+    free(sizes);
     free(memory);
     return 0;
 }

@@ -71,7 +71,7 @@ impl Printer<'_> {
             self.include("parallel.h");
             self.out.verbatim(&format!("#pragma omp simd{}", self.reductions(each)));
         } else if let Some(factor) = each.requests.unroll {
-            self.out.verbatim(&format!("#pragma GCC unroll {factor}"));
+            self.out.verbatim(&format!("#pragma {}unroll {factor}", if self.is_on_device { "" } else { "GCC " }));
         }
         self.bare_loop(each);
     }
@@ -85,7 +85,7 @@ impl Printer<'_> {
             _ => {}
         });
         for array in private {
-            let field = self.field(array, "ThreadBuffers");
+            let field = self.field(array, "ThreadBuffers", false);
             self.out.line(&format!("{field}.prepare({});", listed(threads)));
         }
     }
@@ -130,6 +130,10 @@ impl Printer<'_> {
             Some(-1) => format!("--{counter}"),
             Some(step) if step < 0 => format!("{counter} -= {}", step.unsigned_abs()),
             _ => format!("{counter} += {}", self.index(&each.step)),
+        };
+        let (start, step) = match each.mapping.sharers.map(|sharers| self.share_of(each, sharers)) {
+            Some((start, stride)) => (start, format!("{counter} += {stride}")),
+            None => (start, step),
         };
         self.out.open(&format!("for (int64_t {counter} = {start}; {test}; {step})"));
         self.block(&each.body);

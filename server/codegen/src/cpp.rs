@@ -1,8 +1,9 @@
-//! Prints a kernel as C++17 with OpenMP.
+//! Prints a kernel as C++17: with OpenMP for the host, and with kernels of CUDA or HIP for what it launches.
 
 mod calls;
 mod file;
 mod indices;
+mod launches;
 mod loops;
 mod scopes;
 mod statements;
@@ -34,6 +35,12 @@ struct Printer<'k> {
     types: &'k TypeNames<'k>,
     strict_fp: bool,
     checks_bounds: bool,
+    /// The handle has a device.
+    has_gpu: bool,
+    /// The code that is being printed is a kernel's.
+    is_on_device: bool,
+    kernels: Writer,
+    kernel_namer: Namer,
     out: Writer,
     namer: Namer,
     names: FxHashMap<VarId, String>,
@@ -55,6 +62,8 @@ struct Found {
     /// Variables of deduced types that have no first value to deduce them from.
     without_type: BTreeSet<VarId>,
     uses_state: bool,
+    /// The handles of libraries, as members of the state.
+    libraries: BTreeSet<&'static str>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -90,18 +99,23 @@ pub fn print(
     types: &TypeNames,
     interface: &Interface,
     options: &Options,
+    has_gpu: bool,
 ) -> Result<Source, Vec<Diagnostic>> {
     let mut printer = Printer {
         kernel,
         types,
         strict_fp: options.strict_fp,
         checks_bounds: options.sanitize,
+        has_gpu,
+        is_on_device: false,
+        kernels: Writer::default(),
+        kernel_namer: Namer::default(),
         out: Writer::default(),
         namer: namer(kernel, types),
         names: FxHashMap::default(),
         labels: FxHashMap::default(),
         label_namer: Namer::default(),
-        fields: Fields::beside(&kernel.hooks.state_fields, types),
+        fields: Fields::beside(&kernel.hooks.state_fields, types, has_gpu),
         usage: storage::usage(kernel),
         threading: Threading::Outside,
         found: RefCell::default(),
@@ -158,7 +172,12 @@ impl Printer<'_> {
             .into_iter()
             .filter_map(|it| self.types.runtime_header(it))
             .for_each(|it| self.include(it));
-        self.types.name(ty, Dialect::Cpp)
+        let name = self.types.name(ty, Dialect::Cpp);
+        if !self.is_on_device || !name.contains("std::complex") {
+            return name;
+        }
+        self.include("gpu_complex.h");
+        name.replace("std::complex", "sdfg::gpu::complex")
     }
 
     fn declare_name(&mut self, variable: VarId) -> String {
@@ -186,6 +205,10 @@ impl Printer<'_> {
         self.out.indent();
         self.declare_globals();
         self.block(&kernel.body);
+        if self.has_gpu {
+            self.include("gpu.h");
+            self.out.line(&format!("{}.wait();", self.device()));
+        }
         self.out.close("");
         let parameter = |argument: &VarId| {
             let (variable, ty) = (&kernel.variables[*argument], self.ty(kernel.variables[*argument].ty));

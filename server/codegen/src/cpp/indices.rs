@@ -2,7 +2,7 @@
 
 use sdfg_ir::Prim;
 use sdfg_ir::poly::{Notation, Op};
-use sdfg_kernel::{Dimension, Index, Place, Role, VarId};
+use sdfg_kernel::{Dimension, Index, Place, Role, Space, VarId};
 
 use super::Printer;
 use super::values::{Level, Text, quoted, within};
@@ -16,8 +16,8 @@ struct Spelled {
 
 impl Notation<VarId> for Printer<'_> {
     fn variable(&self, variable: &VarId) -> String {
-        let name = self.name(*variable);
-        if self.kernel.variables[*variable].ty == Prim::Int64 { name.into() } else { format!("int64_t({name})") }
+        let name = self.single(*variable);
+        if self.kernel.variables[*variable].ty == Prim::Int64 { name } else { format!("int64_t({name})") }
     }
 
     fn op(&self, op: Op, left: &Index, right: &Index) -> String {
@@ -158,7 +158,7 @@ impl Printer<'_> {
     }
 
     /// A scalar or a member.
-    fn single(&self, variable: VarId) -> String {
+    pub(super) fn single(&self, variable: VarId) -> String {
         let declared = &self.kernel.variables[variable];
         match declared.role {
             Role::Member(owner) => {
@@ -169,6 +169,8 @@ impl Printer<'_> {
                 )
             }
             Role::StateField => self.state_field(&declared.name),
+            _ if self.is_far(variable) => format!("{}.load({})", self.device(), self.name(variable)),
+            _ if declared.space != Space::Own => format!("{}[0]", self.name(variable)),
             _ => self.name(variable).into(),
         }
     }
@@ -187,12 +189,18 @@ impl Printer<'_> {
         if self.is_single(place) {
             return self.single(place.variable);
         }
+        if self.is_far(place.variable) {
+            return format!("{}.load({})", self.device(), self.address(place));
+        }
         let position = if self.checks_bounds { self.checked_position(place) } else { self.position(place) };
         format!("{}[{position}]", self.pointer(place.variable))
     }
 
     /// It may lie past the end, as that of an empty part does.
     pub(super) fn address(&self, place: &Place) -> String {
+        if self.is_single(place) && self.kernel.variables[place.variable].space != Space::Own {
+            return self.name(place.variable).into();
+        }
         if self.is_single(place) {
             return format!("&{}", self.single(place.variable));
         }

@@ -50,9 +50,7 @@ impl Printer<'_> {
             // Signed arithmetic gives the same in 64 bits, as it may not overflow.
             ValueKind::Index(index) if ty == Prim::Int64 || ty == Prim::Int32 => self.index_text(index),
             ValueKind::Index(index) => match index.as_variable() {
-                Some(variable) if self.kernel.variables[*variable].ty == ty => {
-                    (self.name(*variable).into(), Level::Atom)
-                }
+                Some(variable) if self.kernel.variables[*variable].ty == ty => (self.single(*variable), Level::Atom),
                 _ => self.converted(ty, self.index(index)),
             },
             ValueKind::Load(place) => (self.place(place), Level::Atom),
@@ -74,6 +72,9 @@ impl Printer<'_> {
             ValueKind::Compose(parts) => self.composed(ty, parts),
             ValueKind::Part(whole, selector) => {
                 (self.operand(whole, Level::Atom) + &self.selector(whole.ty, selector), Level::Atom)
+            }
+            ValueKind::Runtime(helper, arguments) if self.is_on_device && ty.is_complex() => {
+                self.standard(helper.name, arguments)
             }
             ValueKind::Runtime(helper, arguments) => {
                 let arguments = listed(arguments.iter().map(|argument| self.value(argument)));
@@ -177,7 +178,9 @@ impl Printer<'_> {
         match function {
             Function::Real | Function::Conj if !ty.is_complex() => self.text(&arguments[0]),
             Function::Imag if !ty.is_complex() => self.text(&Value::whole(0, ty)),
-            Function::Abs if ty.is_complex() && !self.strict_fp => self.helper("modulus", arguments),
+            Function::Abs if ty.is_complex() && !self.strict_fp && !self.is_on_device => {
+                self.helper("modulus", arguments)
+            }
             Function::Abs if ty.integer_range().is_some() => self.helper("magnitude", arguments),
             Function::Sign | Function::Min | Function::Max | Function::CeilDiv | Function::Gcd | Function::Lcm => {
                 self.helper(function.name(), arguments)
@@ -196,8 +199,10 @@ impl Printer<'_> {
 
     fn standard(&self, name: &str, arguments: &[Value]) -> Text {
         self.ty(arguments[0].ty);
-        self.include(if self.strict_fp { "floating.h" } else { "vector_math.h" });
-        (format!("std::{name}({})", listed(arguments.iter().map(|it| self.value(it)))), Level::Atom)
+        self.include(if self.strict_fp || self.has_gpu { "floating.h" } else { "vector_math.h" });
+        let space =
+            if self.is_on_device && arguments.iter().any(|it| it.ty.is_complex()) { "sdfg::gpu" } else { "std" };
+        (format!("{space}::{name}({})", listed(arguments.iter().map(|it| self.value(it)))), Level::Atom)
     }
 }
 

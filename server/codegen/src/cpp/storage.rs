@@ -1,8 +1,10 @@
 //! Where variables live: in registers, on the stack, or in the handle.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use sdfg_ir::listed;
-use sdfg_kernel::{Index, Kernel, Mode, Place, Role, StatementKind, Ty, UserCode, VarId};
+use sdfg_kernel::{Index, Kernel, Mode, Place, Role, Space, StatementKind, Ty, UserCode, VarId};
 
 use super::{Printer, Threading, Usage};
 use crate::namer::Namer;
@@ -23,8 +25,12 @@ pub struct Fields {
 }
 
 impl Fields {
-    pub fn beside(users_fields: &[UserCode], types: &TypeNames) -> Self {
+    pub fn beside(users_fields: &[UserCode], types: &TypeNames, has_gpu: bool) -> Self {
         let mut fields = Self::default();
+        if has_gpu {
+            ["gpu", "blas", "solver"].into_iter().for_each(|name| fields.namer.reserve(name));
+            fields.declarations.push("sdfg::gpu::Device gpu;".into());
+        }
         types.taken().for_each(|name| fields.namer.reserve(name));
         let words = users_fields.iter().flat_map(|field| field.text.split(|c: char| !c.is_alphanumeric() && c != '_'));
         words.for_each(|word| fields.namer.reserve(word));
@@ -41,12 +47,13 @@ impl Fields {
         name.clone()
     }
 
-    pub fn print(&self, out: &mut Writer, users_fields: &[UserCode]) {
+    pub fn print(&self, out: &mut Writer, libraries: &BTreeSet<&str>, users_fields: &[UserCode]) {
         if self.declarations.is_empty() && users_fields.is_empty() {
             return out.line("struct State {};");
         }
         out.open("struct State");
         self.declarations.iter().for_each(|declaration| out.line(declaration));
+        libraries.iter().for_each(|declaration| out.line(declaration));
         users_fields.iter().for_each(|field| out.foreign(field));
         out.close(";");
     }
@@ -70,17 +77,22 @@ pub(super) fn usage(kernel: &Kernel) -> FxHashMap<VarId, Usage> {
 
 impl Printer<'_> {
     /// The member of the handle that holds the variable.
-    pub(super) fn field(&mut self, variable: VarId, holder: &str) -> String {
+    pub(super) fn field(&mut self, variable: VarId, holder: &str, is_on_gpu: bool) -> String {
         let declared = &self.kernel.variables[variable];
         let ty = self.ty(declared.ty);
         self.found.get_mut().uses_state = true;
-        if declared.is_array {
+        if declared.is_array && !is_on_gpu {
             self.include("buffer.h");
         }
         let Fields { namer, names, declarations, .. } = &mut self.fields;
         let name = names.entry(variable).or_insert_with(|| {
             let name = namer.fresh(&declared.name);
-            declarations.push(if declared.is_array {
+            declarations.push(if is_on_gpu {
+                format!(
+                    "sdfg::gpu::Buffer<{ty}{}> {name};",
+                    if declared.space == Space::Pinned { ", true" } else { "" }
+                )
+            } else if declared.is_array {
                 let alignment =
                     declared.alignment.filter(|bytes| *bytes > CACHE_LINE_BYTES).map(|bytes| format!(", {bytes}"));
                 format!("sdfg::{holder}<{ty}{}> {name};", listed(alignment))
@@ -109,10 +121,10 @@ impl Printer<'_> {
             if !self.usage.contains_key(&variable) {
                 continue;
             }
-            if kernel.variables[variable].is_array {
+            if kernel.variables[variable].is_array || self.is_far(variable) {
                 self.declare(variable);
             } else {
-                let field = self.field(variable, "");
+                let field = self.field(variable, "", false);
                 let (name, ty) = (self.declare_name(variable), self.ty(kernel.variables[variable].ty));
                 self.out.line(&format!("{ty}& {name} = {field};"));
             }
@@ -120,7 +132,7 @@ impl Printer<'_> {
     }
 
     /// Without optimization, what nothing reads is still computed.
-    fn attributes(&self, variable: VarId) -> &'static str {
+    pub(super) fn attributes(&self, variable: VarId) -> &'static str {
         if self.usage[&variable].reads == 0 { "[[maybe_unused]] " } else { "" }
     }
 
@@ -132,6 +144,9 @@ impl Printer<'_> {
             self.found.get_mut().without_type.insert(variable);
         } else if declared.is_array {
             self.out.line(&format!("{ty}* {name} = nullptr;"));
+        } else if self.is_far(variable) {
+            let memory = self.reserved(variable, "1");
+            self.out.line(&format!("{ty}* const {name} = {memory};"));
         } else {
             self.out.line(&format!("{}{ty} {name}{{}};", self.attributes(variable)));
         }
@@ -154,6 +169,7 @@ impl Printer<'_> {
         // One struct is small enough. A stream owns memory, which only a buffer frees.
         let most = ty.bytes().map_or(1, |bytes| MOST_STACK_BYTES / bytes as i64);
         self.usage[&place.variable].reservations == 1
+            && !self.is_far(place.variable)
             && variables.types.streamed(ty).is_none()
             && place.layout.size.as_constant().is_some_and(|size| size <= most)
     }
@@ -171,23 +187,30 @@ impl Printer<'_> {
                 .out
                 .line(&format!("{}alignas({alignment}) {ty} {name}[{length}]{start};", self.attributes(variable)));
         }
-        let restrict =
-            if self.usage[&variable].reservations == 1 && !declared.may_alias() { " __restrict" } else { "" };
-        let holder = self.holder(variable);
-        self.out.line(&format!("{ty}*{restrict} {name} = {holder}.reserve({});", self.size(place)));
+        let restrict = if self.usage[&variable].reservations == 1 && !declared.may_alias() && !self.is_far(variable) {
+            " __restrict"
+        } else {
+            ""
+        };
+        let memory = self.reserved(variable, &self.size(place));
+        self.out.line(&format!("{ty}*{restrict} {name} = {memory};"));
     }
 
     pub(super) fn reserve(&mut self, place: &Place) {
-        let holder = self.holder(place.variable);
-        self.out.line(&format!("{} = {holder}.reserve({});", self.name(place.variable), self.size(place)));
+        let memory = self.reserved(place.variable, &self.size(place));
+        self.out.line(&format!("{} = {memory};", self.name(place.variable)));
     }
 
-    fn holder(&mut self, variable: VarId) -> String {
-        match self.threading {
-            Threading::Outside => self.field(variable, "Buffer"),
-            Threading::Inside => self.field(variable, "ThreadBuffers") + ".mine()",
-            Threading::Serial => self.field(variable, "ThreadBuffers") + ".first()",
+    fn reserved(&mut self, variable: VarId, size: &str) -> String {
+        if self.is_far(variable) {
+            return format!("{}.reserve({}, {size})", self.field(variable, "Buffer", true), self.device());
         }
+        let holder = match self.threading {
+            Threading::Outside => self.field(variable, "Buffer", false),
+            Threading::Inside => self.field(variable, "ThreadBuffers", false) + ".mine()",
+            Threading::Serial => self.field(variable, "ThreadBuffers", false) + ".first()",
+        };
+        format!("{holder}.reserve({size})")
     }
 
     /// As the product of the extents, where it is that.

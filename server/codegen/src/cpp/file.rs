@@ -23,6 +23,9 @@ impl Printer<'_> {
         types.retain(|ty| !interface.types.contains(ty));
         let mut headers = std::mem::take(&mut self.found.get_mut().headers);
         headers.extend(hooks.has_user_code.then(|| "dace.h".into()));
+        headers.extend(hooks.calls_cuda.then(|| "dace_gpu.h".into()));
+        headers.extend(hooks.calls_cublas.as_ref().map(|_| "dace_cublas.h".into()));
+        headers.extend(hooks.calls_cusolver.then(|| "dace_cusolver.h".into()));
         headers.extend(hooks.calls_mpi.as_ref().map(|_| "comm.h".into()));
 
         // The user's code defines the opaque types, and may use any other.
@@ -57,8 +60,9 @@ impl Printer<'_> {
         }
         late.into_iter().for_each(|ty| self.types.define(&mut out, ty, Dialect::Cpp));
         out.verbatim("namespace {\nnamespace kernel {\n");
-        self.fields.print(&mut out, &hooks.state_fields);
+        self.fields.print(&mut out, &self.found.get_mut().libraries, &hooks.state_fields);
         out.verbatim("");
+        out.append(self.kernels);
         out.append(function);
         out.verbatim("\n}  // namespace kernel\n}  // namespace\n");
         out.append(entry_points);
@@ -129,7 +133,7 @@ impl Printer<'_> {
             ignore_symbols(out, interface);
             out.line("auto& state = *static_cast<kernel::State*>(handle);");
             for array in arrays {
-                let field = self.field(array.variable, "Buffer");
+                let field = self.field(array.variable, "Buffer", self.is_far(array.variable));
                 out.line(&format!("{field}.borrow(external_memory, {});", self.index(&array.size)));
             }
             out.close("");

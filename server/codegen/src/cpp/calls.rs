@@ -1,9 +1,15 @@
 //! Calls of the runtime, of callbacks and of the user's C++.
 
 use sdfg_ir::{Prim, listed};
-use sdfg_kernel::{Call, Helper, Invocation, Invoked, Native, NativeParameter, Routine, Value, ValueKind, Window};
+use sdfg_kernel::{
+    Call, Helper, Invocation, Invoked, Native, NativeParameter, Routine, Statement, StatementKind, Value, ValueKind,
+    Window,
+};
 
 use super::Printer;
+
+/// DaCe's name for the stream that a tasklet's calls go to.
+const STREAM: &str = "__dace_current_stream";
 
 impl Printer<'_> {
     /// A dot product is the value of the expression; any other routine takes its output last.
@@ -15,7 +21,14 @@ impl Printer<'_> {
             Routine::Transpose => ("transpose", "transpose.h"),
             Routine::Cholesky => ("cholesky", "cholesky.h"),
             Routine::Solve => ("solve", "solve.h"),
+            Routine::Transfer => return self.transfer(&call.inputs[0], &call.output),
         };
+        let (owner, header, device) = match call.routine {
+            _ if !self.is_far(call.output.variable()) => ("sdfg::", header, None),
+            Routine::Cholesky | Routine::Solve => ("state.solver.", "gpu_solver.h", Some("sdfg::gpu::Solver solver;")),
+            _ => ("state.blas.", "gpu_blas.h", Some("sdfg::gpu::Blas blas;")),
+        };
+        self.found.borrow_mut().libraries.extend(device);
         self.include(header);
         let operand = |window: &Window| {
             let strides = listed(window.axes.iter().map(|axis| self.index(&axis.stride)));
@@ -23,11 +36,45 @@ impl Printer<'_> {
         };
         let scalar = |at: usize| call.scalars.get(at).map(|value| self.value(value));
         let sizes = call.sizes();
-        let arguments = sizes.iter().map(|size| self.index(size)).chain(scalar(0));
+        let arguments = device
+            .map(|_| self.device().to_owned())
+            .into_iter()
+            .chain(sizes.iter().map(|size| self.index(size)))
+            .chain(scalar(0));
         let arguments = arguments.chain(call.inputs.iter().map(operand)).chain(scalar(1));
-        let function = format!("sdfg::{name}<{}>", self.ty(self.kernel.variables[call.output.variable()].ty));
+        let function = format!("{owner}{name}<{}>", self.ty(self.kernel.variables[call.output.variable()].ty));
         let output = (call.routine != Routine::Dot).then(|| operand(&call.output));
         format!("{function}({})", listed(arguments.chain(output)))
+    }
+
+    fn transfer(&self, from: &Window, to: &Window) -> String {
+        let axes = from.axes.iter().zip(&to.axes).map(|(from, to)| {
+            format!("{{{}}}", listed([&from.extent, &from.stride, &to.stride].map(|it| self.index(it))))
+        });
+        format!(
+            "{}.copy({}, {}, {{{}}})",
+            self.device(),
+            self.address(&from.first),
+            self.address(&to.first),
+            listed(axes)
+        )
+    }
+
+    /// Whether code that knows nothing of the stream gets an address on the device, and so must find the work done.
+    pub(super) fn hands_over_device_memory(&self, statement: &Statement) -> bool {
+        let mut gets_address = false;
+        match &statement.kind {
+            StatementKind::Native(native) if !native.code.text.contains(STREAM) => {
+                gets_address = native.parameters.iter().any(|it| it.by_pointer && self.is_far(it.place.variable));
+            }
+            StatementKind::Invoke(_) => statement.values().iter().for_each(|argument| {
+                argument.walk(&mut |it| {
+                    gets_address |= matches!(&it.kind, ValueKind::Address(it) if self.is_far(it.variable))
+                });
+            }),
+            _ => {}
+        }
+        gets_address
     }
 
     pub(super) fn runtime_function(&self, helper: Helper) -> String {
@@ -78,10 +125,14 @@ impl Printer<'_> {
             |it: &NativeParameter| if it.by_pointer { self.address(&it.place) } else { self.place(&it.place) };
         let parameters = || native.parameters.iter().filter(is_named);
         let (declarations, arguments) = (listed(parameters().map(declaration)), listed(parameters().map(argument)));
-        let needs_state = code.contains("__state");
+        let needs_state = code.contains("__state") || self.has_gpu && code.contains(STREAM);
         self.found.get_mut().uses_state |= needs_state;
         self.out.comment(&native.title);
         self.out.open(&format!("[{}]({declarations})", if needs_state { "__state = &state" } else { "" }));
+        if code.contains(STREAM) {
+            let stream = if self.has_gpu { "__state->gpu.stream()" } else { "nullptr" };
+            self.out.line(&format!("const cudaStream_t {STREAM} = {stream};"));
+        }
         for (name, value) in &native.constants {
             self.out.line(&format!("[[maybe_unused]] constexpr {} {name} = {};", self.ty(value.ty), self.value(value)));
         }

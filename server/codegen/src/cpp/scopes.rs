@@ -11,6 +11,9 @@ impl Printer<'_> {
         let outer = self.threading;
         match (scoping, only) {
             (Scoping::Exclusive, _) if body.is_empty() => return,
+            (Scoping::Exclusive, _) if self.is_on_device => return self.atomically(body),
+            (Scoping::Launch(launch), _) => return self.launch(launch, body),
+            (Scoping::Concurrent, _) => return self.concurrently(body),
             // The loop has the directive.
             (Scoping::Shared, Some(StatementKind::For(each))) if each.mapping.in_team => return self.block(body),
             (Scoping::Shared, _) => self.out.verbatim("#pragma omp single"),
@@ -25,7 +28,7 @@ impl Printer<'_> {
                 self.out.verbatim(&format!("#pragma omp parallel{clause}"));
                 self.threading = Threading::Inside;
             }
-            (Scoping::Timed(_), _) => {}
+            (Scoping::Timed(_) | Scoping::Persistent, _) => {}
         }
         self.out.open("");
         let mark = self.namer.mark();
@@ -34,7 +37,15 @@ impl Printer<'_> {
             self.found.get_mut().uses_state = true;
             let json = sdfg_formats::Json::from(name.as_str()).to_string();
             let (timer, trace) = (self.namer.fresh("timer"), self.fields.trace());
-            self.out.line(&format!("const sdfg::Timer {timer}(state.{trace}, {});", quoted(&json)));
+            let (mut class, mut device) = ("Timer", "");
+            if self.has_gpu
+                && body
+                    .any(|it| matches!(it.kind, StatementKind::Scoped(Scoping::Launch(_), _) | StatementKind::Call(_)))
+            {
+                self.include("gpu_timer.h");
+                (class, device) = ("gpu::Timer", "state.gpu, ");
+            }
+            self.out.line(&format!("const sdfg::{class} {timer}({device}state.{trace}, {});", quoted(&json)));
         }
         self.block(body);
         self.namer.release(mark);

@@ -23,7 +23,9 @@ impl Printer<'_> {
             }
             let defines = |place: &Place, mode| first_used.last() == Some(&(place.variable, mode));
             let is_declaration = match &statement.kind {
-                StatementKind::Assign(place, _) => place.as_scalar().is_some() && defines(place, Mode::Write),
+                StatementKind::Assign(place, _) => {
+                    place.as_scalar().is_some_and(|it| !self.is_far(it)) && defines(place, Mode::Write)
+                }
                 StatementKind::Call(call) if call.routine == Routine::Dot => {
                     call.output.first.as_scalar().is_some() && defines(&call.output.first, Mode::Write)
                 }
@@ -35,6 +37,9 @@ impl Printer<'_> {
             };
             first_used[..first_used.len() - usize::from(is_declaration)].iter().for_each(|(it, _)| self.declare(*it));
             let start = self.out.position();
+            if self.hands_over_device_memory(statement) {
+                self.out.line(&format!("{}.wait();", self.device()));
+            }
             match &statement.kind {
                 StatementKind::Assign(place, value) if is_declaration => {
                     self.declare_with(place.variable, &self.value(value))
@@ -53,6 +58,12 @@ impl Printer<'_> {
             self.out.trace(start, statement.origins());
         }
         self.namer.release(mark);
+    }
+
+    pub(super) fn traced(&mut self, statement: &Statement) {
+        let start = self.out.position();
+        self.statement(statement);
+        self.out.trace(start, statement.origins());
     }
 
     fn statement(&mut self, statement: &Statement) {
@@ -98,11 +109,17 @@ impl Printer<'_> {
     }
 
     fn assign(&mut self, place: &Place, value: &Value) {
+        if self.is_far(place.variable) {
+            return self.out.line(&format!("{}.store({}, {});", self.device(), self.address(place), self.value(value)));
+        }
         self.out.line(&format!("{} = {};", self.place(place), self.value(value)));
     }
 
     fn update(&mut self, place: &Place, fold: Fold, value: &Value) {
         let (operator, operand) = match (fold, &value.kind) {
+            _ if self.is_far(place.variable) => {
+                return self.assign(place, &fold.apply(self.kernel.variables.load(place.clone()), value.clone()));
+            }
             (Fold::Sum, ValueKind::Unary(UnaryOp::Neg, negated)) => ("-", negated.as_ref()),
             (Fold::Sum | Fold::Product | Fold::BitAnd | Fold::BitOr | Fold::BitXor, _)
                 if value.ty.bytes() >= Some(4) =>
