@@ -18,12 +18,12 @@ use sdfg_ir::{Diagnostic, UNSUPPORTED};
 use sdfg_kernel::{Invoked, Kernel, StatementKind, Ty, ValueKind, VarId};
 
 use self::storage::Fields;
-use crate::Options;
 use crate::header::{Interface, with_handle};
 use crate::namer::Namer;
 use crate::runtime::Header;
 use crate::types::{Dialect, TypeNames};
 use crate::writer::Writer;
+use crate::{Options, Target};
 
 pub struct Source {
     pub out: Writer,
@@ -35,6 +35,7 @@ struct Printer<'k> {
     types: &'k TypeNames<'k>,
     strict_fp: bool,
     checks_bounds: bool,
+    target: Target,
     /// The handle has a device.
     has_gpu: bool,
     /// The code that is being printed is a kernel's.
@@ -99,14 +100,16 @@ pub fn print(
     types: &TypeNames,
     interface: &Interface,
     options: &Options,
-    has_gpu: bool,
+    target: Target,
 ) -> Result<Source, Vec<Diagnostic>> {
+    let has_gpu = target != Target::Cpu;
     let mut printer = Printer {
         kernel,
         types,
         strict_fp: options.strict_fp,
         checks_bounds: options.sanitize,
         has_gpu,
+        target,
         is_on_device: false,
         kernels: Writer::default(),
         kernel_namer: Namer::default(),

@@ -44,7 +44,7 @@ pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<G
     let name = graph.name.to_string();
     let types = types::TypeNames::new(&kernel.variables.types, &name);
     let interface = header::Interface::new(&kernel, &types, &signature, &graph.argument_names);
-    let source = cpp::print(&kernel, &types, &interface, options, has_gpu)?;
+    let source = cpp::print(&kernel, &types, &interface, options, target)?;
     let blas = match kernel.hooks.calls_cblas.clone() {
         Some(by) => BlasUse::Required { by, lapacke: kernel.hooks.calls_lapacke },
         None if source.headers.iter().any(|header| header.name == "blas.h") => BlasUse::Optional,

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::process::Command;
 
 use sdfg_analysis::{ArgumentKind, Signature};
-use sdfg_codegen::{Generated, Options};
+use sdfg_codegen::{Generated, Options, Target};
 use sdfg_ide::Snapshot;
 use sdfg_ir::{DType, Diagnostic};
 use sdfg_tests::Graph;
@@ -79,7 +79,12 @@ pub fn code(graph: &Graph, options: &Options) -> String {
     source.split_once("void run(").unwrap().1.split_once("\n}").unwrap().0.to_owned()
 }
 
+/// On the CPU, or with `SDFG_TEST_TARGET=cuda` on an emulated GPU.
 pub fn check_all(cases: impl IntoIterator<Item = Case>) {
+    check_on(std::env::var("SDFG_TEST_TARGET").map_or(Target::Cpu, |it| Target::from_name(&it).unwrap()), cases);
+}
+
+pub fn check_on(target: Target, cases: impl IntoIterator<Item = Case>) {
     let folder = tempfile::tempdir().unwrap();
     let (mut includes, mut calls, mut flags) = (String::new(), String::new(), Vec::new());
     let mut printed = Vec::new();
@@ -87,12 +92,13 @@ pub fn check_all(cases: impl IntoIterator<Item = Case>) {
         for optimize in [false, true] {
             let name = format!("case{number}_O{}", if optimize { 2 } else { 0 });
             let snapshot = Snapshot::new(case.source.replace(NAME, &name).into());
-            let generated = snapshot.generate(&Options { optimize, ..Options::default() }).unwrap();
+            let generated = snapshot.generate(&Options { optimize, target, ..Options::default() }).unwrap();
             for file in generated.files.iter() {
                 std::fs::create_dir_all(folder.path().join("sdfg")).unwrap();
                 std::fs::write(folder.path().join(&file.path), &file.text).unwrap();
             }
-            writeln!(includes, "#define kernel {name}\n#include \"{name}.cpp\"\n#undef kernel").unwrap();
+            let source = &generated.files[0].path;
+            writeln!(includes, "#define kernel {name}\n#include \"{source}\"\n#undef kernel").unwrap();
             let (program, facts) = snapshot.graph().unwrap();
             for (array, expected) in write_call(&mut calls, &name, &case, &Signature::of(program, facts)) {
                 printed.push((format!("`{array}` of {name}"), expected, generated.files[0].text.clone()));

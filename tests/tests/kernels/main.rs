@@ -4,6 +4,7 @@ mod control;
 mod data;
 mod dataflow;
 mod functions;
+mod gpu;
 mod harness;
 mod libraries;
 mod nodes;

@@ -7,7 +7,9 @@ use std::collections::HashMap;
 
 use sdfg_tests::{Block, Graph, Region, State};
 
-use crate::harness::{Case, case, check_all};
+use sdfg_codegen::Target;
+
+use crate::harness::{Case, case, check_on};
 
 const N: i64 = 7;
 const PROGRAMS_IN_A_BATCH: u64 = 40;
@@ -250,6 +252,8 @@ fn program(seed: u64) -> Case {
 fn random_programs_compute_what_their_statements_say() {
     let batches = std::env::var("SDFG_RANDOM_BATCHES").map_or(3, |count| count.parse().unwrap());
     for batch in 0..batches {
-        check_all((0..PROGRAMS_IN_A_BATCH).map(|at| program(batch * PROGRAMS_IN_A_BATCH + at)));
+        let programs = || (0..PROGRAMS_IN_A_BATCH).map(|at| program(batch * PROGRAMS_IN_A_BATCH + at));
+        check_on(Target::Cpu, programs());
+        check_on(Target::Cuda, programs());
     }
 }

@@ -71,10 +71,10 @@ fn all_gaps_come_at_once() {
 }
 
 #[test]
-fn a_device_graph_runs_on_the_host_only_when_that_is_asked_for() {
-    let graph = vector().set("A", "storage", "GPU_Global").then(State::of_map("i = 0:N", &[], "a = i", &["a: A[i]"]));
-    assert_refused(graph.clone(), "/nodes/0/nodes/0", "`GPU_Device`");
-    assert!(errors(&graph, &Options { target: Target::Cuda, ..Options::default() })[0].1.contains("`cuda`"));
+fn an_fpga_graph_runs_on_the_host_only_when_that_is_asked_for() {
+    let graph = vector().set("A", "storage", "FPGA_Global").then(State::of_map("i = 0:N", &[], "a = i", &["a: A[i]"]));
+    assert_refused(graph.clone(), "/nodes/0/nodes/0", "`FPGA_Device`");
+    assert!(errors(&graph, &Options { target: Target::Intel, ..Options::default() })[0].1.contains("`intel`"));
     assert!(generate(&graph, &Options { target: Target::Cpu, ..Options::default() }).is_ok());
 }
 

@@ -7,8 +7,8 @@ const TARGETS = {
   default: 'That of sdfg.toml, or else auto',
   auto: "What the graph's schedules and storage say",
   cpu: 'C++ with OpenMP; also runs GPU and FPGA graphs on the host',
-  cuda: 'NVIDIA GPUs; no code is generated yet',
-  hip: 'AMD GPUs; no code is generated yet',
+  cuda: 'NVIDIA GPUs',
+  hip: 'AMD GPUs',
   xilinx: 'Xilinx FPGAs; no code is generated yet',
   intel: 'Intel FPGAs; no code is generated yet',
 };

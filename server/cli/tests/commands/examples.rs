@@ -128,6 +128,12 @@ fn matmul() {
 }
 
 #[test]
+fn gpu_transpose_emulated() {
+    let arrays = run("devices/gpu_transpose.sdfgt", "--emulate -D M=1 -D N=2");
+    assert!((0..32 * 64).all(|at| arrays["A"][at] == arrays["B"][at % 64 * 32 + at / 64]));
+}
+
+#[test]
 fn gpu_transpose_on_the_host() {
     assert_computes("devices/gpu_transpose.sdfgt", "--target cpu -D M=2 -D N=3", |arrays| {
         (arrays["B"].clone(), (0..96 * 64).map(|at| arrays["A"][at % 64 * 96 + at / 64]).collect())

@@ -9,6 +9,7 @@ mod embedding;
 mod examples;
 mod fix;
 mod generate;
+mod gpu;
 mod info;
 mod mpi;
 mod npz;

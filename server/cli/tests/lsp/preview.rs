@@ -32,7 +32,8 @@ fn a_preview_follows_the_buffer_and_writes_nothing() {
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 
     let for_target = |target| json!({"uri": document.uri, "target": target});
-    assert_fails(client.command("sdfg.preview", for_target("cuda")), REQUEST_FAILED, "no `cuda` target");
+    assert_eq!(client.command("sdfg.preview", for_target("cuda")).unwrap()["files"][0]["name"], "scale.cu");
+    assert_fails(client.command("sdfg.preview", for_target("intel")), REQUEST_FAILED, "no `intel` target");
     assert_fails(client.command("sdfg.preview", for_target("abacus")), INVALID_PARAMS, "unknown target");
     client.replace(&mut document, &["+ 41"], "+ unknown");
     assert_fails(client.command("sdfg.preview", argument), REQUEST_FAILED, "scale.sdfgt:2:");

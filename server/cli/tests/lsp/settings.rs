@@ -38,7 +38,7 @@ fn settings_are_read_again_when_the_client_sees_them_change() {
 fn a_client_that_watches_nothing_gets_the_settings_with_its_next_edit_or_command() {
     let folder = tempfile::tempdir().unwrap();
     let mut client = Client::start();
-    let on_device = "sdfg g(A: float64[N] @GPU_Global) {\n  map i in 0:N @GPU_Device { A[i] = my_own(1.0) }\n}\n";
+    let on_device = "sdfg g(A: float64[N] @FPGA_Global) {\n  map i in 0:N @FPGA_Device { A[i] = my_own(1.0) }\n}\n";
     let mut document = client.open(&file_uri(&folder.path().join("g.sdfgt")), on_device);
     assert_eq!(client.diagnostics(&document).len(), 1);
     fs::write(folder.path().join("sdfg.toml"), "rules.unknown-function = 'off'").unwrap();

@@ -88,7 +88,7 @@ public:
 
     // Between the host and the device, in either direction. It has ended when it returns.
     template <class T>
-    void copy(const T* from, T* to, std::initializer_list<CopyAxis> given, SDFG_CALLER) const {
+    void copy(const T* from, T* to, std::initializer_list<CopyAxis> given, cudaMemcpyKind kind, SDFG_CALLER) const {
         std::vector<CopyAxis> axes;
         for (const CopyAxis& axis : given) {
             if (axis.extent <= 0) return;
@@ -98,20 +98,20 @@ public:
         int64_t width = 1;
         auto rest = axes.begin();
         for (; rest != axes.end() && rest->from == width && rest->to == width; ++rest) width *= rest->extent;
-        check(copy_rows(from, to, width, axes.data() + (rest - axes.begin()), axes.end() - rest), file, line);
+        check(copy_rows(from, to, width, axes.data() + (rest - axes.begin()), axes.end() - rest, kind), file, line);
         wait(file, line);
     }
 
     template <class T>
     T load(const T* from, SDFG_CALLER) const {
         T value;
-        copy(from, &value, {}, file, line);
+        copy(from, &value, {}, cudaMemcpyDefault, file, line);
         return value;
     }
 
     template <class T>
     void store(T* to, const std::common_type_t<T>& value, SDFG_CALLER) const {
-        copy(&value, to, {}, file, line);
+        copy(&value, to, {}, cudaMemcpyDefault, file, line);
     }
 
 private:
@@ -135,17 +135,17 @@ private:
 
     // `axes` has the innermost first.
     template <class T>
-    cudaError_t copy_rows(const T* from, T* to, int64_t width, const CopyAxis* axes, int64_t rank) const {
+    cudaError_t copy_rows(const T* from, T* to, int64_t width, const CopyAxis* axes, int64_t rank, cudaMemcpyKind kind) const {
         const size_t bytes = size_t(width) * sizeof(T);
-        if (rank == 0) return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream());
+        if (rank == 0) return cudaMemcpyAsync(to, from, bytes, kind, stream());
         const auto [extent, from_stride, to_stride] = axes[rank - 1];
         const auto is_pitch = [&](int64_t stride) { return stride >= width && stride <= int64_t(INT32_MAX / sizeof(T)); };
         if (rank == 1 && is_pitch(from_stride) && is_pitch(to_stride)) {
             return cudaMemcpy2DAsync(to, size_t(to_stride) * sizeof(T), from, size_t(from_stride) * sizeof(T), bytes,
-                                     size_t(extent), cudaMemcpyDefault, stream());
+                                     size_t(extent), kind, stream());
         }
         for (int64_t at = 0; at < extent; ++at) {
-            const cudaError_t status = copy_rows(from + at * from_stride, to + at * to_stride, width, axes, rank - 1);
+            const cudaError_t status = copy_rows(from + at * from_stride, to + at * to_stride, width, axes, rank - 1, kind);
             if (status != cudaSuccess) return status;
         }
         return cudaSuccess;

@@ -7,6 +7,10 @@
 #include "gpu_api.h"
 #ifdef SDFG_EMULATED
 #include "host_threads.h"
+#define SDFG_UNROLL(factor)
+#else
+#define SDFG_PRAGMA(text) _Pragma(#text)
+#define SDFG_UNROLL(factor) SDFG_PRAGMA(unroll factor)
 #endif
 
 namespace sdfg::gpu {

@@ -123,11 +123,12 @@ inline cudaError_t cudaFreeHost(void* address) { return cudaFree(address); }
 inline cudaError_t cudaFreeAsync(void* address, cudaStream_t) { return cudaFree(address); }
 
 inline cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t rows,
-                                     cudaMemcpyKind, cudaStream_t = nullptr) {
+                                     cudaMemcpyKind kind, cudaStream_t = nullptr) {
     using sdfg::emulation::machine;
     const sdfg::emulation::Working working;
     if (width > to_pitch || width > from_pitch) return cudaErrorInvalidValue;
     const bool arrives = machine.is_on_device(to), leaves = machine.is_on_device(from);
+    if (machine.separates_memory && kind != cudaMemcpyDefault && kind != 2 * leaves + arrives) return cudaErrorInvalidValue;
     if (arrives != leaves) (arrives ? machine.counts.bytes_in : machine.counts.bytes_out) += (long long)(width * rows);
     for (size_t row = 0; row < rows; ++row) {
         std::memmove(static_cast<char*>(to) + row * to_pitch, static_cast<const char*>(from) + row * from_pitch, width);

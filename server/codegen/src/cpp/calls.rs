@@ -2,8 +2,8 @@
 
 use sdfg_ir::{Prim, listed};
 use sdfg_kernel::{
-    Call, Helper, Invocation, Invoked, Native, NativeParameter, Routine, Statement, StatementKind, Value, ValueKind,
-    Window,
+    Call, Helper, Invocation, Invoked, Native, NativeParameter, Routine, Space, Statement, StatementKind, Value,
+    ValueKind, Window,
 };
 
 use super::Printer;
@@ -51,13 +51,11 @@ impl Printer<'_> {
         let axes = from.axes.iter().zip(&to.axes).map(|(from, to)| {
             format!("{{{}}}", listed([&from.extent, &from.stride, &to.stride].map(|it| self.index(it))))
         });
-        format!(
-            "{}.copy({}, {}, {{{}}})",
-            self.device(),
-            self.address(&from.first),
-            self.address(&to.first),
-            listed(axes)
-        )
+        let side =
+            |it: &Window| if self.kernel.variables[it.variable()].space == Space::Device { "Device" } else { "Host" };
+        let direction = format!("{}Memcpy{}To{}", self.target.name(), side(from), side(to));
+        let [from, to] = [from, to].map(|window| self.address(&window.first));
+        format!("{}.copy({from}, {to}, {{{}}}, {direction})", self.device(), listed(axes))
     }
 
     /// Whether code that knows nothing of the stream gets an address on the device, and so must find the work done.

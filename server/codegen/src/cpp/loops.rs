@@ -71,7 +71,12 @@ impl Printer<'_> {
             self.include("parallel.h");
             self.out.verbatim(&format!("#pragma omp simd{}", self.reductions(each)));
         } else if let Some(factor) = each.requests.unroll {
-            self.out.verbatim(&format!("#pragma {}unroll {factor}", if self.is_on_device { "" } else { "GCC " }));
+            let directive = if self.is_on_device {
+                format!("SDFG_UNROLL({factor})")
+            } else {
+                format!("#pragma GCC unroll {factor}")
+            };
+            self.out.verbatim(&directive);
         }
         self.bare_loop(each);
     }

@@ -89,12 +89,12 @@ pub fn runs_on_device(statement: &Statement, variables: &Variables, is_meant: bo
                 && !variables.owners(variable).chain([variable]).any(is_member)
                 && (private.contains(&root) || is_movable(variable, variables));
         });
-        // Only the host can make an array grow.
+        // Only the host can make an array grow, and it must not divide by zero where the kernel would not.
         if let Use::Memory(place, ..) = used
             && matches!(variables[place.variable].role, Role::Local | Role::Static)
             && !private.contains(&place.variable)
         {
-            is_reachable &= !effects.changes(&place.layout.size);
+            is_reachable &= !effects.changes(&place.layout.size) && (is_meant || place.layout.size.is_total());
         }
     });
     is_reachable && !effects.jumps && !has(statement, is_foreign) && memory::sizes(statement, variables).is_some()

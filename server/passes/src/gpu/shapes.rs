@@ -205,6 +205,6 @@ fn has_known_numbers(body: &Block) -> bool {
         }
         _ => false,
     };
-    !body.any(|it| names(it, &["blockIdx", "gridDim", "Idx.y", "Idx.z", "Dim.y", "Dim.z"]))
-        && !(body.any(is_deep) && body.any(|it| names(it, &["threadIdx", "blockDim"])))
+    let names_other = body.any(|it| names(it, &["blockIdx", "gridDim", "Idx.y", "Idx.z", "Dim.y", "Dim.z"]));
+    !(names_other || body.any(is_deep) && body.any(|it| names(it, &["threadIdx", "blockDim"])))
 }

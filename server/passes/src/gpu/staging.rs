@@ -64,10 +64,9 @@ fn addressed(statement: &Statement, variables: &Variables, settings: GpuSettings
     let is_placed = |place: &Place| variables[place.variable].is_placed;
     match &statement.kind {
         StatementKind::AssignPart(place, ..) => need(place),
-        StatementKind::Call(call) if call.routine != Routine::Transfer => {
-            if !settings.has_libraries || !operands(call).all(|it| is_far(it, variables)) {
-                call.inputs.iter().chain([&call.output]).for_each(|window| need(&window.first));
-            }
+        StatementKind::Call(call) if call.routine == Routine::Transfer => {}
+        StatementKind::Call(call) if !settings.has_libraries || !operands(call).all(|it| is_far(it, variables)) => {
+            call.inputs.iter().chain([&call.output]).for_each(|window| need(&window.first));
         }
         StatementKind::Native(native) => {
             for parameter in &native.parameters {
