@@ -1,6 +1,6 @@
 //! Where memory lies and how loops run on a GPU.
 
-use crate::{Fold, Helper, Index, VarId};
+use crate::{Fold, Helper, Index, Invocation, Invoked, ValueKind, VarId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Space {
@@ -96,5 +96,23 @@ impl Helper {
             };
         }
         names!(Sum Product Min Max And Or BitAnd BitOr BitXor).map(Self::of_threads)
+    }
+}
+
+impl Invocation {
+    /// The arrays of a factorization that cuSOLVER has too.
+    pub fn solver_operands(&self) -> Option<Vec<VarId>> {
+        let Invoked::Runtime(Helper { module: "lapack", name: "getrf" | "getrs" | "potrf" }, _) = self.callee else {
+            return None;
+        };
+        let mut operands = Vec::new();
+        for argument in &self.arguments {
+            argument.walk(&mut |part| {
+                if let ValueKind::Address(place) = &part.kind {
+                    operands.push(place.variable);
+                }
+            });
+        }
+        Some(operands)
     }
 }

@@ -74,7 +74,7 @@ fn conflicts_are_resolved_for_every_width_and_operation() {
         fold("int64", "sum", -50, [-15, -13]),
         fold("float32", "max", 2, [2, 3]),
         fold("float64", "product", 2, [2, 6]),
-        fold("int32", "lambda a, b: a + 2 * b", 0, [70, 74]),
+        fold("int32", "lambda a, b: a % 1000 + 2 * b", 0, [70, 74]),
         complex.given("x", [0, 1, 2, 0, 0, 1]).given("y", [1, 0, 1, 1]).expect("y", [-1, 0, 2, 2]),
     ]);
 }
@@ -224,4 +224,62 @@ fn a_call_waits_for_its_kernels() {
         code.contains("N, A);\n    state.gpu.wait();\n}") || code.contains("A, N);\n    state.gpu.wait();\n}"),
         "{code}"
     );
+}
+
+#[test]
+fn what_a_block_computes_together_reaches_all_of_its_threads() {
+    let halves = "sdfg NAME(A: float16[M, N], y: float16[M]) { map i in 0:M {
+      let s: float16 = 0
+      map j in 0:N { s += A[i, j] }
+      y[i] = s
+    } }";
+    let filled = "map i in 0:2 @GPU_Device {
+      transient t: int32[4] @Register
+      t := gx[i, :] * 2
+      gy[i] = t[0] + t[3]
+    }";
+    let set_once = "map i in 0:2 @GPU_Device {
+      let s: int32 = 0
+      map j in 0:N @GPU_Device { if j == 2 { s = gx[i, j] } }
+      gy[i] = s
+    }";
+    let by_hand = r#"map b in 0:1 @GPU_Device { map t in 0:4 @GPU_ThreadBlock {
+      transient tile: int32[4] @GPU_Shared
+      tasklet cpp (a = gx[t]) -> (s = tile, o = gy[t]) "s[t] = a; __syncthreads(); o = s[3 - t];"
+    } }"#;
+    emulate([
+        text(halves).given("A", 1..=6).with("M", 2).with("N", 3).expect("y", [6, 15]),
+        on_device("int32[2, 4]", "int32[2]", filled).given("x", 0..8).expect("y", [6, 22]),
+        on_device("int32[2, N]", "int32[2]", set_once).given("x", 0..8).with("N", 4).expect("y", [2, 6]),
+        on_device("int32[4]", "int32[4]", by_hand).given("x", 0..4).expect("y", [3, 2, 1, 0]),
+    ]);
+}
+
+#[test]
+fn all_updates_of_an_array_take_the_lock_if_one_does() {
+    let code = cuda(
+        r#"sdfg g(y: int32[2] @GPU_Global) { map i in 0:64 @GPU_Device {
+          tasklet () -> (a = y[i % 2] @wcr(sum), b = y[i % 2] @wcr(lambda p, q: p % 9 + q)) "a = 1; b = 1"
+        } }"#,
+    );
+    assert!(code.matches("exclusively").count() == 2 && !code.contains("atomic"), "{code}");
+}
+
+#[test]
+fn code_that_counts_on_its_thread_is_refused_where_that_is_not_sure() {
+    let bodies = [
+        (r#"map t in 0:N @GPU_ThreadBlock { tasklet cpp () -> (o = y[t]) "o = threadIdx.x;" }"#, "must be constants"),
+        (r#"map t in 0:4 @GPU_ThreadBlock { tasklet cpp () -> (o = y[t]) "o = blockIdx.x;" }"#, "can name only"),
+        (
+            r#"transient r: int32 @Register
+            tasklet cpp () -> (p = r, o = y) "p = 5; o[0] += 1;"
+            map t in 1:4 @GPU_ThreadBlock { y[t] = r }"#,
+            "both through a pointer",
+        ),
+    ];
+    for (body, phrase) in bodies {
+        let source = format!("sdfg g(y: int32[N] @GPU_Global) {{ map b in 0:1 @GPU_Device {{ {body} }} }}");
+        let errors = Snapshot::new(source.into()).generate(&Options::default()).unwrap_err();
+        assert!(errors[0].message.contains(phrase), "{errors:?}");
+    }
 }

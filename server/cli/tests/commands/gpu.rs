@@ -42,8 +42,8 @@ fn a_saved_copy_gives_the_same_code() {
         }",
     );
     sandbox.sdfg("convert g.sdfgt -o first/g.sdfg").expect(0, &[]);
-    sandbox.sdfg("convert first/g.sdfg -o again.sdfgt --keep-metadata").expect(0, &[]);
-    sandbox.sdfg("convert again.sdfgt -o second/g.sdfg").expect(0, &[]);
+    sandbox.sdfg("convert first/g.sdfg -o again.sdfg --dace 1").expect(0, &[]);
+    sandbox.sdfg("convert again.sdfg -o second/g.sdfg --dace 2").expect(0, &[]);
     let [first, second] = ["first", "second"].map(|folder| {
         sandbox.sdfg(&format!("gen {folder}/g.sdfg -o {folder}")).expect(0, &[]);
         sandbox.read(&format!("{folder}/g.cu"))

@@ -138,6 +138,10 @@ template <class Fold, class T>
 __device__ void atomic(T* target, std::common_type_t<T> value) {
     constexpr bool adds = std::is_same_v<Fold, Sum>;
     using Word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
+#ifdef __CUDA_ARCH__
+    // A pointer may lead to the thread's own memory, which has no atomics.
+    if (__isLocal(target)) return void(*target = Fold()(*target, value));
+#endif
     if constexpr (adds && std::is_floating_point_v<T>) {
         atomicAdd(target, value);
     } else if constexpr (adds && std::is_integral_v<T> && sizeof(T) >= 4) {
@@ -145,10 +149,9 @@ __device__ void atomic(T* target, std::common_type_t<T> value) {
     } else if constexpr (adds && (std::is_same_v<T, complex<float>> || std::is_same_v<T, complex<double>>)) {
         atomicAdd(&target->re, value.re);
         atomicAdd(&target->im, value.im);
-    } else if constexpr (sizeof(T) <= 8 && sizeof(T) == alignof(T)) {
-        exchange<Word>(target, value, Fold());
     } else {
-        exclusively([&] { *target = Fold()(*target, value); });
+        static_assert(sizeof(T) <= 8 && sizeof(T) == alignof(T), "it needs the lock");
+        exchange<Word>(target, value, Fold());
     }
 }
 
@@ -156,7 +159,12 @@ __device__ void atomic(T* target, std::common_type_t<T> value) {
 template <class Fold, class T>
 __device__ void reduce_into(T* target, T value) {
     value = block_total<Fold>(value);
-    if (thread::index() == 0) atomic<Fold>(target, value);
+    if (thread::index() != 0) return;
+    if constexpr (sizeof(T) == alignof(T) || std::is_same_v<Fold, Sum>) {
+        atomic<Fold>(target, value);
+    } else {
+        exclusively([&] { *target = Fold()(*target, value); });
+    }
 }
 
 }  // namespace sdfg::gpu

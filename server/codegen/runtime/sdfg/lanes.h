@@ -100,9 +100,12 @@ private:
 template <class T>
 class WeightedSum {
     using Register = typename Lanes<T>::Register;
-    Register by_real{}, by_imaginary{};
+    Register by_real, by_imaginary;
 
 public:
+    // nvcc fails on vectors with default values.
+    WeightedSum() { by_real = by_imaginary = Register{}; }
+
     void add(T weight, Register value) {
         if constexpr (is_complex<T>) {
             by_real += weight.real() * value;
@@ -125,9 +128,11 @@ public:
 template <class T>
 class ProductSum {
     using Register = typename Lanes<T>::Register;
-    Register straight{}, crossed{};
+    Register straight, crossed;
 
 public:
+    ProductSum() { straight = crossed = Register{}; }
+
     void add(Register x, Register y) {
         straight += x * y;
         if constexpr (is_complex<T>) crossed += x * Lanes<T>::swap_parts(y);

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 namespace sdfg {
+
+template <class Same, class T>
+using IfConst = std::enable_if_t<std::is_same_v<Same, const T>>;
 
 template <class T>
 struct Vector {
@@ -12,7 +16,8 @@ struct Vector {
 
     T& operator[](int64_t index) const { return data[index * stride]; }
     Vector from(int64_t index) const { return {data + index * stride, stride}; }
-    operator Vector<const T>() const { return {data, stride}; }
+    template <class Same, class = IfConst<Same, T>>
+    operator Vector<Same>() const { return {data, stride}; }
 };
 
 template <class T>
@@ -28,7 +33,8 @@ struct Matrix {
         return {data + row * row_stride + column * column_stride, row_stride, column_stride};
     }
     Matrix transposed() const { return {data, column_stride, row_stride}; }
-    operator Matrix<const T>() const { return {data, row_stride, column_stride}; }
+    template <class Same, class = IfConst<Same, T>>
+    operator Matrix<Same>() const { return {data, row_stride, column_stride}; }
 };
 
 namespace linalg {

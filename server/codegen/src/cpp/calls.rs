@@ -10,6 +10,7 @@ use super::Printer;
 
 /// DaCe's name for the stream that a tasklet's calls go to.
 const STREAM: &str = "__dace_current_stream";
+const SOLVER: &str = "sdfg::gpu::Solver solver;";
 
 impl Printer<'_> {
     /// A dot product is the value of the expression; any other routine takes its output last.
@@ -25,7 +26,7 @@ impl Printer<'_> {
         };
         let (owner, header, device) = match call.routine {
             _ if !self.is_far(call.output.variable()) => ("sdfg::", header, None),
-            Routine::Cholesky | Routine::Solve => ("state.solver.", "gpu_solver.h", Some("sdfg::gpu::Solver solver;")),
+            Routine::Cholesky | Routine::Solve => ("state.solver.", "gpu_solver.h", Some(SOLVER)),
             _ => ("state.blas.", "gpu_blas.h", Some("sdfg::gpu::Blas blas;")),
         };
         self.found.borrow_mut().libraries.extend(device);
@@ -65,6 +66,7 @@ impl Printer<'_> {
             StatementKind::Native(native) if !native.code.text.contains(STREAM) => {
                 gets_address = native.parameters.iter().any(|it| it.by_pointer && self.is_far(it.place.variable));
             }
+            StatementKind::Invoke(invocation) if self.is_for_solver(invocation) => {}
             StatementKind::Invoke(_) => statement.values().iter().for_each(|argument| {
                 argument.walk(&mut |it| {
                     gets_address |= matches!(&it.kind, ValueKind::Address(it) if self.is_far(it.variable))
@@ -75,14 +77,23 @@ impl Printer<'_> {
         gets_address
     }
 
+    fn is_for_solver(&self, invocation: &Invocation) -> bool {
+        invocation.solver_operands().is_some_and(|operands| operands.iter().all(|it| self.is_far(*it)))
+    }
+
     pub(super) fn runtime_function(&self, helper: Helper) -> String {
         self.include(&format!("{}.h", helper.module));
         format!("sdfg::{}", helper.name)
     }
 
-    pub(super) fn invocation(&self, Invocation { callee, arguments, .. }: &Invocation) -> String {
+    pub(super) fn invocation(&self, invocation @ Invocation { callee, arguments, .. }: &Invocation) -> String {
         let plain = |arguments: &[Value]| listed(arguments.iter().map(|argument| self.value(argument)));
         match callee {
+            Invoked::Runtime(helper, Some(ty)) if self.is_for_solver(invocation) => {
+                self.include("gpu_solver.h");
+                self.found.borrow_mut().libraries.insert(SOLVER);
+                format!("state.solver.{}<{}>({}, {})", helper.name, self.ty(*ty), self.device(), plain(arguments))
+            }
             Invoked::Runtime(helper, elements) => {
                 let elements = elements.map_or(String::new(), |ty| format!("<{}>", self.ty(ty)));
                 format!("{}{elements}({})", self.runtime_function(*helper), plain(arguments))

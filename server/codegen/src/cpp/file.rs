@@ -93,8 +93,10 @@ impl Printer<'_> {
         out.line(&format!("kernel::run({});", with_handle("*static_cast<kernel::State*>(handle)", arguments)));
         out.close("");
         out.verbatim("");
-        out.open(&interface.exit());
-        out.line("auto* const __state = static_cast<kernel::State*>(handle);");
+        // The user's code may have a `handle` of its own.
+        let handle = if hooks.exit_code.is_empty() { "handle" } else { "__handle" };
+        out.open(&interface.exit().replace("* handle)", &format!("* {handle})")));
+        out.line(&format!("auto* const __state = static_cast<kernel::State*>({handle});"));
         hook(&mut out, &hooks.exit_code);
         if let Some(trace) = &self.fields.trace {
             let rank = if hooks.calls_mpi.is_some() { ", int(sdfg::mpi::rank(MPI_COMM_WORLD))" } else { "" };

@@ -2,7 +2,8 @@
 
 use sdfg_ir::listed;
 use sdfg_kernel::{
-    Block, For, Index, Launch, LaunchMemory, Owner, Shape, Sharers, Space, Statement, StatementKind, VarId,
+    Block, Fold, For, Index, Launch, LaunchMemory, Owner, Place, Shape, Sharers, Space, Statement, StatementKind,
+    Value, VarId,
 };
 
 use super::Printer;
@@ -172,7 +173,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn atomically(&mut self, body: &Block) {
-        if let [Statement { kind: StatementKind::Update(place, fold, value), .. }] = body.statements.as_slice() {
+        if let Some((place, fold, value)) = atomic_update(body)
+            && !self.is_locked(place.variable, |body| atomic_update(body).is_some())
+        {
             let (target, value) = (self.address(place), self.value(value));
             return self.out.line(&format!("sdfg::gpu::atomic<sdfg::gpu::{fold:?}>({target}, {value});"));
         }
@@ -188,4 +191,13 @@ fn axes(range: &[Index], block: &[i64]) -> Vec<i64> {
     let spare: i64 = axes.drain(range.len().min(block.len())..).product();
     axes[if range.len() == 1 { 0 } else { 1.min(block.len() - 1) }] *= spare;
     axes
+}
+
+/// The block's one update, if the device can do that without the lock.
+fn atomic_update(block: &Block) -> Option<(&Place, Fold, &Value)> {
+    let [Statement { kind: StatementKind::Update(place, fold, value), .. }] = &block.statements[..] else {
+        return None;
+    };
+    let is_plain = value.ty.number().is_some() && (!value.ty.is_complex() || *fold == Fold::Sum);
+    is_plain.then_some((place, *fold, value))
 }

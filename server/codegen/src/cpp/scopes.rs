@@ -17,7 +17,9 @@ impl Printer<'_> {
             // The loop has the directive.
             (Scoping::Shared, Some(StatementKind::For(each))) if each.mapping.in_team => return self.block(body),
             (Scoping::Shared, _) => self.out.verbatim("#pragma omp single"),
-            (Scoping::Exclusive, _) if atomic_target(body).is_some_and(|it| !self.is_locked(it)) => {
+            (Scoping::Exclusive, _)
+                if atomic_target(body).is_some_and(|it| !self.is_locked(it, |body| atomic_target(body).is_some())) =>
+            {
                 self.out.verbatim("#pragma omp atomic");
                 return self.block(body);
             }
@@ -54,11 +56,11 @@ impl Printer<'_> {
     }
 
     /// An atomic update does not wait for a critical section, so all updates of a variable must be of one kind.
-    fn is_locked(&self, variable: VarId) -> bool {
+    pub(super) fn is_locked(&self, variable: VarId, is_atomic: fn(&Block) -> bool) -> bool {
         let variables = &self.kernel.variables;
         let mut is_locked = false;
         self.kernel.body.walk(&mut |statement| match &statement.kind {
-            StatementKind::Scoped(Scoping::Exclusive, body) if atomic_target(body).is_none() => {
+            StatementKind::Scoped(Scoping::Exclusive, body) if !is_atomic(body) => {
                 body.for_each_use(&mut |used| {
                     used.for_each_variable(&mut |it, _| {
                         is_locked |= variables.memory_of(it) == variables.memory_of(variable)

@@ -106,7 +106,10 @@ pub fn is_parallel(each: &For, variables: &Variables, context: &mut Context, set
         && (each.requests.level.is_some()
             || Touches::of(&each.body, variables).shared(each, context).into_iter().all(|(variable, sharing)| {
                 match sharing {
-                    Sharing::Reduction(_) => settings.may_reorder(variables[variable].ty),
+                    Sharing::Reduction(_) => {
+                        let declared = &variables[variable];
+                        settings.may_reorder(declared.ty) && (declared.is_array || declared.ty.number().is_some())
+                    }
                     // The graph vouches for accesses to arrays that cannot be proved apart.
                     Sharing::Conflict => variables[variable].is_array && !variables[variable].may_alias(),
                 }

@@ -95,7 +95,7 @@ impl Chooser<'_> {
             })
         };
         self.settings.common.optimize
-            && !has(statement, knows_threads)
+            && !has(statement, |it| knows_threads(it) || matches!(it.kind, StatementKind::Native(_)))
             && !private_to(statement).iter().any(|it| self.variables[*it].may_alias())
             && !has_level(statement, Level::Block)
             && has_parallel(false)

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sdfg_kernel::{
-    Block, Call, Kernel, Mode, Role, Routine, Scoping, Shape, Space, Statement, StatementKind, VarId, Variables,
+    Block, Kernel, Mode, Role, Routine, Scoping, Shape, Space, Statement, StatementKind, VarId, Variables,
 };
 
 use super::ability::{for_each_outer, is_movable, runs_on_device};
@@ -37,8 +37,16 @@ pub fn place(kernel: &mut Kernel, settings: GpuSettings) -> Vec<VarId> {
     moved
 }
 
-pub fn operands(call: &Call) -> impl Iterator<Item = VarId> {
-    call.inputs.iter().chain([&call.output]).map(|window| window.variable())
+/// The arrays of a call that cuBLAS or cuSOLVER takes if they are all on the device.
+pub fn library_operands(statement: &Statement, settings: GpuSettings) -> Option<Vec<VarId>> {
+    match &statement.kind {
+        _ if !settings.has_libraries => None,
+        StatementKind::Call(call) if call.routine != Routine::Transfer => {
+            Some(call.inputs.iter().chain([&call.output]).map(|window| window.variable()).collect())
+        }
+        StatementKind::Invoke(invocation) => invocation.solver_operands(),
+        _ => None,
+    }
 }
 
 impl Placer<'_> {
@@ -88,10 +96,10 @@ impl Placer<'_> {
         for statement in &block.statements {
             let mut claimed = Vec::new();
             match &statement.kind {
-                StatementKind::Call(call) if call.routine != Routine::Transfer && self.settings.has_libraries => {
-                    let is_wanted = self.settings.offloads || operands(call).any(|it| self.is_on_device(it));
-                    if is_wanted && operands(call).all(|it| is_movable(it, self.variables)) {
-                        claimed.extend(operands(call));
+                _ if let Some(operands) = library_operands(statement, self.settings) => {
+                    let is_wanted = self.settings.offloads || operands.iter().any(|it| self.is_on_device(*it));
+                    if is_wanted && operands.iter().all(|it| is_movable(*it, self.variables)) {
+                        claimed = operands;
                     }
                 }
                 StatementKind::Scoped(Scoping::Team(_), _) => {}

@@ -8,7 +8,7 @@ use sdfg_kernel::{
 
 use super::ability::private_to;
 use super::mirrors::Mirrors;
-use super::placement::{operands, stays_whole};
+use super::placement::{library_operands, stays_whole};
 use super::{GpuSettings, has, is_launch};
 
 pub fn stage_for_host(kernel: &mut Kernel, settings: GpuSettings) {
@@ -63,9 +63,10 @@ fn stage_in(block: &mut Block, variables: &mut Variables, settings: GpuSettings)
 fn addressed(statement: &Statement, variables: &Variables, settings: GpuSettings, need: &mut impl FnMut(&Place)) {
     let is_placed = |place: &Place| variables[place.variable].is_placed;
     match &statement.kind {
+        _ if library_operands(statement, settings).is_some_and(|all| all.iter().all(|it| is_far(*it, variables))) => {}
         StatementKind::AssignPart(place, ..) => need(place),
         StatementKind::Call(call) if call.routine == Routine::Transfer => {}
-        StatementKind::Call(call) if !settings.has_libraries || !operands(call).all(|it| is_far(it, variables)) => {
+        StatementKind::Call(call) => {
             call.inputs.iter().chain([&call.output]).for_each(|window| need(&window.first));
         }
         StatementKind::Native(native) => {

@@ -75,7 +75,9 @@ impl Updates<'_> {
     /// The one element of the variable that the loop updates, if that is sure to exist.
     fn only_target(&self, each: &For, variable: VarId) -> Option<Place> {
         let declared = &self.variables[variable];
-        if declared.may_alias() || !declared.ty.is_native() || declared.is_array && self.replicated.contains(&variable)
+        if declared.may_alias()
+            || declared.ty.number().is_none()
+            || declared.is_array && self.replicated.contains(&variable)
         {
             return None;
         }

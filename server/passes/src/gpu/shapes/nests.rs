@@ -3,7 +3,7 @@
 use sdfg_kernel::{Block, For, Level, Mode, Sharers, Space, StatementKind, Variables};
 
 use crate::Settings;
-use crate::dependence::{Context, enter, inside};
+use crate::dependence::{Context, Sharing, Touches, enter, inside};
 use crate::effects::locals_within;
 use crate::gpu::ability::is_parallel;
 use crate::interchange::cost;
@@ -130,7 +130,11 @@ impl Nests<'_> {
             return false;
         }
         if !self.is_spelled_out {
-            return team != Sharers::Threads || !self.is_better_within(each, context);
+            // Each thread of a block has its own copy of the scalars around the loop.
+            let shared = Touches::of(&each.body, self.variables).shared(each, context);
+            let sets_scalar =
+                shared.iter().any(|(it, sharing)| *sharing == Sharing::Conflict && !self.variables[*it].is_array);
+            return team != Sharers::Threads || !sets_scalar && !self.is_better_within(each, context);
         }
         // Beside the graph's own loops of a block, only copies and fills of memory are shared out.
         let (private, mut is_of_memory) = (locals_within(&each.body), true);
