@@ -27,7 +27,7 @@ examples=(
 run_on() {
     local where=$1
     shift
-    "$sdfg" run --target "$where" ${emulate:+"$emulate"} "$@"
+    "$sdfg" run --target "$where" ${emulate:+"$emulate"} "$@" 2>"$work/log" || { cat "$work/log" >&2 && return 1; }
 }
 
 same_results() {
