@@ -205,9 +205,12 @@ pub struct Compilation {
     /// Build a GPU's kernels for the host, with blocks, threads and barriers; needs no GPU and none of its tools
     #[arg(long)]
     pub emulate: bool,
-    /// Changes nothing on the CPU; every target accepts it
+    /// On an FPGA, make a kernel of each path that meets the others only in global memory; every target accepts it
     #[arg(long)]
     split_kernels: bool,
+    /// On a Xilinx FPGA, give the reads and the writes of an array memory interfaces of their own
+    #[arg(long)]
+    split_interfaces: bool,
 }
 
 impl Compilation {
@@ -215,7 +218,8 @@ impl Compilation {
         let source_name = self.graph.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let target = self.target.or(settings.target).unwrap_or_default();
         let (optimize, strict_fp) = (self.level != "0", self.strict_fp || settings.strict_fp);
-        Options { target, optimize, strict_fp, source_name, ..Options::default() }
+        let Self { split_kernels, split_interfaces, .. } = *self;
+        Options { target, optimize, strict_fp, split_kernels, split_interfaces, source_name, ..Options::default() }
     }
 }
 

@@ -1,11 +1,16 @@
 //! `CMakeLists.txt`, which builds a generated folder on a machine without `sdfg`.
 
-use crate::{BlasUse, Generated, Gpu, Target};
+use crate::{BlasUse, CircuitUse, Generated, Gpu, Target};
 
-pub fn lists(generated: &Generated) -> String {
+/// CMake keeps target names such as `test` and `all` for itself.
+pub fn library(name: &str) -> String {
+    format!("sdfg_{name}")
+}
+
+/// `hardware` builds for an FPGA, in place of its emulation.
+pub fn lists(generated: &Generated, hardware: Option<&str>) -> String {
     let Generated { name, compiler_flags, gcc_flags, .. } = generated;
-    // CMake keeps target names such as `test` and `all` for itself.
-    let target = format!("sdfg_{name}");
+    let target = library(name);
     let (flags, gcc_flags) = (compiler_flags.join(" "), gcc_flags.join(" "));
     let gcc_options = if gcc_flags.is_empty() {
         String::new()
@@ -45,6 +50,7 @@ target_link_libraries({target} PRIVATE {}LAPACK::LAPACK)
         ),
         None => String::new(),
     };
+    let fabric = fabric_build(generated, &target, hardware);
     let (source, device) = match &generated.gpu {
         Some(gpu) => (
             format!("{name}.{}", gpu.target.extension()),
@@ -75,8 +81,33 @@ find_package(OpenMP)
 if(OpenMP_CXX_FOUND)
   target_link_libraries({target} PRIVATE OpenMP::OpenMP_CXX)
 endif()
-{libraries}{mpi}"#
+{libraries}{mpi}{fabric}"#
     )
+}
+
+/// What processing elements need: threads, Verilator, and on an FPGA either its tools or the emulation.
+fn fabric_build(generated: &Generated, target: &str, hardware: Option<&str>) -> String {
+    let mut text = String::new();
+    if let Some(hardware) = hardware {
+        let rules: String = hardware.lines().map(|line| format!("  {line}\n")).collect();
+        text += &format!(
+            "\noption(SDFG_HARDWARE \"Build for an FPGA, and not its emulation\" OFF)\nif(SDFG_HARDWARE)\n{rules}  return()\nendif()\n\
+             target_sources({target} PRIVATE {}.emulation.cpp)\n",
+            generated.name
+        );
+    }
+    if generated.compiler_flags.contains(&"-pthread") {
+        text +=
+            &format!("\nfind_package(Threads REQUIRED)\ntarget_link_libraries({target} PRIVATE Threads::Threads)\n");
+    }
+    if !generated.circuits.is_empty() {
+        text += "find_package(verilator REQUIRED HINTS $ENV{VERILATOR_ROOT})\n";
+    }
+    for CircuitUse { module, .. } in &generated.circuits {
+        let flags = CircuitUse::FLAGS.join(" ");
+        text += &format!("verilate({target} SOURCES {module}.sv TOP_MODULE {module} VERILATOR_ARGS {flags})\n");
+    }
+    text
 }
 
 /// Builds for the device and stops there, unless the emulation is asked for, which is built as code for a CPU is.

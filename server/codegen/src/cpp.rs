@@ -1,23 +1,31 @@
-//! Prints a kernel as C++17: with OpenMP for the host, and with kernels of CUDA or HIP for what it launches.
+//! Prints a kernel as C++17: with OpenMP for the host, with kernels of CUDA or HIP for what it launches, and for
+//! an FPGA with a second file, for Vitis HLS or in OpenCL C.
 
 mod calls;
+mod elements;
+mod fabrics;
 mod file;
 mod indices;
+mod intel;
 mod launches;
 mod loops;
+mod opencl;
 mod scopes;
 mod statements;
 mod storage;
 mod values;
+mod xilinx;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{Diagnostic, UNSUPPORTED};
-use sdfg_kernel::{Invoked, Kernel, StatementKind, Ty, ValueKind, VarId};
+use sdfg_ir::{Device, Diagnostic, UNSUPPORTED};
+use sdfg_kernel::{Compound, Invoked, Kernel, StatementKind, Ty, ValueKind, VarId};
 
 use self::storage::Fields;
+use crate::fpga::Design;
+use crate::fpga::circuit::Module;
 use crate::header::{Interface, with_handle};
 use crate::namer::Namer;
 use crate::runtime::Header;
@@ -28,6 +36,16 @@ use crate::{Options, Target};
 pub struct Source {
     pub out: Writer,
     pub headers: Vec<&'static Header>,
+    /// Those that run on the host's threads.
+    pub circuits: Vec<Module>,
+}
+
+/// Which file is being printed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Host,
+    Hls,
+    OpenCl,
 }
 
 struct Printer<'k> {
@@ -40,6 +58,14 @@ struct Printer<'k> {
     has_gpu: bool,
     /// The code that is being printed is a kernel's.
     is_on_device: bool,
+    side: Side,
+    /// An FPGA's kernels, while the host's code is printed.
+    design: Option<&'k Design>,
+    circuits: Vec<Module>,
+    /// The current loop is the whole body of another.
+    is_in_nest: bool,
+    /// In OpenCL C, where each pointer points.
+    address_spaces: FxHashMap<VarId, &'static str>,
     kernels: Writer,
     kernel_namer: Namer,
     out: Writer,
@@ -65,6 +91,10 @@ struct Found {
     uses_state: bool,
     /// The handles of libraries, as members of the state.
     libraries: BTreeSet<&'static str>,
+    /// Those that an FPGA's kernels name.
+    types: BTreeSet<Ty>,
+    /// The types and functions that OpenCL C needs, by their names.
+    definitions: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -101,44 +131,28 @@ pub fn print(
     interface: &Interface,
     options: &Options,
     target: Target,
+    design: Option<&Design>,
 ) -> Result<Source, Vec<Diagnostic>> {
-    let has_gpu = target != Target::Cpu;
-    let mut printer = Printer {
-        kernel,
-        types,
-        strict_fp: options.strict_fp,
-        checks_bounds: options.sanitize,
-        has_gpu,
-        target,
-        is_on_device: false,
-        kernels: Writer::default(),
-        kernel_namer: Namer::default(),
-        out: Writer::default(),
-        namer: namer(kernel, types),
-        names: FxHashMap::default(),
-        labels: FxHashMap::default(),
-        label_namer: Namer::default(),
-        fields: Fields::beside(&kernel.hooks.state_fields, types, has_gpu),
-        usage: storage::usage(kernel),
-        threading: Threading::Outside,
-        found: RefCell::default(),
-    };
+    let mut printer = Printer { design, ..Printer::new(kernel, types, options, target, Side::Host) };
     let function = printer.function();
-    let Found { without_value, without_type, .. } = printer.found.get_mut();
-    let error = |variable: &VarId, before: &str, after: &str| {
-        let variable = &kernel.variables[*variable];
-        Diagnostic::new(&UNSUPPORTED, variable.origin, format!("{before} `{}`, {after}", variable.name))
-    };
-    let sizes =
-        without_value.iter().map(|it| error(it, "the code needs the size", "which nothing sets and no caller passes"));
-    let types = without_type
-        .iter()
-        .map(|it| error(it, "only C++ knows the type of", "so it must be set outside any branch, or be declared"));
-    let errors: Vec<_> = sizes.chain(types).collect();
-    if !errors.is_empty() {
-        return Err(errors);
+    let errors = printer.errors();
+    if errors.is_empty() { Ok(printer.file(function, interface)) } else { Err(errors) }
+}
+
+/// Prints the kernels for an FPGA.
+pub fn design(
+    kernel: &Kernel,
+    types: &TypeNames,
+    options: &Options,
+    target: Target,
+) -> Result<Design, Vec<Diagnostic>> {
+    let side = if target == Target::Intel { Side::OpenCl } else { Side::Hls };
+    let mut printer = Printer::new(kernel, types, options, target, side);
+    match side {
+        Side::OpenCl => opencl::reserved_words().for_each(|word| printer.namer.reserve(&word)),
+        _ => ["hls", "sdfg_region"].into_iter().for_each(|word| printer.namer.reserve(word)),
     }
-    Ok(printer.file(function, interface))
+    printer.into_design()
 }
 
 /// No variable may hide a type, or a name from outside that the kernel uses.
@@ -162,7 +176,50 @@ fn namer(kernel: &Kernel, types: &TypeNames) -> Namer {
     namer
 }
 
-impl Printer<'_> {
+impl<'k> Printer<'k> {
+    fn new(kernel: &'k Kernel, types: &'k TypeNames, options: &Options, target: Target, side: Side) -> Self {
+        Printer {
+            kernel,
+            types,
+            strict_fp: options.strict_fp,
+            checks_bounds: options.sanitize,
+            has_gpu: target.device() == Device::Gpu,
+            target,
+            is_on_device: false,
+            side,
+            design: None,
+            circuits: Vec::new(),
+            is_in_nest: false,
+            address_spaces: FxHashMap::default(),
+            kernels: Writer::default(),
+            kernel_namer: Namer::default(),
+            out: Writer::default(),
+            namer: namer(kernel, types),
+            names: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            label_namer: Namer::default(),
+            fields: Fields::beside(&kernel.hooks.state_fields, types, target.device()),
+            usage: storage::usage(kernel),
+            threading: Threading::Outside,
+            found: RefCell::default(),
+        }
+    }
+
+    fn errors(&mut self) -> Vec<Diagnostic> {
+        let Found { without_value, without_type, .. } = self.found.get_mut();
+        let error = |variable: &VarId, before: &str, after: &str| {
+            let variable = &self.kernel.variables[*variable];
+            Diagnostic::new(&UNSUPPORTED, variable.origin, format!("{before} `{}`, {after}", variable.name))
+        };
+        let sizes = without_value
+            .iter()
+            .map(|it| error(it, "the code needs the size", "which nothing sets and no caller passes"));
+        let types = without_type
+            .iter()
+            .map(|it| error(it, "only C++ knows the type of", "so it must be set outside any branch, or be declared"));
+        sizes.chain(types).collect()
+    }
+
     fn include(&self, header: &str) {
         let headers = &mut self.found.borrow_mut().headers;
         if !headers.contains(header) {
@@ -171,7 +228,14 @@ impl Printer<'_> {
     }
 
     fn ty(&self, ty: Ty) -> String {
-        [ty, ty.lane().map_or(ty, Ty::from)]
+        match (self.side, self.kernel.variables.types.compound(ty)) {
+            (Side::OpenCl, _) => return self.opencl_type(ty),
+            (Side::Hls, Some(Compound::Fifo(word))) => return format!("hls::stream<{}>", self.ty(*word)),
+            (Side::Hls, _) => _ = self.found.borrow_mut().types.insert(ty),
+            (Side::Host, Some(Compound::Fifo(_))) => self.include("fifo.h"),
+            (Side::Host, _) => {}
+        }
+        [ty, ty.innermost().map_or(ty, Ty::from)]
             .into_iter()
             .filter_map(|it| self.types.runtime_header(it))
             .for_each(|it| self.include(it));

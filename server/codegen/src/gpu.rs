@@ -1,7 +1,7 @@
 //! What differs between the targets for GPUs.
 
 use sdfg_ir::{Diagnostic, UNSUPPORTED};
-use sdfg_kernel::{Kernel, Space};
+use sdfg_kernel::{Kernel, Scoping, Space, StatementKind};
 use sdfg_passes::{GpuSettings, Settings};
 
 use crate::runtime::Header;
@@ -12,6 +12,15 @@ pub fn prepare(kernel: &mut Kernel, target: Target, common: Settings, offloads: 
         let error =
             Diagnostic::new(&UNSUPPORTED, by, "this code calls cuBLAS or cuSOLVER, which the `hip` target lacks");
         return Err(vec![error.help("save the graph before its library nodes are expanded")]);
+    }
+    let mut circuit = None;
+    kernel.body.walk(&mut |statement| match &statement.kind {
+        StatementKind::Scoped(Scoping::Element(it), _) if it.circuit.is_some() => circuit = Some(statement.origin),
+        _ => {}
+    });
+    if let Some(origin) = circuit {
+        let error = Diagnostic::new(&UNSUPPORTED, origin, "a target for a GPU cannot run a SystemVerilog tasklet");
+        return Err(vec![error.help("generate for the `xilinx` or the `cpu` target")]);
     }
     sdfg_passes::prepare_for_gpu(kernel, GpuSettings { common, offloads, has_libraries: target == Target::Cuda })
 }

@@ -2,6 +2,7 @@
 
 mod cmake;
 mod cpp;
+mod fpga;
 mod gpu;
 mod header;
 mod namer;
@@ -13,27 +14,36 @@ mod writer;
 
 use rustc_hash::FxHashSet;
 use sdfg_analysis::{Facts, Signature};
-use sdfg_ir::{Diagnostic, NodeKind, Origin, Part, Program, UNSUPPORTED};
-use sdfg_passes::Settings;
+use sdfg_ir::{Device, Diagnostic, NodeKind, Origin, Part, Program, UNSUPPORTED};
+use sdfg_kernel::Goal;
+use sdfg_passes::{FpgaSettings, Settings};
 
 pub use output::*;
+
+use crate::fpga::circuit::Module;
+use crate::writer::Writer;
 
 /// The files for a program that has no errors. The same program and options always give the same bytes.
 pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<Generated, Vec<Diagnostic>> {
     let graph = &program[program.root];
-    let target = targets::resolve(program, facts, options.target).map_err(|error| vec![*error])?;
-    let has_gpu = target != Target::Cpu;
+    let target = targets::resolve(program, facts, options.target);
     if !namer::is_identifier(&graph.name) {
         let message = format!("`{}` cannot name a library: use only ASCII letters, digits and `_`", graph.name);
         return Err(vec![Diagnostic::new(&UNSUPPORTED, graph.origin.part(Part::Property("name".into())), message)]);
     }
     let signature = Signature::of(program, facts);
-    let mut kernel = sdfg_kernel::lower(program, facts, &signature, has_gpu)?;
-    let settings = Settings { optimize: options.optimize, strict_fp: options.strict_fp };
-    if has_gpu {
-        gpu::prepare(&mut kernel, target, settings, !targets::is_for_gpu(program, facts))?;
-    } else {
-        sdfg_passes::prepare_for_cpu(&mut kernel, settings);
+    let goal =
+        Goal { device: target.device(), splits_kernels: options.split_kernels && target.device() == Device::Fpga };
+    let mut kernel = sdfg_kernel::lower(program, facts, &signature, goal)?;
+    let common = Settings { optimize: options.optimize, strict_fp: options.strict_fp };
+    match goal.device {
+        Device::Host => sdfg_passes::prepare_for_cpu(&mut kernel, common),
+        Device::Gpu => gpu::prepare(&mut kernel, target, common, !targets::is_for(program, facts, "GPU"))?,
+        Device::Fpga => {
+            let (offloads, splits_interfaces) = (!targets::is_for(program, facts, "FPGA"), options.split_interfaces);
+            let settings = FpgaSettings { common, offloads, splits_interfaces, is_opencl: target == Target::Intel };
+            sdfg_passes::prepare_for_fpga(&mut kernel, settings)?;
+        }
     }
     let mut profiled = Vec::new();
     if options.profile {
@@ -44,43 +54,57 @@ pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<G
     let name = graph.name.to_string();
     let types = types::TypeNames::new(&kernel.variables.types, &name);
     let interface = header::Interface::new(&kernel, &types, &signature, &graph.argument_names);
-    let source = cpp::print(&kernel, &types, &interface, options, target)?;
+    let design = (goal.device == Device::Fpga).then(|| cpp::design(&kernel, &types, options, target)).transpose()?;
+    let source = cpp::print(&kernel, &types, &interface, options, target, design.as_ref())?;
     let blas = match kernel.hooks.calls_cblas.clone() {
         Some(by) => BlasUse::Required { by, lapacke: kernel.hooks.calls_lapacke },
         None if source.headers.iter().any(|header| header.name == "blas.h") => BlasUse::Optional,
         None => BlasUse::None,
     };
-    let (compiler_flags, gcc_flags) = cpp::flags(&kernel, options);
+    let (mut compiler_flags, gcc_flags) = cpp::flags(&kernel, options);
+    compiler_flags.extend(source.headers.iter().any(|it| it.name == "tasks.h").then_some("-pthread"));
     let (mpi, has_timers) = (kernel.hooks.calls_mpi.clone(), source.headers.iter().any(|it| it.name == "trace.h"));
 
     let source_name = writer::harmless(&options.source_name);
     let from = if source_name.is_empty() { "its graph" } else { &source_name };
     let notice = format!("{GENERATED_MARK}. Do not edit: change {from} and generate again.");
-    let file = |path: String, comment: &str, text: &str| File { path, text: format!("{comment} {notice}\n{text}") };
-    let mut out = writer::Writer::default();
-    out.verbatim(&format!("// {notice}"));
-    out.append(source.out);
-    let (text, traces, quotations) = out.finish_traced();
-    let (name_of_library, files) = (name.clone(), Vec::new());
+    let traced = |path: String, comment: &str, text: Writer| {
+        let mut out = Writer::default();
+        out.verbatim(&format!("{comment} {notice}"));
+        out.append(text);
+        out.into_file(path)
+    };
+    let plain = |path: String, comment: &str, text: &str| File::new(path, format!("{comment} {notice}\n{text}"));
+    let modules = || source.circuits.iter().chain(design.iter().flat_map(|design| &design.circuits));
+    let circuit = |it: &Module| CircuitUse {
+        module: it.name.clone(),
+        origin: it.origin,
+        has_ip_cores: !it.circuit.cores.is_empty(),
+    };
     let mut generated = Generated {
-        name: name_of_library,
-        files,
+        name: name.clone(),
+        files: Vec::new(),
         blas,
         compiler_flags,
         gcc_flags,
-        gpu: has_gpu.then(|| gpu::needs(&kernel, target, &source.headers, options)),
+        gpu: (goal.device == Device::Gpu).then(|| gpu::needs(&kernel, target, &source.headers, options)),
+        circuits: modules().map(circuit).collect(),
         mpi,
         has_timers,
         profiled,
-        traces,
-        quotations,
     };
-    generated.files = vec![
-        File { path: format!("{name}.{}", target.extension()), text },
-        file(format!("{name}.h"), "//", &interface.header()),
-        file("CMakeLists.txt".into(), "#", &cmake::lists(&generated)),
-    ];
-    generated.files.extend(source.headers.iter().map(|it| file(format!("sdfg/{}", it.name), "//", it.text)));
+    let hardware = design
+        .as_ref()
+        .map(|design| fpga::hardware_build(design, &name, &cmake::library(&name), target, options.strict_fp));
+    let lists = cmake::lists(&generated, hardware.as_deref());
+    let mut companions = design.as_ref().map(|design| design.companions(&name, target)).unwrap_or_default();
+    companions.extend(modules().map(|module| (format!("{}.sv", module.name), "//", module.source())));
+    let files = &mut generated.files;
+    files.extend(design.map(|design| traced(fpga::source_path(&name, target), "//", design.source)));
+    files.push(traced(format!("{name}.{}", target.extension()), "//", source.out));
+    files.extend([plain(format!("{name}.h"), "//", &interface.header()), plain("CMakeLists.txt".into(), "#", &lists)]);
+    files.extend(companions.into_iter().map(|(path, comment, text)| traced(path, comment, text)));
+    files.extend(source.headers.iter().map(|it| plain(format!("sdfg/{}", it.name), "//", it.text)));
     Ok(generated)
 }
 

@@ -25,6 +25,7 @@ const MACRO_PREFIXES: &[&str] = &[
 
 const LONGEST: usize = 40;
 const LONGEST_TAIL: usize = 20;
+const LONGEST_KERNEL: usize = 26;
 
 pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
@@ -100,6 +101,13 @@ impl Namer {
         };
         self.given.push((name.clone(), stem, earlier));
         name
+    }
+
+    /// For a kernel or a module: Vitis limits its name and that of its instance to 64 characters together.
+    pub fn short(&mut self, wanted: &str) -> String {
+        let words = wanted.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let joined = words.collect::<Vec<_>>().join("_");
+        self.fresh(joined[joined.len().saturating_sub(LONGEST_KERNEL)..].trim_start_matches('_'))
     }
 
     /// Where a scope begins.

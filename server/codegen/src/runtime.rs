@@ -11,12 +11,13 @@ macro_rules! headers {
 }
 
 const HEADERS: &[Header] = headers!(
-    "anywhere.h" "blas.h" "buffer.h" "cholesky.h" "combine.h" "comm.h" "complex_math.h" "dace.h" "dace_cublas.h"
-    "dace_cusolver.h" "dace_gpu.h" "dace_wcr.h" "dot.h" "failure.h" "fft.h" "floating.h" "gemm.h" "gemm_packed.h"
-    "gemv.h" "gpu.h" "gpu_api.h" "gpu_blas.h" "gpu_complex.h" "gpu_grid.h" "gpu_solver.h" "gpu_team.h" "gpu_threads.h"
-    "gpu_timer.h" "host_cublas.h" "host_cuda.h" "host_cusolver.h" "host_threads.h" "lanes.h" "lapack.h" "narrow.h"
-    "numeric.h" "operands.h" "parallel.h" "print.h" "scratch.h" "solve.h" "special.h" "stream.h" "threads.h" "trace.h"
-    "transpose.h" "triangular.h" "vec.h" "vector_math.h"
+    "anywhere.h" "blas.h" "buffer.h" "cholesky.h" "circuit.h" "combine.h" "comm.h" "complex_math.h" "dace.h"
+    "dace_cublas.h" "dace_cusolver.h" "dace_gpu.h" "dace_wcr.h" "dot.h" "failure.h" "fft.h" "fifo.h" "floating.h"
+    "fpga.h" "fpga_api.h" "fpga_timer.h" "gemm.h" "gemm_packed.h" "gemv.h" "gpu.h" "gpu_api.h" "gpu_blas.h"
+    "gpu_complex.h" "gpu_grid.h" "gpu_solver.h" "gpu_team.h" "gpu_threads.h" "gpu_timer.h" "hls.h" "host_board.h"
+    "host_channels.h" "host_cublas.h" "host_cuda.h" "host_cusolver.h" "host_hls.h" "host_opencl.h" "host_threads.h"
+    "lanes.h" "lapack.h" "narrow.h" "numeric.h" "opencl.h" "operands.h" "parallel.h" "print.h" "scratch.h" "solve.h"
+    "special.h" "stream.h" "tasks.h" "threads.h" "trace.h" "transpose.h" "triangular.h" "vec.h" "vector_math.h"
 );
 
 /// The named headers and all that they include, sorted.

@@ -48,11 +48,13 @@ impl<'k> TypeNames<'k> {
             (Ty::Number(prim), _) => prim.cpp().into(),
             (Ty::Vector(lane, lanes), Dialect::Header) => format!("sdfg_{lane}x{lanes}"),
             (Ty::Vector(lane, lanes), Dialect::Cpp) => format!("sdfg::vec<{}, {lanes}>", lane.cpp()),
+            (Ty::Vectors(lane, lanes, count), _) => format!("sdfg::vec<sdfg::vec<{}, {lanes}>, {count}>", lane.cpp()),
             (Ty::Deduced, _) => "auto".into(),
             (Ty::Compound(id), _) => match self.types.compound(ty).expect("it is compound") {
                 Compound::Pointer(target) => format!("{}*", target.map_or("void".into(), |it| self.name(it, dialect))),
                 Compound::Opaque(name) => name.to_string(),
                 Compound::Stream(element) => format!("sdfg::Stream<{}>", self.name(*element, dialect)),
+                Compound::Fifo(element) => format!("sdfg::Fifo<{}>", self.name(*element, dialect)),
                 Compound::Struct(..) | Compound::Function { .. } => self.names[&id].clone(),
             },
         }
@@ -74,8 +76,8 @@ impl<'k> TypeNames<'k> {
                 Some(Compound::Struct(_, fields)) => pending.extend(fields.iter().map(|field| field.1)),
                 Some(Compound::Pointer(target)) => pending.extend(target),
                 Some(Compound::Function { parameters, result }) => pending.extend(parameters.iter().chain(result)),
-                Some(Compound::Stream(element)) => pending.push(*element),
-                Some(Compound::Opaque(_)) | None => pending.extend(ty.lanes().and(ty.lane()).map(Ty::from)),
+                Some(Compound::Stream(element) | Compound::Fifo(element)) => pending.push(*element),
+                Some(Compound::Opaque(_)) | None => pending.extend(ty.part()),
             }
             found.insert(ty);
         }
@@ -87,7 +89,7 @@ impl<'k> TypeNames<'k> {
         match (ty, self.types.compound(ty)) {
             (Ty::Number(prim), _) if prim.is_complex() => Some("complex_math.h"),
             (Ty::Number(prim), _) if prim.is_narrow_float() => Some("narrow.h"),
-            (Ty::Vector(..), _) => Some("vec.h"),
+            (Ty::Vector(..) | Ty::Vectors(..), _) => Some("vec.h"),
             (_, Some(Compound::Stream(_))) => Some("stream.h"),
             _ => None,
         }

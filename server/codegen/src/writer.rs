@@ -3,7 +3,7 @@
 use sdfg_ir::{Location, Origin, Part, TextRange};
 use sdfg_kernel::UserCode;
 
-use crate::{Quotation, Trace};
+use crate::{File, Quotation, Trace};
 
 const WIDTH: usize = 120;
 const INDENT: usize = 4;
@@ -82,6 +82,10 @@ impl Writer {
         self.depth += 1;
     }
 
+    pub fn outdent(&mut self) {
+        self.depth -= 1;
+    }
+
     /// `} head {`.
     pub fn reopen(&mut self, head: &str) {
         self.depth -= 1;
@@ -116,8 +120,8 @@ impl Writer {
         self.text
     }
 
-    pub fn finish_traced(self) -> (String, Vec<Trace>, Vec<Quotation>) {
-        (self.text, self.traces, self.quotations)
+    pub fn into_file(self, path: String) -> File {
+        File { path, text: self.text, traces: self.traces, quotations: self.quotations }
     }
 
     fn margin(&self) -> usize {

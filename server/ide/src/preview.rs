@@ -33,17 +33,17 @@ pub struct Link {
 impl Snapshot {
     /// What [`Self::generate`] gives, without the runtime. The kernel comes first.
     pub fn preview(&self, options: &Options) -> Result<Vec<Listing>, Vec<Diagnostic>> {
-        let mut generated = self.generate(options)?;
-        let mut traces = std::mem::take(&mut generated.traces);
-        let listing = |File { path, text }| {
-            let language = if path.ends_with(".txt") {
-                "cmake"
-            } else if path.ends_with(".h") {
-                "c"
-            } else {
-                "cpp"
+        let generated = self.generate(options)?;
+        let listing = |File { path, text, traces, .. }| {
+            let language = match path.rsplit('.').next() {
+                Some("txt") => "cmake",
+                Some("h" | "cl") => "c",
+                Some("cfg") => "ini",
+                Some("sv") => "systemverilog",
+                Some("tcl") => "tcl",
+                _ => "cpp",
             };
-            let links = self.links(&text, std::mem::take(&mut traces));
+            let links = self.links(&text, traces);
             Listing { name: path, language, text, links }
         };
         Ok(generated.files.into_iter().filter(|file| !file.path.starts_with(RUNTIME)).map(listing).collect())

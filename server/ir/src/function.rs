@@ -86,6 +86,10 @@ impl Function {
     }
 
     /// `min` and `max` also take more, which fold.
+    pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+        FUNCTIONS.iter().map(|row| row.3[0])
+    }
+
     pub fn arity(self) -> usize {
         FUNCTIONS[self as usize].1
     }

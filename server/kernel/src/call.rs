@@ -22,7 +22,7 @@ pub enum Routine {
     Transpose,
     Cholesky,
     Solve,
-    /// A copy between the host and a GPU.
+    /// A copy between the host and a device.
     Transfer,
 }
 
@@ -85,10 +85,12 @@ pub struct NativeParameter {
     pub place: Place,
     /// The code gets the element's address, and may reach any other element from there.
     pub by_pointer: bool,
+    /// A stream is written by either end.
     pub written: bool,
+    pub is_output: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct UserCode {
     pub text: String,
     pub location: Location,

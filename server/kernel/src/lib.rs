@@ -5,6 +5,7 @@
 
 mod call;
 mod device;
+mod fabric;
 mod fold;
 mod lower;
 mod place;
@@ -19,8 +20,9 @@ use sdfg_ir::{Location, Name, Origin};
 
 pub use call::*;
 pub use device::*;
+pub use fabric::*;
 pub use fold::*;
-pub use lower::lower;
+pub use lower::{Goal, lower};
 pub use place::*;
 pub use statement::*;
 pub use ty::*;

@@ -3,11 +3,13 @@
 mod access;
 mod builtins;
 mod calls;
+mod circuits;
 mod control;
 mod copy;
 mod data;
 mod dataflow;
 mod expr;
+mod fabric;
 mod gpu;
 mod homes;
 mod library;
@@ -15,6 +17,7 @@ mod maps;
 mod names;
 mod native;
 mod nested;
+mod pipelines;
 mod pointers;
 mod properties;
 mod python;
@@ -23,10 +26,11 @@ mod streams;
 mod structure;
 mod tasklet;
 mod types;
+mod widths;
 
 use rustc_hash::FxHashSet;
-use sdfg_analysis::{ArgumentKind, Facts, Signature};
-use sdfg_ir::{DataKind, Diagnostic, Location, Name, Origin, Prim, Program, UNSUPPORTED};
+use sdfg_analysis::{ArgumentKind, Constants, Facts, Signature};
+use sdfg_ir::{DataKind, Device, Diagnostic, Location, Name, NameMap, Origin, Prim, Program, UNSUPPORTED};
 
 use self::names::{Frame, Store};
 use crate::{
@@ -35,6 +39,13 @@ use crate::{
 };
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+/// What the kernel is for. The schedules and storage of any other device are taken as the host's.
+#[derive(Clone, Copy, Debug)]
+pub struct Goal {
+    pub device: Device,
+    pub splits_kernels: bool,
+}
 
 struct Lowerer<'p> {
     program: &'p Program,
@@ -57,9 +68,13 @@ struct Lowerer<'p> {
     /// Counts the questions to OpenMP about the current thread, for which the maps around them need threads.
     thread_queries: usize,
     team: Option<maps::Team>,
-    /// Otherwise a GPU's schedules and storage are taken as the host's.
-    is_for_gpu: bool,
+    goal: Goal,
+    constants: Constants<'p>,
+    /// In a kernel of a GPU.
     is_in_kernel: bool,
+    assembly: Option<fabric::Assembly>,
+    /// The counters of pipeline scopes that tasklets step.
+    iterators: FxHashSet<VarId>,
     /// The words of the user's global C++, once they are asked for.
     cpp_words: std::cell::OnceCell<FxHashSet<&'p str>>,
     /// The current tasklet has an environment, whose headers may declare any name.
@@ -72,9 +87,9 @@ pub fn lower(
     program: &Program,
     facts: &Facts,
     signature: &Signature,
-    is_for_gpu: bool,
+    goal: Goal,
 ) -> std::result::Result<Kernel, Vec<Diagnostic>> {
-    let graph = &program[program.root];
+    let (graph, no_symbols) = (&program[program.root], NameMap::default());
     let mut lowerer = Lowerer {
         program,
         facts,
@@ -90,7 +105,10 @@ pub fn lower(
         ordered_writes: 0,
         thread_queries: 0,
         team: None,
-        is_for_gpu,
+        goal,
+        constants: Constants::new(program, facts, &no_symbols),
+        assembly: None,
+        iterators: FxHashSet::default(),
         is_in_kernel: false,
         cpp_words: Default::default(),
         has_environment: false,
@@ -98,7 +116,7 @@ pub fn lower(
     };
     lowerer.attempt(graph.origin, Lowerer::define_constants);
     let arguments = lowerer.define_arguments(signature);
-    if is_for_gpu {
+    if goal.device != Device::Host {
         lowerer.place_arguments(&arguments);
     }
     if lowerer.errors.is_empty() {
@@ -135,6 +153,11 @@ impl Lowerer<'_> {
                     (if is_size { Prim::Int64.into() } else { declared }, argument.kind == ArgumentKind::Array);
                 if this.variables.types.streamed(ty).is_some() {
                     return this.unsupported(format!("the stream `{name}` is an argument, which no caller can pass"));
+                }
+                if matches!(ty, Ty::Vectors(..)) {
+                    return this.unsupported(format!(
+                        "the argument `{name}` holds vectors of vectors, as only a transient can"
+                    ));
                 }
                 let variable = this.variables.add(Variable::new(name.clone(), ty, is_array, Role::Argument, origin));
                 if data.is_some_and(|data| data.may_alias || matches!(data.kind, DataKind::Structure { .. })) {

@@ -2,7 +2,10 @@
 
 use sdfg_ir::{Name, Origin};
 
-use crate::{Call, Fold, Index, Invocation, Launch, Level, Native, Place, Selector, Sharers, Value, VarId, Variables};
+use crate::{
+    Call, Element, Fabric, Fold, Index, Invocation, Launch, Level, Native, Place, Selector, Sharers, Staging, Value,
+    VarId, Variables,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Block {
@@ -91,6 +94,9 @@ pub enum Scoping {
     Launch(Box<Launch>),
     /// Its statements are launches that may run at the same time.
     Concurrent,
+    /// On an FPGA, or on the host with a thread for each element.
+    Fabric(Box<Fabric>),
+    Element(Box<Element>),
 }
 
 impl StatementKind {
@@ -137,6 +143,7 @@ pub struct Requests {
     pub level: Option<Level>,
     /// The extents of a GPU's block, if the graph gives them.
     pub block: Vec<i64>,
+    pub staging: Staging,
 }
 
 /// How a loop's iterations go to the hardware. A target's own pass fills it in.
@@ -147,6 +154,8 @@ pub struct Mapping {
     pub in_team: bool,
     pub vectorized: bool,
     pub sharers: Option<Sharers>,
+    /// The arrays on an FPGA's chip through which no iteration waits for another.
+    pub independent_of: Vec<VarId>,
     /// What all iterations update: scalars, and arrays with their sizes.
     pub reductions: Vec<(VarId, Fold, Option<Index>)>,
 }

@@ -12,6 +12,8 @@ pub type TypeId = Idx<Compound>;
 pub enum Ty {
     Number(Prim),
     Vector(Prim, u16),
+    /// A vector of vectors: the lanes of each, and then how many it has.
+    Vectors(Prim, u16, u16),
     Compound(TypeId),
     /// Only the C++ compiler knows it, as for the result of a function of the user's.
     Deduced,
@@ -30,6 +32,8 @@ pub enum Compound {
     Opaque(Name),
     /// A queue without a bound.
     Stream(Ty),
+    /// A queue between processing elements, which wait for it.
+    Fifo(Ty),
 }
 
 impl From<Prim> for Ty {
@@ -67,6 +71,28 @@ impl Ty {
         }
     }
 
+    /// The numbers that it is made of, at any depth.
+    pub fn innermost(self) -> Option<Prim> {
+        if let Ty::Vectors(prim, ..) = self { Some(prim) } else { self.lane() }
+    }
+
+    /// How many of those it has.
+    pub fn width(self) -> i64 {
+        match self {
+            Ty::Vectors(_, lanes, count) => i64::from(lanes) * i64::from(count),
+            _ => self.lanes().unwrap_or(1).into(),
+        }
+    }
+
+    /// The type of one element of a vector.
+    pub fn part(self) -> Option<Ty> {
+        match self {
+            Ty::Vector(prim, _) => Some(prim.into()),
+            Ty::Vectors(prim, lanes, _) => Some(Ty::Vector(prim, lanes)),
+            _ => None,
+        }
+    }
+
     /// Whether it is a number that processors compute with.
     pub fn is_native(self) -> bool {
         self.number().is_some_and(|prim| !prim.is_narrow_float())
@@ -94,7 +120,7 @@ impl Ty {
 
     /// `None` where the size is the compiler's choice.
     pub fn bytes(self) -> Option<usize> {
-        Some(self.lane()?.bytes() * usize::from(self.lanes().unwrap_or(1)))
+        Some(self.innermost()?.bytes() * self.width() as usize)
     }
 }
 
@@ -140,7 +166,7 @@ impl Types {
     /// The elements of a stream.
     pub fn streamed(&self, ty: Ty) -> Option<Ty> {
         match self.compound(ty)? {
-            Compound::Stream(element) => Some(*element),
+            Compound::Stream(element) | Compound::Fifo(element) => Some(*element),
             _ => None,
         }
     }
@@ -157,6 +183,7 @@ impl Types {
         match ty {
             Ty::Number(prim) => prim.to_string(),
             Ty::Vector(lane, lanes) => format!("vector({lane}, {lanes})"),
+            Ty::Vectors(lane, lanes, count) => format!("vector(vector({lane}, {lanes}), {count})"),
             Ty::Deduced => "auto".into(),
             Ty::Compound(id) => match &self.all[id] {
                 Compound::Struct(name, _) => format!("struct {name}"),
@@ -165,7 +192,7 @@ impl Types {
                 }
                 Compound::Function { .. } => "callback".into(),
                 Compound::Opaque(name) => format!("opaque({name})"),
-                Compound::Stream(element) => format!("stream of {}", self.describe(*element)),
+                Compound::Stream(element) | Compound::Fifo(element) => format!("stream of {}", self.describe(*element)),
             },
         }
     }

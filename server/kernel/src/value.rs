@@ -92,9 +92,9 @@ impl Value {
 
     /// One lane of a vector. Anything else is the same in every lane.
     pub fn lane(self, lane: Index) -> Self {
-        match self.ty {
-            Ty::Vector(prim, _) => Value::new(prim, ValueKind::Part(Box::new(self), Selector::Lane(lane))),
-            _ => self,
+        match self.ty.part() {
+            Some(part) => Value::new(part, ValueKind::Part(Box::new(self), Selector::Lane(lane))),
+            None => self,
         }
     }
 

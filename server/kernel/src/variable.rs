@@ -3,7 +3,7 @@
 use la_arena::{Arena, Idx};
 use sdfg_ir::{Name, Origin, Prim};
 
-use crate::{Index, Place, Space, Ty, Types, Value, ValueKind};
+use crate::{Banks, Chip, Index, Place, Space, Ty, Types, Value, ValueKind};
 
 pub type VarId = Idx<Variable>;
 
@@ -22,8 +22,12 @@ pub struct Variable {
     pub space: Space,
     /// The graph chose its space, so the user's code expects an address there.
     pub is_placed: bool,
-    /// How many elements an argument reaches over, where a GPU needs to know and the arguments tell.
+    /// How many elements it has on an FPGA's chip. Of an argument, how many it reaches over, if a device needs that.
     pub span: Option<Index>,
+    pub chip: Option<Chip>,
+    /// It is on the chip, and each kernel finds it filled with zeros.
+    pub is_zeroed: bool,
+    pub banks: Option<Banks>,
     may_alias: bool,
 }
 
@@ -31,7 +35,23 @@ impl Variable {
     pub fn new(name: impl Into<Name>, ty: impl Into<Ty>, is_array: bool, role: Role, origin: Origin) -> Self {
         let (name, ty) = (name.into(), ty.into());
         let (alignment, is_thread_local, space, is_placed, span, may_alias) = Default::default();
-        Self { name, ty, is_array, role, origin, alignment, is_thread_local, space, is_placed, span, may_alias }
+        let (chip, is_zeroed, banks) = Default::default();
+        Self {
+            name,
+            ty,
+            is_array,
+            role,
+            origin,
+            alignment,
+            is_thread_local,
+            space,
+            is_placed,
+            span,
+            chip,
+            is_zeroed,
+            banks,
+            may_alias,
+        }
     }
 
     /// Whether it may share memory with other variables of which that is true. Passes leave such a variable as it is.
@@ -105,6 +125,10 @@ impl Variables {
 
     pub fn counter(&mut self, name: impl Into<Name>, origin: Origin) -> VarId {
         self.scalar(name, Prim::Int64, origin)
+    }
+
+    pub fn is_fifo(&self, variable: VarId) -> bool {
+        matches!(self[variable].chip, Some(Chip::Fifo { .. }))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (VarId, &Variable)> {

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use crate::{Axis, Block, Fold, Index, Place, Selector, Statement, StatementKind, Value, ValueKind, VarId, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,6 +159,18 @@ impl Block {
 
     pub fn for_each_use<'a>(&'a self, visit: &mut impl FnMut(Use<'a>)) {
         self.statements.iter().for_each(|statement| statement.for_each_use(visit));
+    }
+
+    /// Its locals and those of all blocks within it, with the counters of its loops.
+    pub fn locals_within(&self) -> FxHashSet<VarId> {
+        let mut locals: FxHashSet<_> = self.locals.iter().copied().collect();
+        self.walk(&mut |statement| {
+            if let StatementKind::For(it) = &statement.kind {
+                locals.insert(it.counter);
+            }
+            locals.extend(statement.blocks().into_iter().flat_map(|inner| &inner.locals));
+        });
+        locals
     }
 
     /// Visits every block, inner ones first.

@@ -5,7 +5,7 @@ use sdfg_kernel::{Block, Fold, For, Index, Kernel, Mode, Place, Statement, State
 
 use crate::Settings;
 use crate::dependence::{Context, Touches, inside};
-use crate::effects::{Effects, locals_within};
+use crate::effects::Effects;
 
 pub fn into_scalars(kernel: &mut Kernel, settings: Settings) {
     hoist_in(&mut kernel.body, &mut Context::default(), &mut kernel.variables, settings);
@@ -60,7 +60,7 @@ fn steady_targets(each: &For, context: &Context, variables: &Variables, settings
     if updates.is_empty() {
         return Vec::new();
     }
-    let (effects, private) = (Effects::of_block(&each.body, variables), locals_within(&each.body));
+    let (effects, private) = (Effects::of_block(&each.body, variables), each.body.locals_within());
     let touches = Touches::of(&each.body, variables);
     let mut targets = Vec::new();
     for (place, fold) in updates {

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use sdfg_ir::poly::Bounds;
 use sdfg_kernel::{Block, Fold, For, Index, Layout, Mode, Place, Reach, StatementKind, Use, VarId, Variables};
 
-use crate::effects::{Effects, VarSet, locals_within};
+use crate::effects::{Effects, VarSet};
 
 /// Past this many different accesses to one variable, pairs are not compared but taken to meet.
 const MOST_COMPARED: usize = 128;
@@ -47,7 +47,7 @@ struct Collector<'a> {
 
 impl Touches {
     pub fn of(block: &Block, variables: &Variables) -> Self {
-        let (effects, private) = (Effects::of_block(block, variables), locals_within(block));
+        let (effects, private) = (Effects::of_block(block, variables), block.locals_within());
         let mut collector =
             Collector { variables, effects, private, inner: Context::default(), found: BTreeMap::new() };
         collector.block(block);

@@ -111,15 +111,3 @@ pub fn own_variables(statement: &Statement) -> VarSet {
     statement.for_each_own_use(&mut |used| used.for_each_variable(&mut |variable, _| found.extend([variable])));
     found
 }
-
-/// The locals of a block and of all blocks within it.
-pub fn locals_within(block: &Block) -> VarSet {
-    let mut locals: VarSet = block.locals.iter().copied().collect();
-    block.walk(&mut |statement| {
-        if let StatementKind::For(it) = &statement.kind {
-            locals.insert(it.counter);
-        }
-        locals.extend(statement.blocks().into_iter().flat_map(|inner| &inner.locals));
-    });
-    locals
-}

@@ -1,20 +1,18 @@
 //! Divides a kernel between the host and a GPU.
 
-mod ability;
 mod barriers;
 mod concurrency;
-mod coverage;
 mod launches;
 mod memory;
-mod mirrors;
 mod placement;
 mod shapes;
-mod staging;
 mod updates;
 
 use sdfg_ir::Diagnostic;
 use sdfg_kernel::{Block, Kernel, Launch, Routine, Scoping, Shape, Statement, StatementKind, Variables};
 
+use crate::offload::staging::Offload;
+use crate::offload::{ability, has, mirrors, staging};
 use crate::{Settings, independence, libraries, optimize, reserve, thread_local, threads};
 
 #[derive(Clone, Copy, Debug)]
@@ -39,8 +37,8 @@ pub fn prepare_for_gpu(kernel: &mut Kernel, settings: GpuSettings) -> Result<(),
     }
     launches::form(kernel, settings);
     let moved = placement::place(kernel, settings);
-    mirrors::move_to_device(kernel, &moved);
-    staging::stage_for_host(kernel, settings);
+    mirrors::move_to_device(kernel, &moved, "gpu");
+    staging::stage_for_host(kernel, Offload::Gpu { has_libraries: settings.has_libraries });
     let errors = shapes::shape_launches(kernel, settings);
     reserve::place_allocations(kernel);
     if settings.common.optimize {
@@ -84,12 +82,7 @@ fn launched(body: Block, shape: Shape) -> Statement {
 }
 
 fn is_launch(statement: &Statement) -> bool {
-    matches!(statement.kind, StatementKind::Scoped(Scoping::Launch(_), _))
-}
-
-/// Whether the test holds for the statement or for one within it.
-fn has(statement: &Statement, mut test: impl FnMut(&Statement) -> bool) -> bool {
-    test(statement) || statement.blocks().into_iter().any(|block| block.any(&mut test))
+    crate::offload::is_launch(statement, false)
 }
 
 /// Leaves a statement that is about to be replaced.

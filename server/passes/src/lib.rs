@@ -8,6 +8,7 @@ mod dead_code;
 mod dependence;
 mod effects;
 mod forward;
+mod fpga;
 mod fuse;
 mod gpu;
 mod independence;
@@ -15,6 +16,7 @@ mod interchange;
 mod libraries;
 mod narrow_arrays;
 mod narrow_scalars;
+mod offload;
 mod profile;
 mod propagate;
 mod reserve;
@@ -24,6 +26,7 @@ mod work;
 
 use sdfg_kernel::{Kernel, Ty};
 
+pub use fpga::{FpgaSettings, prepare_for_fpga};
 pub use gpu::{GpuSettings, prepare_for_gpu};
 pub use profile::time_loops;
 

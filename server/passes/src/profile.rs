@@ -15,7 +15,10 @@ fn time_in(block: &mut Block, is_dataflow: &dyn Fn(Origin) -> bool, timers: &mut
     for statement in &mut block.statements {
         let (is_work, has_threads) = match &statement.kind {
             StatementKind::For(each) => (true, each.mapping.threads.is_some()),
-            StatementKind::Scoped(Scoping::Team(_) | Scoping::Launch(_) | Scoping::Concurrent, _) => (true, true),
+            StatementKind::Scoped(
+                Scoping::Team(_) | Scoping::Launch(_) | Scoping::Concurrent | Scoping::Fabric(_),
+                _,
+            ) => (true, true),
             StatementKind::Call(_) | StatementKind::Invoke(_) | StatementKind::While(..) => (true, false),
             _ => (false, false),
         };

@@ -56,7 +56,7 @@ fn add_unguarded(statement: &Statement, variables: &Variables, found: &mut VarSe
 /// `arrays` are those of outer blocks that have no memory yet.
 fn reserve_in(block: &mut Block, mut arrays: VarSet, variables: &Variables) {
     arrays.extend(&block.locals);
-    arrays.retain(|variable| variables[*variable].is_array);
+    arrays.retain(|variable| variables[*variable].is_array && variables[*variable].chip.is_none());
     // Each reservation with its statement's position, and the last write of each variable.
     let mut reserved: BTreeMap<VarId, (Place, usize)> = BTreeMap::new();
     let mut written_at: BTreeMap<VarId, usize> = BTreeMap::new();
@@ -79,8 +79,10 @@ fn reserve_in(block: &mut Block, mut arrays: VarSet, variables: &Variables) {
                         && (!place.layout.size.is_total() || !certain.contains(&array)))
             };
             // Threads cannot resize an array that they share.
-            if !matches!(statement.kind, StatementKind::Scoped(Scoping::Team(_) | Scoping::Launch(_), _))
-                && places.iter().any(must_wait)
+            if !matches!(
+                statement.kind,
+                StatementKind::Scoped(Scoping::Team(_) | Scoping::Launch(_) | Scoping::Fabric(_), _)
+            ) && places.iter().any(must_wait)
             {
                 deferred.insert(array);
                 places = own.remove(&array).unwrap_or_default();

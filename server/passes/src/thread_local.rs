@@ -2,8 +2,6 @@
 
 use sdfg_kernel::{Block, Kernel, Mode, Scoping, StatementKind, Variables};
 
-use crate::effects::locals_within;
-
 pub fn keep_order(kernel: &mut Kernel) {
     let variables = &kernel.variables;
     if variables.iter().any(|(_, variable)| variable.is_thread_local) {
@@ -18,7 +16,7 @@ fn order_in(block: &mut Block, variables: &Variables, is_exposed: bool) {
         match &mut statement.kind {
             StatementKind::Scoped(Scoping::Team(_), _) => continue,
             StatementKind::For(each) if each.independent => {
-                let private = locals_within(&each.body);
+                let private = each.body.locals_within();
                 each.body.for_each_use(&mut |used| {
                     used.for_each_variable(&mut |variable, mode| {
                         let is_thread_local =

@@ -9,7 +9,7 @@ use sdfg_kernel::{
 
 use crate::Settings;
 use crate::dependence::{Context, Sharing, Touches, inside};
-use crate::effects::{Effects, locals_within};
+use crate::effects::Effects;
 use crate::work::Work;
 
 /// Constant work below this never gets threads. The runtime has the finer test.
@@ -38,7 +38,7 @@ pub fn map_loops(kernel: &mut Kernel, settings: Settings) {
 impl Mapper<'_> {
     fn block(&self, block: &mut Block, context: &mut Context, position: Position) {
         for statement in &mut block.statements {
-            if matches!(statement.kind, StatementKind::Scoped(Scoping::Launch(_), _)) {
+            if matches!(statement.kind, StatementKind::Scoped(Scoping::Launch(_) | Scoping::Fabric(_), _)) {
                 continue;
             }
             let in_loop =
@@ -87,7 +87,7 @@ impl Mapper<'_> {
             return None;
         }
         // Threads cannot resize an array that they share.
-        let private = locals_within(&each.body);
+        let private = each.body.locals_within();
         if each.body.any(|it| matches!(&it.kind, StatementKind::Reserve(place) if !private.contains(&place.variable))) {
             return None;
         }
@@ -153,7 +153,7 @@ impl Mapper<'_> {
             && is_plain
             && each.requests.unroll.is_none()
             && each.requests.collapse.is_none()
-            && !locals_within(&each.body).iter().any(|local| self.variables[*local].is_array)
+            && !each.body.locals_within().iter().any(|local| self.variables[*local].is_array)
             && each.iterations().as_constant().is_none_or(|count| count > LONGEST_UNROLLED)
     }
 

@@ -6,7 +6,7 @@ use sdfg_ir::{
     NodeId, NodeKind, Part, Program, State,
 };
 
-use crate::constants::Constants;
+use sdfg_analysis::Constants;
 
 /// How many places a message points to, where one mistake shows in many.
 pub(crate) const FURTHER_PLACES: usize = 8;

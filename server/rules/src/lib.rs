@@ -4,11 +4,11 @@
 //! keeps quiet about what the reader or another check reports, so that one mistake gives one message.
 
 mod connectors;
-mod constants;
 mod context;
 mod control;
 mod descriptors;
 mod devices;
+mod differences;
 mod instrumentation;
 mod library;
 mod memlets;

@@ -3,8 +3,8 @@
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{Binding, Data, DataKind, Diagnostic, Expr, Generation, Name, Nested, NodeKind, Part, listed, rule};
 
-use crate::constants::can_differ;
 use crate::context::{InGraph, dimensions};
+use crate::differences::can_differ;
 use crate::registry::Family;
 
 pub(crate) static FAMILY: Family = Family { title: "Data of nested graphs", rules: &[&NESTED_SHAPE], check };

@@ -11,6 +11,7 @@ use crate::error::{Error, fail};
 use crate::folder::{Staged, write_folder};
 use crate::mpi::Mpi;
 use crate::vendor::Vendor;
+use crate::verilator::Models;
 
 const OPENMP_PROBE: &str = "#include <omp.h>\nint main() { return omp_get_max_threads() < 1; }\n";
 const SANITIZER_PROBE: &str =
@@ -28,6 +29,7 @@ pub struct Builder<'a> {
     mpi: Option<Mpi>,
     /// Without one, a GPU's code is emulated.
     vendor: Option<Vendor>,
+    models: Option<Models>,
     sanitizes: bool,
 }
 
@@ -38,7 +40,8 @@ impl<'a> Builder<'a> {
         let blas = blas::libraries(&compiler, &generated.blas, blas)?;
         let mpi = generated.mpi.as_ref().map(Mpi::find).transpose()?;
         let vendor = generated.gpu.as_ref().filter(|_| !emulates).map(|gpu| Vendor::find(gpu, openmp)).transpose()?;
-        Ok(Builder { generated, compiler, openmp, blas, mpi, vendor, sanitizes: false })
+        let models = Models::of(generated, || compiler.scratch())?;
+        Ok(Builder { generated, compiler, openmp, blas, mpi, vendor, models, sanitizes: false })
     }
 
     /// Builds with the address sanitizer.
@@ -108,10 +111,14 @@ impl<'a> Builder<'a> {
         }
         flags.extend(self.blas.map(|_| "-DSDFG_USE_BLAS"));
         flags.extend(SANITIZER_FLAGS.into_iter().filter(|_| self.sanitizes));
-        let mut job = Job { files: Vec::new(), flags, libraries };
+        let mut job = Job { files: Vec::new(), sources: Vec::new(), flags, libraries };
         if let Some(Mpi { flags, libraries }) = &self.mpi {
             job.flags.extend(flags.iter().map(String::as_str));
             job.libraries.extend(libraries.iter().map(String::as_str));
+        }
+        if let Some(Models { files, flags }) = &self.models {
+            job.flags.extend(flags.iter().map(String::as_str));
+            job.add(files);
         }
         job.add(&self.generated.files);
         job

@@ -31,8 +31,10 @@ pub(crate) struct Compiler {
 /// One call of the compiler.
 #[derive(Hash)]
 pub(crate) struct Job<'a> {
-    /// Paths and texts. The sources among them are compiled.
+    /// Paths and texts.
     pub files: Vec<(&'a str, &'a str)>,
+    /// The paths of those that are compiled.
+    pub sources: Vec<&'a str>,
     pub flags: Vec<&'a str>,
     pub libraries: Vec<&'a str>,
 }
@@ -40,6 +42,7 @@ pub(crate) struct Job<'a> {
 impl<'a> Job<'a> {
     pub(crate) fn add(&mut self, files: &'a [File]) {
         self.files.extend(files.iter().map(|file| (file.path.as_str(), file.text.as_str())));
+        self.sources.extend(files.iter().filter(|file| file.is_compiled()).map(|file| file.path.as_str()));
     }
 
     /// Whether a C++ tasklet includes a header of the user's, which may change while the graph does not.
@@ -104,7 +107,8 @@ impl Compiler {
 
     /// Whether a small program builds and runs. Only the build is cached, so that the answer follows what is installed.
     pub(crate) fn accepts(&self, source: &str, flags: &[&str], libraries: &[&str]) -> Result<bool, Error> {
-        let job = Job { files: vec![("probe.cpp", source)], flags: flags.to_vec(), libraries: libraries.to_vec() };
+        let (files, sources) = (vec![("probe.cpp", source)], vec!["probe.cpp"]);
+        let job = Job { files, sources, flags: flags.to_vec(), libraries: libraries.to_vec() };
         let runs = |program| Command::new(program).stdin(Stdio::null()).output().is_ok_and(|ran| ran.status.success());
         Ok(self.try_build(&job)?.is_ok_and(runs))
     }
@@ -163,7 +167,7 @@ impl Compiler {
             let path = folder.join(name);
             let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, text));
             written.map_err(Error::cannot("write", &path))?;
-            command.args([".cpp", ".cu", ".hip"].iter().any(|extension| name.ends_with(extension)).then_some(path));
+            command.args(job.sources.contains(name).then_some(path));
         }
         Ok(command)
     }

@@ -46,7 +46,7 @@ fn manifest(generated: &Generated) -> File {
     let paths: String = generated.files.iter().map(|file| format!("{}\n", file.path)).collect();
     let text =
         format!("# {GENERATED_MARK}: the files that it may remove once `{}` no longer needs them.\n", generated.name);
-    File { path: format!(".{}{MANIFEST_SUFFIX}", generated.name), text: text + &paths }
+    File::new(format!(".{}{MANIFEST_SUFFIX}", generated.name), text + &paths)
 }
 
 fn listed_in(manifest: &Path) -> Vec<String> {
@@ -120,7 +120,7 @@ mod tests {
     use super::*;
 
     fn generated(name: &str, version: u32, paths: &[&str]) -> Generated {
-        let file = |path: &&str| File { path: path.to_string(), text: format!("// {GENERATED_MARK}\n{version}") };
+        let file = |path: &&str| File::new(path.to_string(), format!("// {GENERATED_MARK}\n{version}"));
         let files = paths.iter().map(file).collect();
         Generated { name: name.into(), files, ..Generated::default() }
     }

@@ -14,6 +14,7 @@ mod neighbours;
 pub mod search;
 mod timers;
 mod vendor;
+mod verilator;
 
 pub use blas::Blas;
 pub use builder::Builder;

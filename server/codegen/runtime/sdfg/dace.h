@@ -133,7 +133,7 @@ constexpr auto int_ceil(T a, U b) { return (a + b - 1) / b; }
 template <class T, class U>
 constexpr auto py_floor(T a, U b) {
     using Common = decltype(a / b);
-    if constexpr (std::is_integral_v<Common>) {
+    if constexpr (std::is_integral<Common>::value) {
         return sdfg::floor_div<Common>(a, b);
     } else {
         return std::floor(a / b);

@@ -21,7 +21,7 @@ struct NarrowFloat {
 
     NarrowFloat() = default;
 
-    template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+    template <class Number, class = std::enable_if_t<std::is_arithmetic<Number>::value>>
     SDFG_ANYWHERE NarrowFloat(Number number) : bits(rounded(double(number))) {}
 
     SDFG_ANYWHERE static NarrowFloat from_bits(uint32_t bits) {

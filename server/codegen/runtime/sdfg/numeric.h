@@ -51,7 +51,7 @@ constexpr T power(T base, Exponent exponent) {
         base *= base;
         if (rest % 2 != 0) result *= base;
     }
-    if constexpr (std::is_integral_v<T>) {
+    if constexpr (std::is_integral<T>::value) {
         if (is_negative(exponent) && result == 0) return 0;
     }
     return is_negative(exponent) ? T(1) / result : result;

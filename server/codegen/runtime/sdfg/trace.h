@@ -21,8 +21,8 @@ public:
     using Clock = std::chrono::steady_clock;
 
     // `name` is a literal that holds a JSON string.
-    void record(const char* name, Clock::time_point start) {
-        const Microseconds duration = Clock::now() - start;
+    void record(const char* name, Clock::time_point start, Clock::time_point end = Clock::now()) {
+        const Microseconds duration = end - start;
         const std::lock_guard<std::mutex> guard(mutex);
         Total& total = totals[name];
         ++total.count;

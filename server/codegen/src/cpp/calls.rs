@@ -6,7 +6,7 @@ use sdfg_kernel::{
     ValueKind, Window,
 };
 
-use super::Printer;
+use super::{Printer, Side};
 
 /// DaCe's name for the stream that a tasklet's calls go to.
 const STREAM: &str = "__dace_current_stream";
@@ -54,9 +54,9 @@ impl Printer<'_> {
         });
         let side =
             |it: &Window| if self.kernel.variables[it.variable()].space == Space::Device { "Device" } else { "Host" };
-        let direction = format!("{}Memcpy{}To{}", self.target.name(), side(from), side(to));
+        let direction = self.has_gpu.then(|| format!(", {}Memcpy{}To{}", self.target.name(), side(from), side(to)));
         let [from, to] = [from, to].map(|window| self.address(&window.first));
-        format!("{}.copy({from}, {to}, {{{}}}, {direction})", self.device(), listed(axes))
+        format!("{}.copy({from}, {to}, {{{}}}{})", self.device(), listed(axes), listed(direction))
     }
 
     /// Whether code that knows nothing of the stream gets an address on the device, and so must find the work done.
@@ -89,6 +89,8 @@ impl Printer<'_> {
     pub(super) fn invocation(&self, invocation @ Invocation { callee, arguments, .. }: &Invocation) -> String {
         let plain = |arguments: &[Value]| listed(arguments.iter().map(|argument| self.value(argument)));
         match callee {
+            _ if let Some(call) = self.fifo_call(invocation) => call,
+            Invoked::Runtime(..) if self.side != Side::Host => format!("SDFG_FAIL({})", plain(arguments)),
             Invoked::Runtime(helper, Some(ty)) if self.is_for_solver(invocation) => {
                 self.include("gpu_solver.h");
                 self.found.borrow_mut().libraries.insert(SOLVER);
@@ -114,15 +116,23 @@ impl Printer<'_> {
         if is_exact || !value.ty.is_integer() {
             self.value(value)
         } else {
-            format!("{}({})", self.ty(value.ty), self.value(value))
+            self.converted(value.ty, self.value(value)).0
         }
     }
 
     /// A lambda gives the code its own names, and none of ours.
     pub(super) fn native(&mut self, native: &Native) {
-        let code = &native.code.text;
+        if self.side == Side::OpenCl {
+            return self.opencl_native(native);
+        }
+        let (code, variables) = (&native.code.text, &self.kernel.variables);
         let is_named = |parameter: &&NativeParameter| parameter.written || code.contains(parameter.name.as_str());
-        let declaration = |NativeParameter { name, place, by_pointer, written }: &NativeParameter| {
+        let declaration = |NativeParameter { name, place, by_pointer, written, .. }: &NativeParameter| {
+            if let Some(word) =
+                variables.types.streamed(variables[place.variable].ty).filter(|_| self.side == Side::Hls && !by_pointer)
+            {
+                return format!("sdfg::Pipe<{}> {name}", self.ty(word));
+            }
             let passing = match (by_pointer, written) {
                 (true, _) => "*",
                 (_, true) => "&",

@@ -5,9 +5,9 @@ use sdfg_kernel::{Ty, UserCode};
 
 use super::{Printer, Source};
 use crate::header::{Interface, with_handle};
-use crate::runtime;
 use crate::types::Dialect;
 use crate::writer::Writer;
+use crate::{Target, fpga, runtime};
 
 impl Printer<'_> {
     pub(super) fn file(mut self, function: Writer, interface: &Interface) -> Source {
@@ -22,6 +22,7 @@ impl Printer<'_> {
             .for_each(|it| self.include(it));
         types.retain(|ty| !interface.types.contains(ty));
         let mut headers = std::mem::take(&mut self.found.get_mut().headers);
+        headers.extend(self.design.map(|_| "fpga.h".into()));
         headers.extend(hooks.has_user_code.then(|| "dace.h".into()));
         headers.extend(hooks.calls_cuda.then(|| "dace_gpu.h".into()));
         headers.extend(hooks.calls_cublas.as_ref().map(|_| "dace_cublas.h".into()));
@@ -38,6 +39,7 @@ impl Printer<'_> {
             out.verbatim(&own_header);
         }
         headers.iter().for_each(|header| out.verbatim(&format!("#include \"sdfg/{header}\"")));
+        self.circuits.iter().for_each(|module| out.verbatim(&format!("#include \"V{}.h\"", module.name)));
         if hooks.calls_cblas.is_some() {
             out.verbatim("\n#include <cblas.h>");
         }
@@ -59,6 +61,12 @@ impl Printer<'_> {
             out.verbatim(&own_header);
         }
         late.into_iter().for_each(|ty| self.types.define(&mut out, ty, Dialect::Cpp));
+        if self.design.is_some() {
+            let (name, platform) =
+                (&self.kernel.name, if self.target == Target::Intel { "Intel(R) FPGA SDK" } else { "Xilinx" });
+            let (file, loader) = (fpga::image(name, self.target), fpga::loader(name));
+            out.verbatim(&format!("SDFG_IMAGE(sdfg_image, \"{platform}\", \"{file}\", {loader});\n"));
+        }
         out.verbatim("namespace {\nnamespace kernel {\n");
         self.fields.print(&mut out, &self.found.get_mut().libraries, &hooks.state_fields);
         out.verbatim("");
@@ -66,7 +74,9 @@ impl Printer<'_> {
         out.append(function);
         out.verbatim("\n}  // namespace kernel\n}  // namespace\n");
         out.append(entry_points);
-        Source { out, headers: runtime::with_dependencies(headers.iter().map(String::as_str)) }
+        let of_device = self.design.iter().flat_map(|design| &design.headers);
+        let headers = runtime::with_dependencies(headers.iter().chain(of_device).map(String::as_str));
+        Source { out, headers, circuits: self.circuits }
     }
 
     fn entry_points(&mut self, interface: &Interface) -> Writer {

@@ -4,8 +4,8 @@ use sdfg_ir::Prim;
 use sdfg_ir::poly::{Notation, Op};
 use sdfg_kernel::{Dimension, Index, Place, Role, Space, VarId};
 
-use super::Printer;
 use super::values::{Level, Text, quoted, within};
+use super::{Printer, Side};
 
 /// An index with the text that spells it, which keeps products of sums factored.
 #[derive(Clone)]
@@ -17,11 +17,14 @@ struct Spelled {
 impl Notation<VarId> for Printer<'_> {
     fn variable(&self, variable: &VarId) -> String {
         let name = self.single(*variable);
-        if self.kernel.variables[*variable].ty == Prim::Int64 { name } else { format!("int64_t({name})") }
+        if self.kernel.variables[*variable].ty == Prim::Int64 { name } else { self.widened(name) }
     }
 
     fn op(&self, op: Op, left: &Index, right: &Index) -> String {
         let call = |function: &str| {
+            if self.side == Side::OpenCl {
+                return format!("sdfg_{function}_int64_t({}, {})", self.index(left), self.index(right));
+            }
             self.include("numeric.h");
             format!("sdfg::{function}<int64_t>({}, {})", self.index(left), self.index(right))
         };
@@ -31,8 +34,8 @@ impl Notation<VarId> for Printer<'_> {
             Op::FloorRem => return call("floor_mod"),
             Op::Min => return call("min"),
             Op::Max => return call("max"),
-            Op::Less => return format!("int64_t({} < {})", self.index(left), self.index(right)),
-            Op::Shl => return format!("(int64_t({}) << {})", self.index(left), right.written_as_operand(self)),
+            Op::Less => return self.widened(format!("{} < {}", self.index(left), self.index(right))),
+            Op::Shl => return format!("({} << {})", self.widened(self.index(left)), right.written_as_operand(self)),
             Op::Mul => "*",
             Op::TruncDiv => "/",
             Op::TruncRem => "%",
@@ -46,6 +49,10 @@ impl Notation<VarId> for Printer<'_> {
 }
 
 impl Printer<'_> {
+    fn widened(&self, text: String) -> String {
+        within(self.converted(Prim::Int64.into(), text), Level::Unary)
+    }
+
     pub(super) fn index(&self, index: &Index) -> String {
         index.written(self)
     }

@@ -6,7 +6,7 @@ use sdfg_kernel::{
     Value, VarId,
 };
 
-use super::Printer;
+use super::{Printer, Side};
 use crate::writer::Writer;
 
 const USUAL_BLOCK: i64 = 256;
@@ -15,12 +15,12 @@ impl Printer<'_> {
     /// The member of the handle through which the host reaches the device.
     pub(super) fn device(&self) -> &'static str {
         self.found.borrow_mut().uses_state = true;
-        "state.gpu"
+        if self.has_gpu { "state.gpu" } else { "state.fpga" }
     }
 
     /// Whether this is code of the host, for which the variable lies on the device.
     pub(super) fn is_far(&self, variable: VarId) -> bool {
-        !self.is_on_device && self.kernel.variables[variable].space != Space::Own
+        !self.is_on_device && self.side == Side::Host && self.kernel.variables[variable].space != Space::Own
     }
 
     pub(super) fn launch(&mut self, launch: &Launch, body: &Block) {
@@ -84,7 +84,6 @@ impl Printer<'_> {
             _ => "loops",
         };
         let name = self.kernel_namer.fresh(&format!("{title}_kernel"));
-        let on_host = self.names.clone();
         let (host_code, host_uses) = (std::mem::take(&mut self.out), std::mem::take(&mut self.found.get_mut().used));
         self.is_on_device = true;
         self.out.indent();
@@ -92,7 +91,12 @@ impl Printer<'_> {
         self.block(body);
         self.out.close("");
         let mut passed = std::mem::replace(&mut self.found.get_mut().used, host_uses);
-        passed.retain(|it| self.is_passed(*it, launch, body) && on_host.contains_key(it));
+        let private = body.locals_within();
+        let is_passed = |variable: &VarId| match launch.memory.iter().find(|it| it.variable == *variable) {
+            Some(memory) => memory.is_in_buffer,
+            None => !private.contains(variable),
+        };
+        passed.retain(|it| is_passed(it) && self.names.contains_key(it));
         let parameters = listed(passed.iter().map(|it| self.parameter(*it, launch, body)));
         self.is_on_device = false;
         let threads = match &launch.shape {
@@ -111,15 +115,6 @@ impl Printer<'_> {
         let is_hidden = self.names.values().any(|it| *it == name);
         let name = if is_hidden { format!("kernel::{name}") } else { name };
         (name, passed.iter().map(|it| self.name(*it).to_owned()).collect())
-    }
-
-    fn is_passed(&self, variable: VarId, launch: &Launch, body: &Block) -> bool {
-        let declares = |it: &Statement| {
-            matches!(&it.kind, StatementKind::For(each) if each.counter == variable)
-                || it.blocks().iter().any(|block| block.locals.contains(&variable))
-        };
-        let memory = launch.memory.iter().find(|it| it.variable == variable);
-        memory.map_or_else(|| !body.locals.contains(&variable) && !body.any(declares), |it| it.is_in_buffer)
     }
 
     /// `__restrict` would let a compiler keep what another thread writes across a barrier.

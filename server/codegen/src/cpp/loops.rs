@@ -3,7 +3,7 @@
 use sdfg_ir::listed;
 use sdfg_kernel::{Block, Fold, For, StatementKind, Threads};
 
-use super::{Printer, Threading};
+use super::{Printer, Side, Threading};
 
 /// A hot loop of up to this many statements is written twice, with threads and without.
 const MOST_REPEATED_STATEMENTS: usize = 16;
@@ -32,6 +32,10 @@ impl Printer<'_> {
     pub(super) fn counted_loop(&mut self, each: &For) {
         if !each.title.is_empty() {
             self.out.comment(&each.title);
+        }
+        if self.side != Side::Host {
+            self.pragmas_before(each);
+            return self.bare_loop(each);
         }
         if each.mapping.in_team {
             self.out.verbatim(&format!("#pragma omp for{}", schedule(each).unwrap_or_default()));
@@ -141,7 +145,10 @@ impl Printer<'_> {
             None => (start, step),
         };
         self.out.open(&format!("for (int64_t {counter} = {start}; {test}; {step})"));
+        self.pragmas_within(each);
+        self.is_in_nest = each.inner().is_some() && !each.requests.staging.is_unrolled;
         self.block(&each.body);
+        self.is_in_nest = false;
         self.out.close("");
         self.namer.release(mark);
     }

@@ -13,6 +13,7 @@ impl Printer<'_> {
             (Scoping::Exclusive, _) if body.is_empty() => return,
             (Scoping::Exclusive, _) if self.is_on_device => return self.atomically(body),
             (Scoping::Launch(launch), _) => return self.launch(launch, body),
+            (Scoping::Fabric(fabric), _) => return self.fabric(fabric, body),
             (Scoping::Concurrent, _) => return self.concurrently(body),
             // The loop has the directive.
             (Scoping::Shared, Some(StatementKind::For(each))) if each.mapping.in_team => return self.block(body),
@@ -30,7 +31,7 @@ impl Printer<'_> {
                 self.out.verbatim(&format!("#pragma omp parallel{clause}"));
                 self.threading = Threading::Inside;
             }
-            (Scoping::Timed(_) | Scoping::Persistent, _) => {}
+            (Scoping::Timed(_) | Scoping::Persistent | Scoping::Element(_), _) => {}
         }
         self.out.open("");
         let mark = self.namer.mark();

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use sdfg_ir::UnaryOp;
 use sdfg_kernel::{Block, Fold, Label, Mode, Place, Routine, Statement, StatementKind, Value, ValueKind, VarId};
 
-use super::Printer;
+use super::{Printer, Side};
 
 impl Printer<'_> {
     /// Each local is declared where it is first used.
@@ -83,6 +83,13 @@ impl Printer<'_> {
             StatementKind::For(each) => self.counted_loop(each),
             StatementKind::While(condition, body) => {
                 self.out.open(&format!("while ({})", self.value(condition)));
+                let is_loop = |it: &Statement| match &it.kind {
+                    StatementKind::For(each) => !each.requests.staging.is_unrolled,
+                    other => matches!(other, StatementKind::While(..)),
+                };
+                if self.side == Side::Hls && !body.any(is_loop) {
+                    self.out.verbatim("#pragma HLS PIPELINE II=1");
+                }
                 self.block(body);
                 self.out.close("");
             }
@@ -117,7 +124,9 @@ impl Printer<'_> {
 
     fn update(&mut self, place: &Place, fold: Fold, value: &Value) {
         let (operator, operand) = match (fold, &value.kind) {
-            _ if self.is_far(place.variable) => {
+            _ if self.is_far(place.variable)
+                || self.side == Side::OpenCl && !value.ty.is_float() && !value.ty.is_integer() =>
+            {
                 return self.assign(place, &fold.apply(self.kernel.variables.load(place.clone()), value.clone()));
             }
             (Fold::Sum, ValueKind::Unary(UnaryOp::Neg, negated)) => ("-", negated.as_ref()),

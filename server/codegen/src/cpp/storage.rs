@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::listed;
+use sdfg_ir::{Device, listed};
 use sdfg_kernel::{Index, Kernel, Mode, Place, Role, Space, StatementKind, Ty, UserCode, VarId};
 
-use super::{Printer, Threading, Usage};
+use super::{Printer, Side, Threading, Usage};
 use crate::namer::Namer;
 use crate::types::TypeNames;
 use crate::writer::Writer;
@@ -25,12 +25,15 @@ pub struct Fields {
 }
 
 impl Fields {
-    pub fn beside(users_fields: &[UserCode], types: &TypeNames, has_gpu: bool) -> Self {
+    pub fn beside(users_fields: &[UserCode], types: &TypeNames, device: Device) -> Self {
         let mut fields = Self::default();
-        if has_gpu {
-            ["gpu", "blas", "solver"].into_iter().for_each(|name| fields.namer.reserve(name));
-            fields.declarations.push("sdfg::gpu::Device gpu;".into());
-        }
+        let (taken, declaration): (&[&str], _) = match device {
+            Device::Host => (&[], None),
+            Device::Gpu => (&["gpu", "blas", "solver"], Some("sdfg::gpu::Device gpu;")),
+            Device::Fpga => (&["fpga", "sdfg_image"], Some("sdfg::fpga::Device fpga{sdfg_image};")),
+        };
+        taken.iter().for_each(|name| fields.namer.reserve(name));
+        fields.declarations.extend(declaration.map(String::from));
         types.taken().for_each(|name| fields.namer.reserve(name));
         let words = users_fields.iter().flat_map(|field| field.text.split(|c: char| !c.is_alphanumeric() && c != '_'));
         words.for_each(|word| fields.namer.reserve(word));
@@ -77,17 +80,20 @@ pub(super) fn usage(kernel: &Kernel) -> FxHashMap<VarId, Usage> {
 
 impl Printer<'_> {
     /// The member of the handle that holds the variable.
-    pub(super) fn field(&mut self, variable: VarId, holder: &str, is_on_gpu: bool) -> String {
+    pub(super) fn field(&mut self, variable: VarId, holder: &str, is_far: bool) -> String {
         let declared = &self.kernel.variables[variable];
         let ty = self.ty(declared.ty);
         self.found.get_mut().uses_state = true;
-        if declared.is_array && !is_on_gpu {
+        if declared.is_array && !is_far {
             self.include("buffer.h");
         }
+        let banks = self.design.filter(|_| is_far).map(|design| self.banks_of(design, variable));
         let Fields { namer, names, declarations, .. } = &mut self.fields;
         let name = names.entry(variable).or_insert_with(|| {
             let name = namer.fresh(&declared.name);
-            declarations.push(if is_on_gpu {
+            declarations.push(if let Some(banks) = banks {
+                format!("sdfg::fpga::Buffer<{ty}> {name}{{{banks}}};")
+            } else if is_far {
                 format!(
                     "sdfg::gpu::Buffer<{ty}{}> {name};",
                     if declared.space == Space::Pinned { ", true" } else { "" }
@@ -113,7 +119,9 @@ impl Printer<'_> {
                 let values = listed(values.iter().map(|value| self.value(value)));
                 let constness = if self.is_written(id) { "" } else { "const " };
                 let start = self.out.position();
-                self.out.line(&format!("static {constness}{ty} {name}[] = {{{values}}};"));
+                // An FPGA's kernels have a copy of their own.
+                let unused = if self.design.is_some() { "[[maybe_unused]] " } else { "" };
+                self.out.line(&format!("{unused}static {constness}{ty} {name}[] = {{{values}}};"));
                 self.out.trace(start, [variable.origin]);
             }
         }
@@ -133,12 +141,17 @@ impl Printer<'_> {
 
     /// Without optimization, what nothing reads is still computed.
     pub(super) fn attributes(&self, variable: VarId) -> &'static str {
-        if self.usage[&variable].reads == 0 { "[[maybe_unused]] " } else { "" }
+        if self.usage[&variable].reads == 0 && self.side == Side::Host { "[[maybe_unused]] " } else { "" }
     }
 
     /// A declaration that comes before the variable's first value.
     pub(super) fn declare(&mut self, variable: VarId) {
         let declared = &self.kernel.variables[variable];
+        if self.side != Side::Host && declared.ty != Ty::Deduced {
+            let start = self.out.position();
+            self.declare_on_chip(variable);
+            return self.out.trace(start, [declared.origin]);
+        }
         let (name, ty, start) = (self.declare_name(variable), self.ty(declared.ty), self.out.position());
         if declared.ty == Ty::Deduced {
             self.found.get_mut().without_type.insert(variable);
@@ -154,7 +167,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn declare_with(&mut self, variable: VarId, value: &str) {
-        let (name, ty) = (self.declare_name(variable), self.ty(self.kernel.variables[variable].ty));
+        let (name, ty) = (self.declare_name(variable), self.type_of(variable));
         let ty = match self.usage[&variable].writes {
             1 if ty.ends_with('*') => ty + " const",
             1 => format!("const {ty}"),

@@ -3,7 +3,7 @@
 use sdfg_ir::{BinaryOp, Function, Prim, UnaryOp, listed};
 use sdfg_kernel::{Selector, Ty, Value, ValueKind};
 
-use super::Printer;
+use super::{Printer, Side};
 
 /// How tightly an expression binds. Operators whose order compilers warn about share the lowest level.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,13 +31,17 @@ impl Printer<'_> {
         within(self.text(value), least)
     }
 
-    fn converted(&self, ty: Ty, text: String) -> Text {
+    pub(super) fn converted(&self, ty: Ty, text: String) -> Text {
+        if self.side == Side::OpenCl {
+            return (format!("({})({text})", self.ty(ty)), Level::Unary);
+        }
         (format!("{}({text})", self.ty(ty)), Level::Atom)
     }
 
     fn text(&self, value: &Value) -> Text {
         let ty = value.ty;
         match &value.kind {
+            _ if let Some(text) = (self.side == Side::OpenCl).then(|| self.opencl_text(value)).flatten() => text,
             ValueKind::Int(number) => integer(*number, ty),
             ValueKind::Float(number) => self.float(*number, ty),
             ValueKind::Complex(re, im) => {
@@ -108,7 +112,7 @@ impl Printer<'_> {
         let parts = listed(parts.iter().map(part));
         let text = match ty {
             Ty::Number(_) => return self.converted(ty, parts),
-            Ty::Vector(..) => format!("{}{{{{{parts}}}}}", self.ty(ty)),
+            Ty::Vector(..) | Ty::Vectors(..) => format!("{}{{{{{parts}}}}}", self.ty(ty)),
             Ty::Deduced => format!("{{{parts}}}"),
             _ if self.kernel.variables.types.is_pointer(ty) => "nullptr".into(),
             Ty::Compound(_) => format!("{}{{{parts}}}", self.ty(ty)),
@@ -119,6 +123,7 @@ impl Printer<'_> {
     pub(super) fn selector(&self, owner: Ty, selector: &Selector) -> String {
         match selector {
             Selector::Field(name) => format!(".{}", self.types.field(owner, name)),
+            Selector::Lane(lane) if self.side == Side::OpenCl => format!(".lanes[{}]", self.index(lane)),
             Selector::Lane(lane) => format!("[{}]", self.index(lane)),
         }
     }
@@ -178,7 +183,7 @@ impl Printer<'_> {
         match function {
             Function::Real | Function::Conj if !ty.is_complex() => self.text(&arguments[0]),
             Function::Imag if !ty.is_complex() => self.text(&Value::whole(0, ty)),
-            Function::Abs if ty.is_complex() && !self.strict_fp && !self.is_on_device => {
+            Function::Abs if ty.is_complex() && !self.strict_fp && !self.is_on_device && self.side == Side::Host => {
                 self.helper("modulus", arguments)
             }
             Function::Abs if ty.integer_range().is_some() => self.helper("magnitude", arguments),
@@ -191,15 +196,26 @@ impl Printer<'_> {
 
     /// A template of the runtime. An integer's type is spelled out, as its literals and indices may have another.
     fn helper(&self, name: &str, arguments: &[Value]) -> Text {
+        if self.side == Side::OpenCl {
+            return self.typed_call(name, arguments[0].ty, arguments);
+        }
         self.include("numeric.h");
         let (ty, spelled) = (arguments[0].ty, self.ty(arguments[0].ty));
         let ty = if ty.integer_range().is_some() { format!("<{spelled}>") } else { String::new() };
         (format!("sdfg::{name}{ty}({})", listed(arguments.iter().map(|it| self.value(it)))), Level::Atom)
     }
 
-    fn standard(&self, name: &str, arguments: &[Value]) -> Text {
+    pub(super) fn standard(&self, name: &str, arguments: &[Value]) -> Text {
+        if self.side == Side::OpenCl {
+            let name = if name == "abs" { "fabs" } else { name };
+            return (format!("{name}({})", listed(arguments.iter().map(|it| self.value(it)))), Level::Atom);
+        }
         self.ty(arguments[0].ty);
-        self.include(if self.strict_fp || self.has_gpu { "floating.h" } else { "vector_math.h" });
+        self.include(if self.strict_fp || self.has_gpu || self.side == Side::Hls {
+            "floating.h"
+        } else {
+            "vector_math.h"
+        });
         let space =
             if self.is_on_device && arguments.iter().any(|it| it.ty.is_complex()) { "sdfg::gpu" } else { "std" };
         (format!("{space}::{name}({})", listed(arguments.iter().map(|it| self.value(it)))), Level::Atom)

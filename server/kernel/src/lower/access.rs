@@ -59,7 +59,7 @@ impl<'p> Lowerer<'p> {
         if window.is_one_element() && !is_structure { self.read(window.first) } else { self.address(window.first) }
     }
 
-    fn read(&mut self, place: Place) -> Value {
+    pub(super) fn read(&mut self, place: Place) -> Value {
         if self.streamed(&place.clone().into()).is_none() {
             return self.variables.load(place);
         }
@@ -134,7 +134,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn subscripted(&mut self, expr: &Expr, locals: &Locals) -> Result<Value> {
         let ExprKind::Subscript(base, subscripts) = expr.kind() else { unreachable!("it is a subscript") };
         if let (Some(Binding::Value(value)), [lane]) = (base.as_name().and_then(|it| locals.get(it)), &subscripts[..])
-            && value.ty.lanes().is_some()
+            && value.ty.part().is_some()
         {
             return Ok(value.clone().lane(self.index_in(lane, locals)?));
         }
@@ -201,10 +201,10 @@ impl<'p> Lowerer<'p> {
                 let place = self.dereferenced(value, index.clone())?;
                 Ok(self.whole_slot(place))
             }
-            [lane] if let Ty::Vector(prim, _) = value.ty => {
+            [lane] if let Some(part) = value.ty.part() => {
                 let mut vector = self.slot(base, locals)?;
                 vector.path.push(Selector::Lane(lane.clone()));
-                Ok(Slot { ty: prim.into(), ..vector })
+                Ok(Slot { ty: part, ..vector })
             }
             _ if is_variable && indices.iter().all(|index| index.is(0)) => self.slot(base, locals),
             _ => self.unsupported(format!("`{base}` is one number, and cannot be indexed")),

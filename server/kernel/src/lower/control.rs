@@ -91,10 +91,9 @@ impl<'p> Lowerer<'p> {
     fn control_block(&mut self, id: BlockId) -> Result<()> {
         let block = &self.program[id];
         match &block.kind {
-            BlockKind::State(state) => self.timed(&block.extras, ("State", &block.label), |this| {
-                this.state(id, state);
-                Ok(())
-            })?,
+            BlockKind::State(state) => {
+                self.timed(&block.extras, ("State", &block.label), |this| this.state(id, state))?
+            }
             BlockKind::Loop(repeated) => return self.repeat(repeated),
             BlockKind::Conditional(branches) => return self.branches(branches),
             BlockKind::Region(_, region) => return self.region(region),

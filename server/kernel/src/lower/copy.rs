@@ -1,11 +1,12 @@
 //! Copies between access nodes.
 
 use sdfg_ir::poly::Op;
-use sdfg_ir::{EdgeId, Expr, NodeId, NodeKind};
+use sdfg_ir::{EdgeId, Expr, NodeId, NodeKind, Storage};
 
 use super::dataflow::{End, Flow};
+use super::widths::{flattened, unroll_all};
 use super::{Lowerer, Result};
-use crate::{Dimension, Index, Layout, Ty, Window};
+use crate::{Dimension, Index, Layout, Window};
 
 impl<'p> Lowerer<'p> {
     /// A copy into a scope happens at its destination; any other as soon as its source is ready.
@@ -20,7 +21,9 @@ impl<'p> Lowerer<'p> {
                 let viewing = self.is_view(flow, end).then(|| flow.paths.view_edge(state, end)).flatten();
                 viewing.is_some_and(|viewing| flow.paths.ends(state, viewing) == (source, destination))
             };
-            if [source, destination].into_iter().all(|end| flow.data_at(end).is_some() && !is_view_edge(end)) {
+            let is_ours = !flow.is_foreign(state.destination(edge));
+            if is_ours && [source, destination].into_iter().all(|end| flow.data_at(end).is_some() && !is_view_edge(end))
+            {
                 self.attempt(state.flow[edge].origin, |this| this.copy_along(flow, edge));
             }
         }
@@ -33,19 +36,45 @@ impl<'p> Lowerer<'p> {
             Some(consumed) => consumed,
             None => self.side(flow, edge, End::Source).and_then(|from| self.subset(&from, from_subset))?,
         };
-        let (to, wcr) = (self.side(flow, edge, End::Destination)?, flow.memlet(edge).wcr.as_ref());
+        let to = self.side(flow, edge, End::Destination)?;
         if flow.sets_reference(edge) {
             let is_container = self.variables.types.target(self.variables[from.variable()].ty)
                 == Some(self.variables[to.window.variable()].ty);
             let address = if is_container { self.variables.load(from.first) } else { self.address(from.first) };
             return self.point(&to.window, address);
         }
-        let to = self.subset(&to, to_subset)?;
+        let (whole, to) = (to.window.clone(), self.subset(&to, to_subset)?);
+        if flow
+            .data_at(flow.end(edge, End::Destination))
+            .is_some_and(|it| self.storage(it) == Storage::FpgaShiftRegister)
+        {
+            self.shift(&whole, &to)?;
+        }
+        let is_parallel = self.is_parallel_copy(&from, &to);
+        let mut loops = self.block_of(|this| this.copy_windows(flow, edge, from, to))?;
+        if is_parallel {
+            unroll_all(&mut loops);
+        }
+        self.block.append(loops);
+        Ok(())
+    }
+
+    fn copy_windows(&mut self, flow: &Flow<'p>, edge: EdgeId, from: Window, to: Window) -> Result<()> {
+        let (memlet, from_subset) = (flow.memlet(edge), flow.subset_at(edge, End::Source));
+        let wcr = memlet.wcr.as_ref();
+        if self.needs_chip(&from, &to) {
+            let volume = memlet
+                .volume
+                .as_ref()
+                .filter(|_| !memlet.dynamic && self.streamed(&from).and(self.streamed(&to)).is_some());
+            let words = volume.map(|volume| self.size(volume)).transpose()?;
+            return self.copy_on_chip(&from, &to, words, wcr);
+        }
         if self.streamed(&from).or(self.streamed(&to)).is_some() {
             return self.copy_stream(&from, &to, wcr);
         }
         // The memlet's own subset says how much moves. The other end, if it has none, is filled from its start.
-        let named = flow.memlet(edge).subset.as_ref();
+        let named = memlet.subset.as_ref();
         let source_decides = from_subset.zip(named).is_some_and(|(a, b)| std::ptr::eq(a, b));
         let (from, to) = self.lanes_as_elements(from, to)?;
         let (from, to) = if source_decides { (from.clone(), fitted(to, &from)) } else { (fitted(from, &to), to) };
@@ -55,12 +84,12 @@ impl<'p> Lowerer<'p> {
 
     /// Between vectors and numbers, or vectors of other lengths, a copy moves lanes.
     fn lanes_as_elements(&mut self, from: Window, to: Window) -> Result<(Window, Window)> {
-        if self.variables[from.variable()].ty.lanes() == self.variables[to.variable()].ty.lanes() {
+        if self.variables[from.variable()].ty.width() == self.variables[to.variable()].ty.width() {
             return Ok((from, to));
         }
         let mut unpacked = |window: Window| -> Result<Window> {
-            let Ty::Vector(lane, lanes) = self.variables[window.variable()].ty else { return Ok(window) };
-            let lanes = i64::from(lanes);
+            let ty = self.variables[window.variable()].ty;
+            let (Some(lane), lanes) = (ty.part().and(ty.innermost()), ty.width()) else { return Ok(window) };
             let axes =
                 window.axes.iter().map(|it| Dimension { extent: it.extent.clone(), stride: it.stride.clone() * lanes });
             let dimensions = axes.chain([Dimension { extent: lanes.into(), stride: 1.into() }]).collect();
@@ -69,7 +98,14 @@ impl<'p> Lowerer<'p> {
             let variable = self.pointee("lanes", address, lane.into())?;
             Ok(Window::whole(variable, Layout { dimensions, offset: 0.into(), size }))
         };
-        Ok((unpacked(from)?, unpacked(to)?))
+        let (from, to) = (unpacked(from)?, unpacked(to)?);
+        let (Some(mut from_row), Some(mut to_row)) = (flattened(&from), flattened(&to)) else { return Ok((from, to)) };
+        // Transformations leave subsets that count lanes where they should count vectors.
+        let count = Index::op(Op::Min, from_row.axes[0].extent.clone(), to_row.axes[0].extent.clone());
+        if self.variables.can_evaluate(&count) {
+            (from_row.axes[0].extent, to_row.axes[0].extent) = (count.clone(), count);
+        }
+        Ok((from_row, to_row))
     }
 
     pub(super) fn copy(&mut self, from: Window, to: Window, wcr: Option<&Expr>) -> Result<()> {
@@ -116,7 +152,7 @@ fn fitted(window: Window, model: &Window) -> Window {
 }
 
 /// The indices of the window's element that is as far along as `indices` are in `extents`.
-fn paired(window: &Window, extents: &[Index], indices: &[Index]) -> Vec<Index> {
+pub(super) fn paired(window: &Window, extents: &[Index], indices: &[Index]) -> Vec<Index> {
     let own = window.extents();
     if own.len() == extents.len() && own.iter().zip(extents).skip(1).all(|(a, b)| a == b) {
         return indices.to_vec();

@@ -59,6 +59,19 @@ impl<'p> Lowerer<'p> {
             self.frame.data.insert(name.clone(), Store::Borrowed(window));
             return Ok(());
         }
+        if let DataKind::Stream { buffer_size } = &data.kind
+            && self.is_fifo(name, data)
+        {
+            let Some(depth) = self.capture(|this| this.size(buffer_size))?.1.as_constant() else {
+                return unsupported_at(data.origin, format!("the depth of the stream `{name}` is not constant"));
+            };
+            let element = self.variables.types.streamed(ty).expect("it is a stream");
+            let variable = self.new_fifo(name.clone(), element, depth.max(1), data.origin);
+            self.variables[variable].is_array =
+                data.shape.iter().any(|extent| self.constants.value(self.frame.id, extent) != Some(1));
+            self.frame.data.insert(name.clone(), Store::Own(variable));
+            return Ok(());
+        }
         if data.role != DataRole::Owned {
             let pointer =
                 Variable::new(name.clone(), self.variables.types.pointer_to(ty), false, Role::Local, data.origin);
@@ -71,6 +84,7 @@ impl<'p> Lowerer<'p> {
         let is_array = match data.kind {
             _ if data.lifetime == Lifetime::External => true,
             DataKind::Scalar => false,
+            DataKind::Array if self.is_for_fpga() && self.storage(name) == Storage::FpgaGlobal => true,
             DataKind::Array => data.shape.iter().any(|extent| extent.as_int() != Some(1)),
             _ => true,
         };
@@ -81,6 +95,11 @@ impl<'p> Lowerer<'p> {
             self.place_as(variable, name);
         }
         self.frame.data.insert(name.clone(), Store::Own(variable));
+        if self.storage(name) == Storage::FpgaShiftRegister
+            && let Some(assembly) = self.assembly.as_mut().filter(|_| !persists)
+        {
+            assembly.shift_registers.extend(self.block.locals.pop());
+        }
         match data.kind {
             _ if data.lifetime == Lifetime::External => self.define_external(name, variable),
             DataKind::Structure { .. } => {
@@ -92,6 +111,13 @@ impl<'p> Lowerer<'p> {
             DataKind::Stream { .. } => {
                 let streams = self.array(name)?.window;
                 self.clear_streams(&streams)
+            }
+            _ if self.frame.homes.is_zeroed(name)
+                && self.variables[variable].chip.is_some()
+                && !self.is_in_fabric() =>
+            {
+                self.variables[variable].is_zeroed = true;
+                Ok(())
             }
             _ if self.frame.homes.is_zeroed(name) => {
                 let window = self.array(name)?.window;
@@ -128,7 +154,11 @@ impl<'p> Lowerer<'p> {
             let message = format!("`{name}` is in external memory, so its size can only name the caller's symbols");
             return unsupported_at(self.variables[variable].origin, message);
         }
-        let storage = self.facts.storage(self.frame.id, name).map_or(Storage::CpuHeap, |it| it.value);
+        let storage = self.storage(name);
+        if self.is_for_fpga() && storage == Storage::FpgaGlobal {
+            let message = format!("`{name}` is in external memory, which no caller can supply on an FPGA");
+            return unsupported_at(self.variables[variable].origin, message);
+        }
         let storage =
             if matches!(storage, Storage::Default | Storage::Unknown(_)) { Storage::CpuHeap } else { storage };
         self.variables.expose(variable);

@@ -1,11 +1,13 @@
 //! States, views, and what lies at the ends of memlet paths.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::{Paths, Scopes};
 use sdfg_ir::{BlockId, DataKind, EdgeId, Memlet, Name, NodeId, NodeKind, ScopeKind, State, Subset};
 
 use super::data::Array;
+use super::fabric::Instance;
 use super::names::Store;
+use super::properties::Properties;
 use super::{Lowerer, Result};
 use crate::{Index, Value, Window};
 
@@ -19,6 +21,9 @@ pub(super) struct Flow<'p> {
     views: FxHashMap<NodeId, Option<Array>>,
     /// What goes from a tasklet or a consume scope straight to other code, by the first edge of its path.
     passed: FxHashMap<EdgeId, Window>,
+    /// The outermost nodes of the current processing element, without those that it only reads.
+    element: Option<FxHashSet<NodeId>>,
+    pub instance: Option<Instance>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +33,17 @@ pub(super) enum End {
 }
 
 impl<'p> Flow<'p> {
+    /// The state as one processing element sees it.
+    pub fn restricted(&self, element: FxHashSet<NodeId>) -> Self {
+        Flow { views: self.views.clone(), passed: self.passed.clone(), element: Some(element), instance: None, ..*self }
+    }
+
+    /// Whether another processing element makes the copies into this node.
+    pub fn is_foreign(&self, node: NodeId) -> bool {
+        let is_outermost = self.scopes.parent(node).is_none() && self.data_at(node).is_some();
+        is_outermost && self.element.as_ref().is_some_and(|own| !own.contains(&node))
+    }
+
     pub fn memlet(&self, edge: EdgeId) -> &'p Memlet {
         &self.state.flow[edge].memlet
     }
@@ -76,24 +92,34 @@ impl<'p> Flow<'p> {
 }
 
 impl<'p> Lowerer<'p> {
-    pub(super) fn state(&mut self, id: BlockId, state: &'p State) {
+    pub(super) fn state(&mut self, id: BlockId, state: &'p State) -> Result<()> {
         let (scopes, paths) = (self.facts.scopes(id), self.facts.paths(id));
-        self.scope(
-            &mut Flow { id, state, scopes, paths, views: FxHashMap::default(), passed: FxHashMap::default() },
-            None,
-        );
+        let (views, passed, element, instance) = Default::default();
+        let flow = &mut Flow { id, state, scopes, paths, views, passed, element, instance };
+        if self.is_in_fabric() || !self.site(flow).is_kernel() {
+            self.scope(flow, None);
+            return Ok(());
+        }
+        self.define_transients(Some((id, None)));
+        let (block, partition) = (&self.program[id], self.site(flow).partition(self.goal.splits_kernels));
+        let is_timed = Properties(&block.extras).choice("instrument").is_some_and(|it| it == "FPGA");
+        self.launch(flow, partition, &block.label, is_timed)
     }
 
     pub(super) fn scope(&mut self, flow: &mut Flow<'p>, entry: Option<NodeId>) {
-        let state = flow.state;
         self.define_transients(Some((flow.id, entry)));
+        self.nodes(flow, entry, flow.scopes.children(entry));
+    }
+
+    pub(super) fn nodes(&mut self, flow: &mut Flow<'p>, entry: Option<NodeId>, members: &[NodeId]) {
+        let state = flow.state;
         let outer_views = self.frame.views.len();
-        for &id in flow.scopes.children(entry) {
+        for &id in members {
             // A view is resolved in its own scope, where the names in its subset have their meaning.
             let written =
                 state.out_edges(flow.scopes.exit(id).unwrap_or(id)).into_iter().map(|it| state.destination(it));
             for view in [id].into_iter().chain(written) {
-                if self.is_view(flow, view) && flow.scopes.parent(view) == entry {
+                if self.is_view(flow, view) && flow.scopes.parent(view) == entry && !flow.is_foreign(view) {
                     self.attempt(state.flow[view].origin, |this| this.view(flow, view).map(drop));
                 }
             }
@@ -107,6 +133,9 @@ impl<'p> Lowerer<'p> {
                     _ => "Node",
                 };
                 this.timed(&node.extras, (kind, &node.label), |this| match &node.kind {
+                    _ if !this.is_in_fabric() && this.site(flow).launches(id) => {
+                        this.launch(flow, this.site(flow).partition_of(id), &node.label, false)
+                    }
                     NodeKind::Tasklet(tasklet) => this.tasklet(flow, id, tasklet),
                     NodeKind::Entry(scope) => this.map(flow, id, scope),
                     NodeKind::Nested(nested) => this.nested(flow, id, nested),

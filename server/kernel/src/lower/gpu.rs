@@ -22,9 +22,16 @@ pub(super) fn level_of(schedule: &Schedule) -> Option<Level> {
 }
 
 impl<'p> Lowerer<'p> {
+    pub(super) fn is_for_gpu(&self) -> bool {
+        self.goal.device == sdfg_ir::Device::Gpu
+    }
+
     /// Puts a variable where the storage of its data says.
     pub(super) fn place_as(&mut self, variable: VarId, name: &Name) {
-        let storage = self.facts.storage(self.frame.id, name).filter(|_| self.is_for_gpu).map(|it| it.value);
+        if let Some(data) = self.frame.graph.find_data(name).filter(|_| self.is_for_fpga()) {
+            return self.place_on_fpga(variable, name, data);
+        }
+        let storage = self.facts.storage(self.frame.id, name).filter(|_| self.is_for_gpu()).map(|it| it.value);
         let space = match storage {
             Some(Storage::GpuGlobal) => Space::Device,
             Some(Storage::CpuPinned) => Space::Pinned,
@@ -78,7 +85,7 @@ impl<'p> Lowerer<'p> {
             this.scope(flow, Some(entry));
             Ok(())
         };
-        if !self.is_for_gpu {
+        if !self.is_for_gpu() {
             return contents(self);
         }
         let body = self.within_kernel(true, |this| this.block_of(contents))?;
@@ -114,7 +121,12 @@ impl<'p> Lowerer<'p> {
 
     pub(super) fn crosses_bus(&self, from: &Window, to: &Window) -> bool {
         let [from, to] = [from, to].map(|window| &self.variables[window.variable()]);
-        !self.is_in_kernel && from.space != to.space && from.is_array && to.is_array
+        let is_between_buffers = self.is_for_fpga() && from.space == Space::Device;
+        !self.is_in_kernel
+            && !self.is_in_fabric()
+            && (from.space != to.space || is_between_buffers)
+            && from.is_array
+            && to.is_array
     }
 
     /// Each end that must change its shape or its type does that on its own side.

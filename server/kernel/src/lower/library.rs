@@ -24,6 +24,9 @@ impl<'p> Lowerer<'p> {
             let operands = self.ports(flow, node).and_then(|ports| self.operands(&ports))?;
             return self.common_operation(library, operands);
         }
+        if library.class_name() == "Gearbox" {
+            return self.gearbox(flow, node);
+        }
         let package = library.class.strip_prefix("dace.libraries.").and_then(|rest| rest.split('.').next());
         let class = library.class_name();
         let expansion: Option<fn(&mut Self, &Ports<'p>) -> Result<()>> = match (package.unwrap_or_default(), class) {

@@ -1,11 +1,12 @@
 //! Scopes by their schedules: loops, teams of threads, and iterations shared among MPI's ranks.
 
+use sdfg_analysis::fpga::LoopStyle;
 use sdfg_ir::{BinaryOp, Extras, Name, NodeId, Prim, Range, Schedule, Scope, ScopeKind};
 
 use super::dataflow::Flow;
 use super::properties::Properties;
 use super::{Lowerer, Result};
-use crate::{Block, For, Helper, Index, Mapping, Mode, Requests, Role, Scoping, StatementKind, Value, VarId};
+use crate::{Block, For, Helper, Index, Mapping, Mode, Requests, Role, Scoping, Staging, StatementKind, Value, VarId};
 
 /// A longer loop is unrolled only by the factor that the graph gives.
 const MOST_UNROLLED: i64 = 64;
@@ -22,14 +23,21 @@ pub(super) struct Team {
 impl<'p> Lowerer<'p> {
     pub(super) fn map(&mut self, flow: &mut Flow<'p>, entry: NodeId, scope: &'p Scope) -> Result<()> {
         let outer_parameters = self.frame.parameters.len();
+        if let Some(instance) = flow.instance.take_if(|it| it.entry == entry) {
+            self.instance(flow, &instance);
+            return Ok(());
+        }
         let result = self.dynamic_ranges(flow, entry).and_then(|()| match &scope.kind {
             ScopeKind::Consume { condition, chunk_size } => {
                 self.consume(flow, entry, scope, (condition.as_ref(), chunk_size))
             }
-            ScopeKind::Pipeline { .. } => self.unsupported("cannot generate CPU code for a pipeline scope"),
             _ if scope.parameters.len() != scope.ranges.rank() => {
                 self.unsupported("this map does not have one range for each parameter")
             }
+            ScopeKind::Pipeline { init_size, drain_size, iterators } => {
+                self.pipeline(flow, (entry, scope), [init_size, drain_size], iterators)
+            }
+            _ if self.is_in_fabric() => self.map_loops(flow, entry, scope, 0),
             _ if self.facts.schedule(flow.id, entry).value == Schedule::CpuPersistent => self.team(flow, entry, scope),
             _ if self.facts.schedule(flow.id, entry).value == Schedule::GpuPersistent => {
                 self.persistent(flow, entry, scope)
@@ -62,6 +70,8 @@ impl<'p> Lowerer<'p> {
             return Ok(());
         };
         let (node, schedule) = (&flow.state.flow[entry], self.facts.schedule(flow.id, entry).value);
+        let is_ignored = self.is_in_fabric() && schedule != Schedule::Unrolled;
+        let schedule = if is_ignored { Schedule::Sequential } else { schedule };
         let [mut start, last, mut step] = self.bounds(name, range)?;
         if depth == 0 && schedule == Schedule::Mpi {
             let [rank, ranks] = [("rank", "rank"), ("ranks", "size")].map(|(name, query)| {
@@ -72,7 +82,7 @@ impl<'p> Lowerer<'p> {
         }
         let is_multicore = schedule == Schedule::CpuMulticore;
         let mut requests = if depth == 0 && is_multicore { openmp_requests(&node.extras) } else { Requests::default() };
-        let level = super::gpu::level_of(&schedule).filter(|_| self.is_for_gpu);
+        let level = super::gpu::level_of(&schedule).filter(|_| self.is_for_gpu());
         if let Some(level) = level {
             requests = self.gpu_requests(level, &node.extras)?;
             // A map of one point is how a graph asks for a kernel of scalar code.
@@ -82,6 +92,16 @@ impl<'p> Lowerer<'p> {
             let whole = Index::count(&start, &last, &step).as_constant().filter(|it| (2..=MOST_UNROLLED).contains(it));
             let factor = Properties(&node.extras).positive("unroll_factor").map(|it| it.min(u8::MAX.into()));
             requests.unroll = factor.or(whole).filter(|_| !is_multicore);
+        }
+        if self.is_for_fpga() {
+            let style = self.site(flow).loop_style(&self.constants, entry);
+            let is_last =
+                scope.ranges.0[depth + 1..].iter().all(|it| self.constants.count(self.frame.id, it) == Some(1));
+            requests.staging = Staging {
+                is_unrolled: style == Some(LoopStyle::Unrolled),
+                is_pipelined: self.is_in_fabric() && is_last && style == Some(LoopStyle::Pipelined),
+                has_no_dependence: self.is_in_fabric(),
+            };
         }
         let counter = self.variables.counter(name.clone(), self.origin);
         self.frame.parameters.push((name.clone(), Value::size(Index::variable(counter))));
@@ -109,7 +129,7 @@ impl<'p> Lowerer<'p> {
     }
 
     /// The start, the last index and the step. A step that may not be positive is checked when the map runs.
-    fn bounds(&mut self, name: &Name, range: &Range) -> Result<[Index; 3]> {
+    pub(super) fn bounds(&mut self, name: &Name, range: &Range) -> Result<[Index; 3]> {
         let [start, last, step] = [&range.start, &range.last, &range.step].map(|bound| self.index(bound));
         let [start, last, step] = [start?, last?, step?].map(|bound| self.frozen(bound));
         let complaint = format!("the range `{range}` of `{name}` does not count upward");
@@ -193,8 +213,11 @@ impl<'p> Lowerer<'p> {
         (kind, label): (&str, &str),
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let is_timer = |choice: Name| choice == "Timer" || choice == "GPU_Events";
-        if self.is_in_kernel || !Properties(extras).choice("instrument").is_some_and(is_timer) {
+        let is_timer = |choice: Name| choice == "Timer" || choice == "GPU_Events" || choice == "FPGA";
+        if self.is_in_kernel
+            || self.is_in_fabric() && self.is_for_fpga()
+            || !Properties(extras).choice("instrument").is_some_and(is_timer)
+        {
             return work(self);
         }
         let mut body = self.block_of(work)?;

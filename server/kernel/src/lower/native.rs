@@ -36,7 +36,7 @@ impl<'p> Lowerer<'p> {
             let is_stream = self.streamed(&place.clone().into()).is_some();
             has_stream |= is_stream;
             seen.insert(name.clone());
-            parameters.push(NativeParameter { name, place, by_pointer, written: is_output || is_stream });
+            parameters.push(NativeParameter { name, place, by_pointer, written: is_output || is_stream, is_output });
         }
         for name in tasklet.code.words().map(Name::from).filter(|word| seen.insert(word.clone())) {
             let is_known = self.symbol(&name)?.is_some();
@@ -56,7 +56,7 @@ impl<'p> Lowerer<'p> {
                 (_, None, Some(Constant::Array(window))) => (window.first.clone(), true),
                 _ => continue,
             };
-            parameters.push(NativeParameter { name, place, by_pointer, written: assigned.is_some() });
+            parameters.push(NativeParameter { name, place, by_pointer, written: assigned.is_some(), is_output: false });
         }
         self.thread_queries += tasklet.code.words().filter(|word| THREAD_QUERIES.contains(word)).count();
         // The code may keep any address that it has: in a pointer that it writes, in the handle, or in a request.
@@ -141,7 +141,7 @@ impl<'p> Lowerer<'p> {
         let graph = self.frame.graph;
         let outer = std::mem::replace(&mut self.origin, graph.origin);
         // Code for no file in particular goes into every one.
-        let mut files = ["null", "None", "frame"].into_iter().chain(self.is_for_gpu.then_some("cuda"));
+        let mut files = ["null", "None", "frame"].into_iter().chain(self.is_for_gpu().then_some("cuda"));
         let added = files.try_for_each(|file| {
             let codes = [&graph.global_code, &graph.init_code, &graph.exit_code].map(|code| code.get(file));
             self.add_hooks(codes, HOOKS.map(|hook| format!("{hook}_code")))

@@ -25,7 +25,7 @@ impl<'p> Lowerer<'p> {
             inner.symbols.insert(name.clone(), value);
         }
         let state = flow.state;
-        let mut arguments: Vec<(&Name, Window)> = Vec::new();
+        let (mut arguments, mut pushes) = (Vec::new(), Vec::new());
         let inputs =
             state.in_edges(node).into_iter().map(|it| (it, &state.flow[it].destination_connector, End::Source));
         let outputs =
@@ -44,12 +44,22 @@ impl<'p> Lowerer<'p> {
                 }
             };
             base.first.indices = base.first.indices.into_iter().map(|index| self.frozen(index)).collect();
+            // A scalar within stands for one element of a stream.
+            if let Some(element) =
+                self.streamed(&base).filter(|_| inner.graph.data.get(name).is_some_and(Data::is_scalar))
+            {
+                let held =
+                    if end == End::Source { self.pop(&base.first, name) } else { self.local(name.clone(), element) };
+                pushes.extend((end == End::Destination).then(|| (base.first.clone(), held)));
+                base = Place::scalar(held).into();
+            }
             arguments.push((name, base));
         }
         let outer = std::mem::replace(&mut self.frame, inner);
         let result = self.inner_graph(arguments);
         self.frame = outer;
-        result
+        result?;
+        pushes.into_iter().try_for_each(|(queue, held)| self.push(&queue, self.load_scalar(held)))
     }
 
     fn inner_graph(&mut self, arguments: Vec<(&Name, Window)>) -> Result<()> {

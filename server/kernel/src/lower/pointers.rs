@@ -66,7 +66,7 @@ impl Lowerer<'_> {
     pub(super) fn reinterpreted(&mut self, base: &Window, name: &str, data: &Data) -> Result<Window> {
         let (ty, stored) = (self.element_type(name, data)?, self.variables[base.variable()].ty);
         let types = &self.variables.types;
-        if ty == stored {
+        if ty == stored || types.streamed(ty).is_some_and(|element| types.streamed(stored) == Some(element)) {
             return Ok(base.viewed(self.dimensions(data)?));
         }
         if types.streamed(ty).or(types.streamed(stored)).is_some() {

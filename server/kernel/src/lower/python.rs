@@ -296,8 +296,14 @@ impl Lowerer<'_> {
         self.write(Place::scalar(variable), value, None)
     }
 
-    /// The variable of a symbol that control flow assigns, and that a tasklet may therefore assign too.
+    /// The variable of a symbol that a tasklet may assign: one that control flow assigns too, or a pipeline's iterator.
     pub(super) fn assignable_symbol(&mut self, name: &Name) -> Result<Option<VarId>> {
+        let parameter = self.frame.parameters.iter().rfind(|(other, _)| other == name);
+        if let Some((_, Value { kind: ValueKind::Load(place), .. })) = parameter
+            && self.iterators.contains(&place.variable)
+        {
+            return Ok(Some(place.variable));
+        }
         if !self.frame.assigned.contains(name) || self.frame.parameters.iter().any(|(other, _)| other == name) {
             return Ok(None);
         }

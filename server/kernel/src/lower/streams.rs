@@ -1,10 +1,10 @@
-//! Streams, which are queues without a bound, and the consume scopes that empty them.
+//! Streams, which are queues without a bound but on an FPGA, and the consume scopes that empty them.
 
-use sdfg_ir::{BinaryOp, Expr, NodeId, Prim, Scope, UnaryOp};
+use sdfg_ir::{BinaryOp, Expr, Name, NodeId, Origin, Prim, Scope, UnaryOp};
 
 use super::dataflow::Flow;
 use super::{Lowerer, Result};
-use crate::{Block, Helper, Index, Place, Ty, Value, ValueKind, VarId, Window};
+use crate::{Block, Chip, Compound, Helper, Index, Place, Ty, Value, ValueKind, VarId, Window};
 
 const fn stream(name: &'static str) -> Helper {
     Helper { module: "stream", name }
@@ -16,8 +16,20 @@ impl<'p> Lowerer<'p> {
         self.variables.types.streamed(self.variables[window.variable()].ty)
     }
 
+    /// No block has it among its locals: it belongs to each fabric that uses it.
+    pub(super) fn new_fifo(&mut self, name: Name, element: Ty, depth: i64, origin: Origin) -> VarId {
+        let ty = self.variables.types.intern(Compound::Fifo(element));
+        let variable = self.variables.scalar(name, ty, origin);
+        self.variables[variable].chip = Some(Chip::Fifo { depth });
+        variable
+    }
+
     fn stream_call(&mut self, name: &'static str, queue: &Place, mut others: Vec<Value>, result: Option<VarId>) {
         others.insert(0, self.address(queue.clone()));
+        if self.variables.is_fifo(queue.variable) {
+            let helper = if result.is_some() { Helper::POP } else { Helper::PUSH };
+            return self.emit(self.invocation(helper, None, others, result));
+        }
         let call = self.invocation(stream(name), None, others, result);
         self.in_order(queue.variable, call.at(self.origin).into());
     }
@@ -115,6 +127,9 @@ impl<'p> Lowerer<'p> {
         let Some(element) = self.streamed(&queue) else {
             return self.unsupported("this scope consumes what is no stream");
         };
+        if self.variables.is_fifo(queue.variable()) {
+            return self.unsupported("nothing tells a consume scope on an FPGA that its stream has ended; use a map");
+        }
         self.frame.parameters.extend(scope.parameters.iter().map(|name| (name.clone(), Value::size(0.into()))));
         let chunk_size = self.index(chunk_size)?;
         let test = self.capture(|this| {

@@ -2,13 +2,15 @@
 
 use sdfg_analysis::names;
 use sdfg_ir::{
-    DType, DataKind, EdgeId, ExprKind, Language, Memlet, Name, NameMap, Node, NodeId, Statement, StatementKind, Tasklet,
+    BinaryOp, DType, DataKind, EdgeId, Expr, ExprKind, Language, Memlet, Name, NameMap, Node, NodeId, Statement,
+    StatementKind, Tasklet,
 };
 
 use super::dataflow::{End, Flow};
+use super::properties::Properties;
 use super::python::{Binding, Locals};
 use super::{Lowerer, Result};
-use crate::{Place, Ty, VarId, Window};
+use crate::{Place, Ty, Value, VarId, Window};
 
 /// How a connector reaches its data.
 pub(super) struct Connector {
@@ -40,6 +42,27 @@ fn loads_late(node: &Node, tasklet: &Tasklet, input: &Name) -> bool {
     tasklet.code.language == Language::Python && !is_indexed && !is_target && names::is_guarded(input, value)
 }
 
+/// Whether the code uses an input as nothing but a value.
+fn is_only_read(node: &Node, tasklet: &Tasklet, input: &Name) -> bool {
+    fn only_reads(statements: &[Statement], input: &Name) -> bool {
+        let is_indexed = |value: &Expr| {
+            value.any(|inner| matches!(inner.kind(), ExprKind::Subscript(base, _) if base.as_name() == Some(input)))
+        };
+        statements.iter().all(|statement| match &statement.kind {
+            StatementKind::Assign { targets, value } => {
+                !is_indexed(value) && !targets.iter().any(|it| it.mentions(input))
+            }
+            StatementKind::If { condition, then, otherwise } => {
+                !is_indexed(condition) && only_reads(then, input) && only_reads(otherwise, input)
+            }
+            _ => false,
+        })
+    }
+    tasklet.code.language == Language::Python
+        && !node.outputs.contains_key(input)
+        && tasklet.code.statements.as_deref().is_some_and(|statements| only_reads(statements, input))
+}
+
 /// Whether exactly one element of a stream moves, so that the code sees the element and not the stream.
 fn moves_once(memlet: &Memlet, window: &Window) -> bool {
     !memlet.dynamic && window.is_one_element() && memlet.volume.as_ref().is_none_or(|it| it.as_int() == Some(1))
@@ -47,11 +70,16 @@ fn moves_once(memlet: &Memlet, window: &Window) -> bool {
 
 impl<'p> Lowerer<'p> {
     pub(super) fn tasklet(&mut self, flow: &mut Flow<'p>, node: NodeId, tasklet: &'p Tasklet) -> Result<()> {
+        if tasklet.code.language == Language::SystemVerilog {
+            return self.circuit(flow, node, tasklet);
+        }
         let state = flow.state;
         let mut connectors: NameMap<Connector> = NameMap::default();
         for edge in state.in_edges(node) {
             let Some(name) = &state.flow[edge].destination_connector else { continue };
-            let connector = self.tasklet_input(flow, edge, name, loads_late(&state.flow[node], tasklet, name))?;
+            let is_late = loads_late(&state.flow[node], tasklet, name)
+                || self.is_in_fabric() && flow.memlet(edge).dynamic && is_only_read(&state.flow[node], tasklet, name);
+            let connector = self.tasklet_input(flow, edge, name, is_late)?;
             connectors.insert(name.clone(), connector);
         }
         let mut deliveries = Vec::new();
@@ -76,7 +104,7 @@ impl<'p> Lowerer<'p> {
                 locals = connectors.into_iter().map(|(name, it)| (name, it.binding)).collect();
                 locals = self.script(&tasklet.code, locals)?;
             }
-            (Language::Cpp, _) => self.native(&state.flow[node], tasklet, connectors)?,
+            (Language::Cpp | Language::OpenCl, _) => self.native(&state.flow[node], tasklet, connectors)?,
             (language, _) => return self.unsupported(format!("cannot generate code for this `{language}` tasklet")),
         }
         for (edge, name, delivery) in deliveries {
@@ -95,6 +123,7 @@ impl<'p> Lowerer<'p> {
     fn tasklet_input(&mut self, flow: &mut Flow<'p>, edge: EdgeId, name: &Name, is_late: bool) -> Result<Connector> {
         let (state, memlet) = (flow.state, flow.memlet(edge));
         let mut window = self.read_window(flow, edge)?;
+        self.narrow_to_one_fifo(&mut window);
         if self.streamed(&window).is_some() && moves_once(memlet, &window) {
             window = Place::scalar(self.pop(&window.first, name)).into();
         }
@@ -103,10 +132,31 @@ impl<'p> Lowerer<'p> {
         let binding = if is_pointer || self.streamed(&window).is_some() {
             Binding::Memory { window, wcr: None, data: memlet.data.clone() }
         } else {
-            let value = self.load_as(&window, ty)?;
+            let mut value = self.load_as(&window, ty)?;
+            if self.is_in_fabric() && !is_late && Properties(&memlet.extras).flag("allow_oob") == Some(true) {
+                value = self.where_inside(&window.first, value);
+            }
             if is_late { Binding::Value(value) } else { Binding::Scalar(self.hold(name.clone(), value)) }
         };
         Ok(Connector { binding, is_output: false, is_pointer })
+    }
+
+    /// The subset of a single FIFO often counts its words.
+    fn narrow_to_one_fifo(&self, window: &mut Window) {
+        if self.variables.is_fifo(window.variable()) && !self.variables[window.variable()].is_array {
+            window.axes.clear();
+        }
+    }
+
+    /// A pipeline may read outside an array in cycles that drop the result.
+    fn where_inside(&self, place: &Place, value: Value) -> Value {
+        if place.as_scalar().is_some() || !self.variables.can_evaluate(&place.layout.size) {
+            return value;
+        }
+        let [position, size, zero] = [place.position(), place.layout.size.clone(), 0.into()].map(Value::size);
+        let sides = [Value::binary(BinaryOp::Ge, position.clone(), zero), Value::binary(BinaryOp::Lt, position, size)];
+        let ([above, below], nothing) = (sides, Value::zero(value.ty));
+        Value::select(Value::binary(BinaryOp::And, above, below), value, nothing)
     }
 
     /// An output is a scalar that is stored after the code, unless the code decides what to write.
@@ -140,6 +190,7 @@ impl<'p> Lowerer<'p> {
             return Ok((scalar(variable), Some(Delivery::Point(reference, variable))));
         }
         let mut window = self.reached(flow, edge, End::Destination)?.1;
+        self.narrow_to_one_fifo(&mut window);
         let (mut ty, mut is_pointer) = self.connector_type(name, declared, memlet, &mut window)?;
         let mut is_direct = is_pointer || memlet.dynamic;
         if let Some(element) = self.streamed(&window) {

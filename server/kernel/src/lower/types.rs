@@ -17,7 +17,11 @@ impl Lowerer<'_> {
             DType::Vector(lane, lanes) => {
                 let lanes = self.capture(|this| this.index(lanes)).ok().and_then(|(_, lanes)| lanes.as_constant());
                 let lanes = lanes.and_then(|it| u16::try_from(it).ok()).filter(|it| (1..=MOST_LANES).contains(it));
-                return lane.prim().zip(lanes).map_or_else(refusal, |(lane, lanes)| Ok(Ty::Vector(lane, lanes)));
+                return match (self.ty(lane, name, origin), lanes) {
+                    (Ok(Ty::Number(lane)), Some(lanes)) => Ok(Ty::Vector(lane, lanes)),
+                    (Ok(Ty::Vector(lane, lanes)), Some(count)) => Ok(Ty::Vectors(lane, lanes, count)),
+                    _ => refusal(),
+                };
             }
             DType::Pointer(target) if **target == DType::Void => Compound::Pointer(None),
             DType::Pointer(target) => Compound::Pointer(Some(self.ty(target, name, origin)?)),
@@ -73,7 +77,8 @@ impl Lowerer<'_> {
             }
             DataKind::Stream { .. } => {
                 let element = self.ty(&data.dtype, name, data.origin)?;
-                Ok(self.variables.types.intern(Compound::Stream(element)))
+                let queue = if self.is_fifo(name, data) { Compound::Fifo } else { Compound::Stream };
+                Ok(self.variables.types.intern(queue(element)))
             }
             DataKind::Unknown(kind) if !super::library::is_distributed(data) => {
                 unsupported_at(data.origin, format!("cannot generate code for `{name}`, which is a `{kind}`"))

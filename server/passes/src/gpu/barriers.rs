@@ -6,10 +6,10 @@
 use sdfg_ir::{BinaryOp, Origin, Prim};
 use sdfg_kernel::{Block, Helper, Mode, Owner, Scoping, Space, Statement, StatementKind, Value, ValueKind, Variables};
 
-use super::ability::{for_each_outer, knows_threads};
 use super::has;
 use super::updates::{invoke, is_shared_out};
 use crate::effects::Effects;
+use crate::offload::ability::{for_each_outer, knows_threads};
 
 pub struct Team<'a> {
     pub variables: &'a Variables,

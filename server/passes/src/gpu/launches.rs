@@ -2,9 +2,9 @@
 
 use sdfg_kernel::{Block, For, Kernel, Level, Scoping, Shape, Space, Statement, StatementKind, Variables};
 
-use super::ability::{for_each_outer, is_parallel, knows_threads, private_to, runs_on_device};
 use super::{GpuSettings, has, launched, take};
 use crate::dependence::{Context, inside};
+use crate::offload::ability::{for_each_outer, is_parallel, knows_threads, private_to, runs_on_device};
 
 /// A loop with fewer iterations cannot keep a device busy, so the loops within it are launched instead.
 const FEWEST_ITERATIONS: i64 = 32;
@@ -46,7 +46,7 @@ impl Chooser<'_> {
                     continue;
                 }
                 // The host has one thread for the device.
-                StatementKind::Scoped(Scoping::Team(_), _) => {}
+                StatementKind::Scoped(Scoping::Team(_) | Scoping::Fabric(_), _) => {}
                 _ => statement.blocks_mut().into_iter().for_each(|inner| self.block(inner, context)),
             }
             block.statements.push(statement);

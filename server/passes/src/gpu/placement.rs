@@ -1,13 +1,13 @@
 //! Decides which variables move to the device, and sends the scalar code that works on them after them.
 
 use rustc_hash::FxHashMap;
-use sdfg_kernel::{
-    Block, Kernel, Mode, Role, Routine, Scoping, Shape, Space, Statement, StatementKind, VarId, Variables,
-};
+use sdfg_kernel::{Block, Kernel, Mode, Role, Scoping, Shape, Space, Statement, StatementKind, VarId, Variables};
 
-use super::ability::{for_each_outer, is_movable, runs_on_device};
 use super::{GpuSettings, has, is_launch, launched};
 use crate::effects::{VarSet, own_variables};
+use crate::offload::ability::{for_each_outer, is_movable, runs_on_device};
+use crate::offload::library_operands;
+use crate::offload::staging::stays_whole;
 
 struct Placer<'a> {
     variables: &'a Variables,
@@ -35,18 +35,6 @@ pub fn place(kernel: &mut Kernel, settings: GpuSettings) -> Vec<VarId> {
     let mut moved: Vec<_> = placer.moved.into_iter().collect();
     moved.sort_unstable();
     moved
-}
-
-/// The arrays of a call that cuBLAS or cuSOLVER takes if they are all on the device.
-pub fn library_operands(statement: &Statement, settings: GpuSettings) -> Option<Vec<VarId>> {
-    match &statement.kind {
-        _ if !settings.has_libraries => None,
-        StatementKind::Call(call) if call.routine != Routine::Transfer => {
-            Some(call.inputs.iter().chain([&call.output]).map(|window| window.variable()).collect())
-        }
-        StatementKind::Invoke(invocation) => invocation.solver_operands(),
-        _ => None,
-    }
 }
 
 impl Placer<'_> {
@@ -96,19 +84,19 @@ impl Placer<'_> {
         for statement in &block.statements {
             let mut claimed = Vec::new();
             match &statement.kind {
-                _ if let Some(operands) = library_operands(statement, self.settings) => {
+                _ if let Some(operands) = library_operands(statement, self.settings.has_libraries) => {
                     let is_wanted = self.settings.offloads || operands.iter().any(|it| self.is_on_device(*it));
                     if is_wanted && operands.iter().all(|it| is_movable(*it, self.variables)) {
                         claimed = operands;
                     }
                 }
-                StatementKind::Scoped(Scoping::Team(_), _) => {}
+                StatementKind::Scoped(Scoping::Team(_) | Scoping::Fabric(_), _) => {}
                 _ if is_launch(statement) || self.follows(statement) => for_each_outer(statement, |variable, mode| {
                     let declared = &self.variables[variable];
                     let is_own = !matches!(declared.role, Role::Target(_));
                     claimed.extend((is_own && (declared.is_array || mode != Mode::Read)).then_some(variable));
                 }),
-                _ if stays_whole(statement, self.variables) => {}
+                _ if stays_whole(statement, self.variables, false) => {}
                 _ => statement.blocks().into_iter().for_each(|inner| self.claim_in(inner)),
             }
             claimed.retain(|variable| !self.is_on_device(*variable));
@@ -125,7 +113,7 @@ impl Placer<'_> {
                 continue;
             }
             self.close(&mut run, block, uses);
-            if !is_launch(&statement) && !stays_whole(&statement, self.variables) {
+            if !is_launch(&statement) && !stays_whole(&statement, self.variables, false) {
                 statement.blocks_mut().into_iter().for_each(|inner| self.gather(inner, uses));
             }
             block.statements.push(statement);
@@ -146,32 +134,5 @@ impl Placer<'_> {
         run.locals = block.locals.extract_if(.., is_confined).collect();
         run.locals.iter().for_each(|local| _ = self.moved.remove(local));
         block.statements.push(launched(std::mem::take(run), Shape::OneThread));
-    }
-}
-
-/// Whether it is a loop or a team of the host alone, for which arrays are fetched once.
-pub fn stays_whole(statement: &Statement, variables: &Variables) -> bool {
-    let effects = crate::effects::Effects::of(statement, variables);
-    let mut has_steady_sizes = true;
-    statement.for_each_use(&mut |used| {
-        if let sdfg_kernel::Use::Memory(place, ..) = used {
-            has_steady_sizes &= !effects.changes(&place.layout.size);
-        }
-    });
-    let works_with_device = |it: &Statement| {
-        let mut is_placed = false;
-        it.for_each_own_use(&mut |used| used.for_each_variable(&mut |it, _| is_placed |= variables[it].is_placed));
-        match it.kind {
-            StatementKind::Native(_) | StatementKind::Invoke(_) => is_placed,
-            StatementKind::Assign(ref place, _) => variables[place.variable].ty.lane().is_none() && is_placed,
-            _ => is_launch(it) || matches!(it.kind, StatementKind::Call(_)),
-        }
-    };
-    match statement.kind {
-        StatementKind::Scoped(Scoping::Team(_), _) => true,
-        StatementKind::For(_) | StatementKind::While(..) => {
-            has_steady_sizes && !effects.jumps && !has(statement, works_with_device)
-        }
-        _ => false,
     }
 }

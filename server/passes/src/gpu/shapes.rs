@@ -10,13 +10,14 @@ use sdfg_kernel::{Block, Kernel, Level, Owner, Scoping, Shape, Sharers, Statemen
 
 use self::locals::{Cooperation, Locals};
 use self::nests::Nests;
-use super::ability::knows_threads;
 use super::barriers::{Pending, Team};
 use super::memory;
 use super::updates::Updates;
 use super::{GpuSettings, has};
 use crate::dependence::{Context, inside};
 use crate::effects::VarSet;
+use crate::offload::ability::knows_threads;
+use crate::offload::sizes;
 use crate::{Settings, accumulate};
 
 const WARP: i64 = 32;
@@ -51,7 +52,8 @@ impl Shaper<'_> {
     }
 
     fn launch(&mut self, statement: &mut Statement, context: &mut Context) {
-        let sizes = memory::sizes(statement, self.variables).expect("it was launched because the host can tell them");
+        let sizes = sizes::of_private_arrays(statement, self.variables)
+            .expect("it was launched because the host can tell them");
         let (origin, knows_threads) = (statement.origin, has(statement, knows_threads));
         let StatementKind::Scoped(Scoping::Launch(launch), body) = &mut statement.kind else { return };
         // The graph has given each thread its part, and means a register to be each thread's own.

@@ -1,9 +1,7 @@
 //! The memory banks of an FPGA's global arrays.
 
-use std::ops::Range;
-
-use sdfg_formats::python::{self, Dialect};
-use sdfg_ir::{Data, Device, Diagnostic, EdgeId, Generation, GraphId, Location, Name, NodeKind, Part, Storage, rule};
+use sdfg_analysis::fpga::Banks;
+use sdfg_ir::{Data, Device, Diagnostic, EdgeId, Generation, Location, Name, NodeKind, Part, Storage, rule};
 
 use super::place::declarations;
 use crate::context::{InGraph, InState};
@@ -36,55 +34,10 @@ rule! {
     BANK_MISMATCH = "bank-mismatch", Error
 }
 
-struct Banks {
-    /// `DDR` or `HBM`.
-    kind: String,
-    range: Range<i64>,
-}
-
-impl std::fmt::Display for Banks {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.count() {
-            1 => write!(f, "{} bank {}", self.kind, self.range.start),
-            _ => write!(f, "{} banks {}:{}", self.kind, self.range.start, self.range.end),
-        }
-    }
-}
-
-impl Banks {
-    /// The error is what is wrong, as a clause about the data.
-    fn of(at: &InGraph, graph: GraphId, data: &Data) -> Result<Option<Banks>, String> {
-        let Some(written) = data.location.get("memorytype") else { return Ok(None) };
-        let bank = data.location.get("bank").ok_or("has a `memorytype`, but no `bank`")?;
-        let kind = written.to_uppercase();
-        if kind != "DDR" && kind != "HBM" {
-            return Err(format!("has the `memorytype` `{written}`, which is neither `DDR` nor `HBM`"));
-        }
-        let value = |text: &str| {
-            let parsed = python::expression(text.trim(), Dialect::Symbolic, at.program.generation);
-            at.constants
-                .value(graph, &parsed.value)
-                .ok_or_else(|| format!("has the bank `{bank}`, which is not constant"))
-        };
-        let range = match bank.split(':').map(value).collect::<Result<Vec<_>, _>>()?[..] {
-            [only] => only..only.saturating_add(1),
-            [start, end] | [start, end, 1] => start..end,
-            _ => return Err(format!("has the banks `{bank}`, but a range of banks has no step")),
-        };
-        if range.is_empty() || range.start < 0 {
-            return Err(format!("has the banks `{bank}`, but needs at least one, counted from 0"));
-        }
-        Ok(Some(Banks { kind, range }))
-    }
-
-    fn count(&self) -> i64 {
-        self.range.end - self.range.start
-    }
-}
-
 /// Whether the first index of some data of this graph chooses its bank.
 pub(super) fn has_bank_index(at: &InGraph, data: &Data) -> bool {
-    Banks::of(at, at.id, data).is_ok_and(|banks| banks.is_some_and(|banks| banks.count() > 1 && fits(at, data, &banks)))
+    Banks::of(&at.constants, at.id, data)
+        .is_ok_and(|banks| banks.is_some_and(|banks| banks.count() > 1 && fits(at, data, &banks)))
 }
 
 fn fits(at: &InGraph, data: &Data, banks: &Banks) -> bool {
@@ -112,7 +65,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
 
 fn declaration(at: &InGraph, name: &Name, data: &Data, on_fpga: bool) -> Option<Diagnostic> {
     let invalid = |problem: String| Diagnostic::new(&INVALID_BANK, location_of(data), format!("`{name}` {problem}"));
-    let banks = match Banks::of(at, at.id, data) {
+    let banks = match Banks::of(&at.constants, at.id, data) {
         Ok(banks) => banks?,
         Err(problem) => return Some(invalid(problem).help("give it `DDR` or `HBM`, and a bank such as `3` or `0:4`")),
     };
@@ -124,9 +77,11 @@ fn declaration(at: &InGraph, name: &Name, data: &Data, on_fpga: bool) -> Option<
     }
     let outermost = declarations(at, name).last().filter(|it| on_fpga && it.graph != at.id && !it.data.is_view())?;
     let outer = &outermost.name;
-    let message = match Banks::of(at, outermost.graph, outermost.data).ok()? {
+    let message = match Banks::of(&at.constants, outermost.graph, outermost.data).ok()? {
         Some(all)
-            if all.kind == banks.kind && all.range.start <= banks.range.start && banks.range.end <= all.range.end =>
+            if all.is_hbm == banks.is_hbm
+                && all.range.start <= banks.range.start
+                && banks.range.end <= all.range.end =>
         {
             return None;
         }

@@ -10,8 +10,8 @@ use sdfg_ir::{
 
 use super::banks::has_bank_index;
 use super::place::{Place, explain_runner, explain_storage, is_on_chip, main_memory};
-use crate::constants::{always_differ, can_differ};
 use crate::context::{InGraph, InState};
+use crate::differences::{always_differ, can_differ};
 use crate::registry::Family;
 
 pub(crate) static FAMILY: Family =

@@ -5,8 +5,8 @@ use sdfg_ir::{DataKind, Diagnostic, Expr, Library, Location, Name, Node, NodeId,
 
 use super::patterns::Signature;
 use super::{LIBRARY_OPERAND, LIBRARY_SHAPE};
-use crate::constants::{always_differ, can_differ};
 use crate::context::{InGraph, InState};
+use crate::differences::{always_differ, can_differ};
 
 pub(super) type Extent = Poly<Name>;
 

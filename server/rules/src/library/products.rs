@@ -4,7 +4,7 @@ use sdfg_ir::{Diagnostic, Product};
 
 use super::operands::{Call, Extent, Operand, shown, squeezed};
 use super::patterns::{self, Signature};
-use crate::constants::always_differ;
+use crate::differences::always_differ;
 
 /// Extents of 1 leave open what is a batch, so any reading that fits will do.
 pub(super) fn mismatch(call: &Call, signature: &Signature, product: &Product) -> Option<Diagnostic> {

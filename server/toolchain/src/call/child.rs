@@ -46,11 +46,8 @@ fn sources(generated: &Generated, slots: &[Slot]) -> [File; 2] {
          bool sdfg_runner_meet() {{ {meeting} }}\n"
     );
     [
-        File {
-            path: format!("sdfg.glue.{}", generated.gpu.as_ref().map_or("cpp", |gpu| gpu.target.extension())),
-            text: glue,
-        },
-        File { path: "sdfg.runner.cpp".into(), text: include_str!("runner.cpp").into() },
+        File::new(format!("sdfg.glue.{}", generated.gpu.as_ref().map_or("cpp", |gpu| gpu.target.extension())), glue),
+        File::new("sdfg.runner.cpp".into(), include_str!("runner.cpp").into()),
     ]
 }
 

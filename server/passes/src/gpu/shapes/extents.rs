@@ -6,7 +6,7 @@ use sdfg_kernel::{Block, For, Index, Launch, Shape, Sharers, Space, StatementKin
 use super::nests::nest_of;
 use super::{WARP, collapse, is_block_loop};
 use crate::effects::Effects;
-use crate::gpu::memory::Estimator;
+use crate::offload::sizes::Estimator;
 
 /// The guess for a loop whose length the host cannot know.
 const UNKNOWN_LENGTH: i64 = 1 << 14;

@@ -3,7 +3,7 @@
 use sdfg_kernel::{Block, Mode, Owner, Space, Statement, StatementKind, VarId, Variables};
 
 use crate::dependence::{Context, Sharing, Touches, enter};
-use crate::effects::{VarSet, locals_within};
+use crate::effects::VarSet;
 use crate::gpu::ability::{knows_threads, names};
 use crate::gpu::updates::is_shared_out;
 
@@ -47,7 +47,7 @@ impl Locals {
         let (mut shared, replicated): (VarSet, VarSet) = locals.replicated.iter().copied().partition(is_shared);
         // Code that waits for other threads means what it declares as shared, wherever it does.
         shared.extend(
-            locals_within(body).into_iter().filter(|it| how.knows_threads && variables[*it].space == Space::Shared),
+            body.locals_within().into_iter().filter(|it| how.knows_threads && variables[*it].space == Space::Shared),
         );
         locals.has_mixed_tasklet = has_mixed_tasklet(body, &replicated);
         Locals { shared, replicated, ..locals }

@@ -4,7 +4,6 @@ use sdfg_kernel::{Block, For, Level, Mode, Sharers, Space, StatementKind, Variab
 
 use crate::Settings;
 use crate::dependence::{Context, Sharing, Touches, enter, inside};
-use crate::effects::locals_within;
 use crate::gpu::ability::is_parallel;
 use crate::interchange::cost;
 
@@ -66,7 +65,7 @@ impl Nests<'_> {
     pub fn is_better_within(&self, each: &For, context: &mut Context) -> bool {
         let nest = self.parallel_nest(each, context);
         let body = &nest[nest.len() - 1].body;
-        let (private, mut has_large_array) = (locals_within(body), false);
+        let (private, mut has_large_array) = (body.locals_within(), false);
         body.for_each_use(&mut |used| {
             if let sdfg_kernel::Use::Memory(place, ..) = used {
                 has_large_array |= private.contains(&place.variable) && place.layout.size.as_constant().is_none();
@@ -137,7 +136,7 @@ impl Nests<'_> {
             return team != Sharers::Threads || !sets_scalar && !self.is_better_within(each, context);
         }
         // Beside the graph's own loops of a block, only copies and fills of memory are shared out.
-        let (private, mut is_of_memory) = (locals_within(&each.body), true);
+        let (private, mut is_of_memory) = (each.body.locals_within(), true);
         each.body.for_each_use(&mut |used| {
             used.for_each_variable(&mut |variable, mode| {
                 is_of_memory &=

@@ -3,35 +3,42 @@
 use std::collections::BTreeMap;
 
 use sdfg_kernel::{
-    Block, Index, Invoked, Kernel, Place, Routine, Space, Statement, StatementKind, Use, ValueKind, VarId, Variables,
+    Block, Index, Invoked, Kernel, Place, Routine, Scoping, Space, Statement, StatementKind, Use, ValueKind, VarId,
+    Variables,
 };
 
 use super::ability::private_to;
 use super::mirrors::Mirrors;
-use super::placement::{library_operands, stays_whole};
-use super::{GpuSettings, has, is_launch};
+use super::{has, is_launch, library_operands};
 
-pub fn stage_for_host(kernel: &mut Kernel, settings: GpuSettings) {
-    stage_in(&mut kernel.body, &mut kernel.variables, settings);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Offload {
+    Gpu { has_libraries: bool },
+    Fpga,
+}
+
+pub fn stage_for_host(kernel: &mut Kernel, device: Offload) {
+    stage_in(&mut kernel.body, &mut kernel.variables, device);
 }
 
 fn is_far(variable: VarId, variables: &Variables) -> bool {
     matches!(variables[variable].space, Space::Device | Space::Pinned)
 }
 
-fn stage_in(block: &mut Block, variables: &mut Variables, settings: GpuSettings) {
+fn stage_in(block: &mut Block, variables: &mut Variables, device: Offload) {
+    let has_fpga = device == Offload::Fpga;
     for &local in &block.locals {
         if variables[local].space == Space::Shared {
             variables[local].space = Space::Own;
         }
     }
     for mut statement in std::mem::take(&mut block.statements) {
-        let is_whole = stays_whole(&statement, variables);
+        let is_whole = stays_whole(&statement, variables, has_fpga);
         if is_whole {
             private_to(&statement).into_iter().for_each(|local| variables[local].space = Space::Own);
-        } else if !is_launch(&statement) {
-            statement.blocks_mut().into_iter().for_each(|inner| stage_in(inner, variables, settings));
-            let mut uses_device = has(&statement, is_launch);
+        } else if !is_launch(&statement, has_fpga) {
+            statement.blocks_mut().into_iter().for_each(|inner| stage_in(inner, variables, device));
+            let mut uses_device = has(&statement, |it| is_launch(it, has_fpga));
             statement
                 .for_each_use(&mut |used| used.for_each_variable(&mut |it, _| uses_device |= is_far(it, variables)));
             if let StatementKind::For(each) = &mut statement.kind {
@@ -52,18 +59,26 @@ fn stage_in(block: &mut Block, variables: &mut Variables, settings: GpuSettings)
                 Use::Index(index) => index.for_each_variable(&mut |it| need(&Place::scalar(*it))),
             });
         } else {
-            addressed(&statement, variables, settings, &mut need);
+            addressed(&statement, variables, device, &mut need);
         }
         let origin = statement.origin;
-        block.append(Mirrors::around(statement.into(), needed.into_iter().collect(), Space::Own, variables, origin));
+        block.append(Mirrors::around(
+            statement.into(),
+            needed.into_iter().collect(),
+            (Space::Own, "host"),
+            variables,
+            origin,
+        ));
     }
 }
 
 /// The places that the statement itself needs in the host's memory.
-fn addressed(statement: &Statement, variables: &Variables, settings: GpuSettings, need: &mut impl FnMut(&Place)) {
+fn addressed(statement: &Statement, variables: &Variables, device: Offload, need: &mut impl FnMut(&Place)) {
+    let has_libraries = device == Offload::Gpu { has_libraries: true };
     let is_placed = |place: &Place| variables[place.variable].is_placed;
     match &statement.kind {
-        _ if library_operands(statement, settings).is_some_and(|all| all.iter().all(|it| is_far(*it, variables))) => {}
+        _ if library_operands(statement, has_libraries)
+            .is_some_and(|all| all.iter().all(|it| is_far(*it, variables))) => {}
         StatementKind::AssignPart(place, ..) => need(place),
         StatementKind::Call(call) if call.routine == Routine::Transfer => {}
         StatementKind::Call(call) => {
@@ -88,5 +103,33 @@ fn addressed(statement: &Statement, variables: &Variables, settings: GpuSettings
             }
         }
         _ => {}
+    }
+}
+
+/// Whether it is a loop or a team of the host alone, for which arrays are fetched once.
+pub fn stays_whole(statement: &Statement, variables: &Variables, has_fpga: bool) -> bool {
+    let effects = crate::effects::Effects::of(statement, variables);
+    let mut has_steady_sizes = true;
+    statement.for_each_use(&mut |used| {
+        if let Use::Memory(place, ..) = used {
+            has_steady_sizes &= !effects.changes(&place.layout.size);
+        }
+    });
+    let works_with_device = |it: &Statement| {
+        let mut is_placed = false;
+        it.for_each_own_use(&mut |used| used.for_each_variable(&mut |it, _| is_placed |= variables[it].is_placed));
+        match it.kind {
+            StatementKind::Native(_) | StatementKind::Invoke(_) => is_placed,
+            StatementKind::Assign(ref place, _) => variables[place.variable].ty.lane().is_none() && is_placed,
+            _ => is_launch(it, has_fpga) || matches!(it.kind, StatementKind::Call(_)),
+        }
+    };
+    match statement.kind {
+        StatementKind::Scoped(Scoping::Team(_), _) => true,
+        StatementKind::Scoped(Scoping::Fabric(_), _) => !has_fpga,
+        StatementKind::For(_) | StatementKind::While(..) => {
+            has_steady_sizes && !effects.jumps && !has(statement, works_with_device)
+        }
+        _ => false,
     }
 }

@@ -1,13 +1,13 @@
-//! What a GPU can run, and which loops it may run at once.
+//! What a device can run, and which loops it may run at once.
 
 use sdfg_kernel::{
     For, Invoked, Kernel, Mode, Role, Scoping, Space, Statement, StatementKind, Ty, Use, ValueKind, VarId, Variables,
 };
 
-use super::{has, memory};
+use super::{has, sizes};
 use crate::Settings;
 use crate::dependence::{Context, Sharing, Touches};
-use crate::effects::{Effects, VarSet, locals_within};
+use crate::effects::{Effects, VarSet};
 
 /// An array whose address is looked at, as in `A is None`, must stay where it is.
 pub fn keep_compared_addresses(kernel: &mut Kernel) {
@@ -26,7 +26,7 @@ pub fn keep_compared_addresses(kernel: &mut Kernel) {
 
 /// The variables that do not outlive the statement.
 pub fn private_to(statement: &Statement) -> VarSet {
-    let mut private: VarSet = statement.blocks().into_iter().flat_map(locals_within).collect();
+    let mut private: VarSet = statement.blocks().into_iter().flat_map(sdfg_kernel::Block::locals_within).collect();
     if let StatementKind::For(each) = &statement.kind {
         private.insert(each.counter);
     }
@@ -55,7 +55,7 @@ pub fn is_movable(variable: VarId, variables: &Variables) -> bool {
             && !(declared.is_array && declared.role == Role::Argument && declared.span.is_none())
 }
 
-/// With `is_meant`, the graph gives it to a GPU, and so vouches for the names in it that only C++ knows.
+/// With `is_meant`, the graph gives it to the device, and so vouches for the names in it that only C++ knows.
 pub fn runs_on_device(statement: &Statement, variables: &Variables, is_meant: bool) -> bool {
     let is_foreign = |statement: &Statement| {
         let mut is_foreign = match &statement.kind {
@@ -97,7 +97,10 @@ pub fn runs_on_device(statement: &Statement, variables: &Variables, is_meant: bo
             is_reachable &= !effects.changes(&place.layout.size) && (is_meant || place.layout.size.is_total());
         }
     });
-    is_reachable && !effects.jumps && !has(statement, is_foreign) && memory::sizes(statement, variables).is_some()
+    is_reachable
+        && !effects.jumps
+        && !has(statement, is_foreign)
+        && sizes::of_private_arrays(statement, variables).is_some()
 }
 
 /// Whether its iterations may run at once, given atomic updates.

@@ -35,7 +35,7 @@ impl Mirrors {
     pub fn around(
         mut body: Block,
         originals: Vec<(VarId, Option<Index>)>,
-        space: Space,
+        (space, suffix): (Space, &str),
         variables: &mut Variables,
         origin: Origin,
     ) -> Block {
@@ -47,9 +47,9 @@ impl Mirrors {
         for (original, size) in originals {
             let Variable { name, ty, is_array, role, .. } = &variables[original];
             let is_written = written.contains(&original) && !matches!(role, Role::Constant(_));
-            let name = format!("{name}_{}", if space == Space::Own { "host" } else { "gpu" });
+            let name = format!("{name}_{suffix}");
             let mirror = variables.add(Variable::new(name, *ty, *is_array, Role::Local, variables[original].origin));
-            variables[mirror].space = space;
+            (variables[mirror].space, variables[mirror].banks) = (space, variables[original].banks.clone());
             block.locals.push(mirror);
             if !size.as_ref().is_some_and(|size| is_overwritten(&body, original, size, variables)) {
                 block.statements.push(copy(original, mirror, size.as_ref(), variables).at(origin));
@@ -73,7 +73,7 @@ fn copy(from: VarId, to: VarId, size: Option<&Index>, variables: &Variables) -> 
     StatementKind::Call(Box::new(Call { routine: Routine::Transfer, inputs: vec![from], output, scalars: Vec::new() }))
 }
 
-pub fn move_to_device(kernel: &mut Kernel, moved: &[VarId]) {
+pub fn move_to_device(kernel: &mut Kernel, moved: &[VarId], device: &str) {
     let mut originals = Vec::new();
     for &variable in moved {
         match &kernel.variables[variable].role {
@@ -83,5 +83,5 @@ pub fn move_to_device(kernel: &mut Kernel, moved: &[VarId]) {
         }
     }
     let body = std::mem::take(&mut kernel.body);
-    kernel.body = Mirrors::around(body, originals, Space::Device, &mut kernel.variables, kernel.origin);
+    kernel.body = Mirrors::around(body, originals, (Space::Device, device), &mut kernel.variables, kernel.origin);
 }

@@ -2,15 +2,16 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_analysis::{Caller, Facts};
+use rustc_hash::FxHashMap;
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{
     BlockId, Callee, Expr, ExprKind, Function, GraphId, Name, NameMap, NodeId, NodeKind, Program, Range, Schedule,
 };
 
+use crate::{Caller, Facts};
+
 #[derive(Clone)]
-pub(crate) struct Constants<'a> {
+pub struct Constants<'a> {
     program: &'a Program,
     facts: &'a Facts,
     /// What the user says of the outermost graph's symbols.
@@ -22,6 +23,10 @@ pub(crate) struct Constants<'a> {
 impl<'a> Constants<'a> {
     pub fn new(program: &'a Program, facts: &'a Facts, given: &'a NameMap<i64>) -> Self {
         Self { program, facts, given, values: RefCell::default(), fixed: RefCell::default() }
+    }
+
+    pub fn program(&self) -> &'a Program {
+        self.program
     }
 
     pub fn value(&self, graph: GraphId, expr: &Expr) -> Option<i64> {
@@ -108,22 +113,4 @@ impl<'a> Constants<'a> {
         self.fixed.borrow_mut().insert(key, is_fixed);
         is_fixed
     }
-}
-
-/// Whether two sizes differ for every value of their symbols.
-pub(crate) fn always_differ(first: &Poly<Name>, second: &Poly<Name>) -> bool {
-    (first - second).as_constant().is_some_and(|difference| difference != 0)
-}
-
-/// Whether two sizes differ for some value of their symbols, and not only in how they are written.
-pub(crate) fn can_differ(first: &Poly<Name>, second: &Poly<Name>) -> bool {
-    // Large, and a multiple of every likely tile size, so that no minimum and no rounding tells the two apart.
-    const UNIT: i64 = 15 << 10;
-    let difference = first - second;
-    let mut names = FxHashSet::default();
-    difference.for_each_variable(&mut |name| _ = names.insert(name.clone()));
-    let mut names = Vec::from_iter(names);
-    names.sort_unstable();
-    let sample = |name: &Name| Some(UNIT * (names.binary_search(name).ok()? as i64 + 1));
-    difference.evaluate(&sample).is_some_and(|difference| difference != 0)
 }
