@@ -14,6 +14,12 @@ local function terminal_shows(editor, part)
   end)
 end
 
+T["a target that cannot run the graph suggests another"] = function()
+  local editor = Editor.editing("a.sdfgt", graphs.CIRCUIT)
+  editor:type(":SdfgGenerate intel<CR>")
+  editor:told("choose another target")
+end
+
 T["generating completes its arguments, and says what to do about each failure"] = function()
   local editor = Editor.editing("a.sdfgt", graphs.SCALE)
   vim.fn.mkdir(editor:path("out put"))
@@ -21,8 +27,6 @@ T["generating completes its arguments, and says what to do about each failure"] 
   expect.equal(editor:get("vim.fn.getcompletion('SdfgGenerate cpu o', 'cmdline')"), { "out put/" })
   editor:type(":SdfgGenerate gpu<CR>")
   editor:told("The targets are auto, cpu")
-  editor:type(":SdfgGenerate xilinx<CR>")
-  editor:told("choose another target")
 
   -- Permissions would not stop root.
   files.write(editor:path("scale.generated"), "")

@@ -110,8 +110,8 @@ T["the lenses generate and run"] = function()
 end
 
 T["a target in the options adds its diagnostics"] = function()
-  local editor = Editor.editing("a.sdfgt", graphs.SCALE)
-  editor:type(":lua require('sdfg').setup({ target = 'xilinx' })<CR>")
+  local editor = Editor.editing("a.sdfgt", graphs.CIRCUIT)
+  editor:type(":lua require('sdfg').setup({ target = 'intel' })<CR>")
   editor:finds({ "unsupported" })
   editor:type(":lua require('sdfg').setup()<CR>")
   editor:finds({})

@@ -80,6 +80,12 @@ T["it highlights and jumps both ways"] = function()
   expect.equal(editor:get("{ vim.fn.bufnr(), vim.fn.line('.'), vim.fn.col('.') }"), { GRAPH, 3, 18 })
 end
 
+T["it says when a target has no code for the graph"] = function()
+  local editor = Editor.editing("a.sdfgt", graphs.CIRCUIT)
+  editor:type(":SdfgPreview intel<CR>")
+  titled(editor, "No code")
+end
+
 T["it shows each file, closes, and ends with its graph"] = function()
   local editor = Editor.editing("a.sdfgz", graphs.SAVED)
   editor:type(":SdfgPreview<CR>")
@@ -93,7 +99,7 @@ T["it shows each file, closes, and ends with its graph"] = function()
   expect.equal(highlighted(editor, GRAPH), "")
 
   editor:type(":SdfgPreview xilinx<CR>")
-  titled(editor, "No code")
+  code_with(editor, "#pragma HLS")
   editor:type(":SdfgPreview cpu<CR>")
   local code = code_with(editor, "0.9")
   editor:type(":bdelete<CR>")

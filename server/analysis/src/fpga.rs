@@ -106,7 +106,7 @@ impl<'a> Site<'a> {
     }
 
     fn assemble(self, label: &str, are_kernels: bool, groups: Vec<Group>) -> Partition {
-        let label = if label.is_empty() { "kernel" } else { label };
+        let label = if label.is_empty() { self.program[self.graph].name.as_str() } else { label };
         let (mut kernels, mut elements) = (Vec::<KernelPlan>::new(), Vec::new());
         for Group { nodes, inputs, after } in groups {
             let mut is_pumped = false;

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use sdfg_analysis::{Argument, ArgumentKind, Signature};
 use sdfg_ide::Settings;
-use sdfg_ide::costs::{Amount, Bound, Cost, Costs, Memory, Part, Unit};
-use sdfg_ir::{Graph, Name, listed};
+use sdfg_ide::costs::{Amount, Bound, Cost, Costs, Memory, Unit};
+use sdfg_ide::fpga::{FpgaElement, FpgaKernel};
+use sdfg_ir::{Graph, Name, Origin, listed};
 use serde_json::{Value, json};
 
 use crate::arguments::{Format, definition};
@@ -21,6 +22,9 @@ pub struct Info {
     /// Count with this value of a symbol or of an integer scalar [default: those of sdfg.toml]
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
     defined: Vec<(Name, i64)>,
+    /// Count the kernels of an FPGA as `gen --split-kernels` makes them
+    #[arg(long)]
+    split_kernels: bool,
     /// How to print it
     #[arg(long, default_value = "human")]
     format: Format,
@@ -33,9 +37,10 @@ struct Report<'a> {
     /// Each with its value, if it has one.
     sizes: Vec<(Name, Option<i64>)>,
     costs: Costs,
+    kernels: Vec<FpgaKernel>,
 }
 
-pub fn info(Info { graph, defined, format }: &Info) -> Outcome {
+pub fn info(Info { graph, defined, split_kernels, format }: &Info) -> Outcome {
     let mut files = SettingsFiles::default();
     let file = files.of_graph(graph)?.map(|(file, _)| file);
     file.inspect(|file| file.show(file.diagnostics()));
@@ -55,7 +60,8 @@ pub fn info(Info { graph, defined, format }: &Info) -> Outcome {
     costs.parts.sort_by_cached_key(|part| snapshot.source().range(&part.origin.into()).start);
     let sizes = sizes.into_iter().map(|name| (name.clone(), snapshot.settings().symbols.get(&name).copied())).collect();
     let arguments = Signature::of(program, facts).arguments;
-    let report = Report { document: &document, graph: &program[program.root], arguments, sizes, costs };
+    let kernels = snapshot.fpga_kernels(*split_kernels);
+    let report = Report { document: &document, graph: &program[program.root], arguments, sizes, costs, kernels };
     terminal::print(&match format {
         Format::Human => inert(&report.human()),
         Format::Json => format!("{:#}\n", report.json()),
@@ -70,8 +76,8 @@ impl Report<'_> {
         Some(data.shape.iter().map(sdfg_ide::costs::tidy).collect())
     }
 
-    fn position(&self, part: &Part) -> (usize, usize) {
-        self.document.position(self.document.snapshot.source().range(&part.origin.into()).start)
+    fn position(&self, origin: Origin) -> (usize, usize) {
+        self.document.position(self.document.snapshot.source().range(&origin.into()).start)
     }
 
     fn human(&self) -> String {
@@ -94,8 +100,17 @@ impl Report<'_> {
                 human(bytes, Unit::Bytes)
             );
         }
+        for kernel in &self.kernels {
+            let (line, column) = self.position(kernel.origin);
+            let bytes = kernel.on_chip_bytes.map(|bytes| format!(", {bytes} bytes on the chip")).unwrap_or_default();
+            let _ = writeln!(text, "\n{}:{line}:{column}: FPGA kernel {}{bytes}", self.document.name, kernel.name);
+            for FpgaElement { name, instances, .. } in &kernel.elements {
+                let copies = if *instances == 1 { String::new() } else { format!(", {instances} times") };
+                let _ = writeln!(text, "  processing element {name}{copies}");
+            }
+        }
         for part in &self.costs.parts {
-            let (line, column) = self.position(part);
+            let (line, column) = self.position(part.origin);
             let _ = write!(text, "\n{}:{line}:{column}: {}\n{}", self.document.name, part.title, lines(&part.cost));
         }
         text + "\nTotal\n" + &lines(&self.costs.total)
@@ -115,8 +130,13 @@ impl Report<'_> {
         });
         let parts = self.costs.parts.iter().map(|part| {
             let ((line, column), pointer) =
-                (self.position(part), self.document.snapshot.source().pointer(&part.origin.into()));
+                (self.position(part.origin), self.document.snapshot.source().pointer(&part.origin.into()));
             json!({"title": part.title, "line": line, "column": column, "pointer": pointer, "cost": cost(&part.cost)})
+        });
+        let kernels = self.kernels.iter().map(|kernel| {
+            let element = |it: &FpgaElement| json!({"name": &*it.name, "instances": it.instances});
+            let ((line, column), elements) = (self.position(kernel.origin), Value::from_iter(kernel.elements.iter().map(element)));
+            json!({"name": &*kernel.name, "line": line, "column": column, "on_chip_bytes": kernel.on_chip_bytes, "elements": elements})
         });
         json!({
             "name": &*self.graph.name,
@@ -125,6 +145,9 @@ impl Report<'_> {
             "memory": Value::from_iter(memory),
             "parts": Value::from_iter(parts),
             "total": cost(&self.costs.total),
+            "kernels": self.kernels.len(),
+            "processing_elements": self.kernels.iter().map(FpgaKernel::element_count).fold(0, i64::saturating_add),
+            "fpga": Value::from_iter(kernels),
         })
     }
 }

@@ -16,6 +16,8 @@ pub struct Design {
     pub source: Writer,
     /// Of the runtime, for the source and its emulation.
     pub headers: Vec<String>,
+    /// The source's `#include` lines.
+    pub includes: Vec<String>,
     /// The kernels that the host starts for each fabric, in an order of launch.
     pub launches: Vec<(*const Fabric, Vec<DeviceKernel>)>,
     /// Intel's kernels that start by themselves.

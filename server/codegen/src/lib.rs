@@ -62,6 +62,7 @@ pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<G
         None => BlasUse::None,
     };
     let (mut compiler_flags, gcc_flags) = cpp::flags(&kernel, options);
+    compiler_flags.extend(design.as_ref().map(|_| "-Wno-unknown-pragmas"));
     compiler_flags.extend(source.headers.iter().any(|it| it.name == "tasks.h").then_some("-pthread"));
     let (mpi, has_timers) = (kernel.hooks.calls_mpi.clone(), source.headers.iter().any(|it| it.name == "trace.h"));
 

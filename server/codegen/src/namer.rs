@@ -104,10 +104,11 @@ impl Namer {
     }
 
     /// For a kernel or a module: Vitis limits its name and that of its instance to 64 characters together.
-    pub fn short(&mut self, wanted: &str) -> String {
+    pub fn short(&mut self, prefix: &str, wanted: &str) -> String {
         let words = wanted.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         let joined = words.collect::<Vec<_>>().join("_");
-        self.fresh(joined[joined.len().saturating_sub(LONGEST_KERNEL)..].trim_start_matches('_'))
+        let tail = joined[(prefix.len() + joined.len()).saturating_sub(LONGEST_KERNEL)..].trim_start_matches('_');
+        self.fresh(format!("{prefix}{tail}").trim_end_matches('_'))
     }
 
     /// Where a scope begins.

@@ -1,9 +1,11 @@
 //! What was inferred, shown as the text would say it and where it would stand.
 
+mod fpga;
 mod placement;
 mod types;
 
 use sdfg_analysis::Facts;
+use sdfg_analysis::fpga::Site;
 use sdfg_ir::{GraphId, NodeKind, Origin, Program, TextRange};
 use sdfg_syntax::ast::{Declaration, File};
 
@@ -17,6 +19,10 @@ pub enum HintKind {
     Type,
     Storage,
     Schedule,
+    /// On an FPGA, as are those below.
+    Kernel,
+    Element,
+    Loop,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -95,6 +101,7 @@ impl<'a> Finder<'a> {
         }
         let types = std::cell::LazyCell::new(|| sdfg_analysis::Types::of_control(program, id));
         for (block, state) in program.states(id) {
+            self.fpga(Site { program, facts: self.facts, graph: id, block });
             for node in state.flow.node_indices() {
                 match &state.flow[node].kind {
                     _ if !self.is_shown(self.snapshot.source().whole(state.flow[node].origin)) => {}

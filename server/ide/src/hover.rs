@@ -5,6 +5,7 @@ mod control;
 mod cost;
 mod data;
 mod expression;
+pub(crate) mod fpga;
 mod memlet;
 mod node;
 mod promotion;
@@ -69,6 +70,7 @@ impl Snapshot {
         let element = named.as_ref().unwrap_or(innermost);
         let mut card = cx.describe(element)?;
         expression::conversions(&mut card, cx, source, element);
+        fpga::add(&mut card, cx, element);
         cost::add(&mut card, self, cx, element);
         Some(card)
     }

@@ -11,6 +11,7 @@ mod cursor;
 mod element;
 mod excerpt;
 mod fixes;
+pub mod fpga;
 mod generation;
 pub mod glossary;
 pub mod hints;

@@ -3,7 +3,7 @@
 pub use sdfg_analysis::fpga::{Banks, KernelPlan};
 use sdfg_ir::Name;
 
-use crate::{Block, Helper, Index, Invocation, Invoked, Place, Scoping, Statement, StatementKind, UserCode, Value};
+use crate::{Block, Helper, Invocation, Invoked, Place, Scoping, Statement, StatementKind, UserCode, Value};
 use crate::{ValueKind, VarId};
 
 /// Memory that exists only while a kernel runs.
@@ -51,9 +51,8 @@ pub struct Replicas {
 pub struct Port {
     /// What the element calls it.
     pub variable: VarId,
-    /// What the host calls it, with the position in it at which the buffer starts.
-    pub memory: VarId,
-    pub offset: Index,
+    /// The buffer's first element, as the host knows it.
+    pub start: Place,
     /// Counts from the first of the memory's banks.
     pub bank: i64,
     pub is_written: bool,

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::{Axis, Block, Fold, Index, Place, Selector, Statement, StatementKind, Value, ValueKind, VarId, Window};
+use crate::{
+    Axis, Block, Fold, Index, Place, Scoping, Selector, Statement, StatementKind, Value, ValueKind, VarId, Window,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -81,6 +83,16 @@ impl Statement {
                 invocation.result.iter().for_each(|place| Use::of_place(place, Reach::Element, Mode::Write, visit));
             }
             StatementKind::For(it) => it.bounds().into_iter().for_each(|i| visit(Use::Index(i))),
+            StatementKind::Scoped(Scoping::Element(element), _) => {
+                for port in &element.ports {
+                    Use::of_place(
+                        &port.start,
+                        Reach::Anywhere,
+                        if port.is_written { Mode::Both } else { Mode::Read },
+                        visit,
+                    );
+                }
+            }
             StatementKind::Reserve(place) => {
                 visit(Use::Index(&place.layout.size));
                 visit(Use::Memory(place, Reach::Anywhere, Mode::Both));

@@ -15,6 +15,7 @@ pub async fn answer(workspace: &Workspace, params: InlayHintParams) -> Result<Op
         HintKind::Type => wanted.types,
         HintKind::Storage => wanted.storage,
         HintKind::Schedule => wanted.schedule,
+        HintKind::Kernel | HintKind::Element | HintKind::Loop => wanted.fpga,
     };
     query::current(workspace, &params.text_document.uri, move |snapshot, buffer| {
         let [start, end] = [range.start, range.end].map(|position| buffer.offset(position) as u32);

@@ -24,11 +24,12 @@ pub struct Hints {
     pub storage: bool,
     pub schedule: bool,
     pub types: bool,
+    pub fpga: bool,
 }
 
 impl Default for Hints {
     fn default() -> Self {
-        Self { storage: true, schedule: true, types: true }
+        Self { storage: true, schedule: true, types: true, fpga: true }
     }
 }
 

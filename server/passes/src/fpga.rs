@@ -47,6 +47,8 @@ pub fn prepare_for_fpga(kernel: &mut Kernel, settings: FpgaSettings) -> Result<(
     if settings.offloads {
         formation::form(kernel, settings);
     }
+    narrow_scalars::narrow(kernel);
+    reserve::hoist_from_fabrics(kernel);
     obstacles::find(kernel, settings)?;
     let moved = memory::place(kernel, settings)?;
     mirrors::move_to_device(kernel, &moved, "fpga");

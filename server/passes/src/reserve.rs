@@ -9,7 +9,19 @@ use crate::effects::{Effects, VarSet, own_variables};
 /// An array of up to this many elements gets its memory where it is declared, which may then be the stack.
 const MOST_RESERVED_UNUSED: i64 = 2048;
 
+/// What the elements of a fabric have in common belongs to the host's block around it.
+pub fn hoist_from_fabrics(kernel: &mut Kernel) {
+    kernel.body.for_each_block(&mut |block| {
+        for statement in &mut block.statements {
+            if let StatementKind::Scoped(Scoping::Fabric(_), elements) = &mut statement.kind {
+                block.locals.append(&mut elements.locals);
+            }
+        }
+    });
+}
+
 pub fn place_allocations(kernel: &mut Kernel) {
+    hoist_from_fabrics(kernel);
     reserve_in(&mut kernel.body, kernel.statics.iter().copied().collect(), &kernel.variables);
 }
 

@@ -1,12 +1,10 @@
 //! What a check sees of a graph and of each of its states.
 
-use sdfg_analysis::{Facts, Paths, Scopes};
+use sdfg_analysis::{Constants, Facts, Paths, Scopes};
 use sdfg_ir::{
     BlockId, BlockKind, Code, Data, EdgeId, Expr, ExprKind, Graph, GraphId, Location, Name, NameMap, Nested, Node,
     NodeId, NodeKind, Part, Program, State,
 };
-
-use sdfg_analysis::Constants;
 
 /// How many places a message points to, where one mistake shows in many.
 pub(crate) const FURTHER_PLACES: usize = 8;

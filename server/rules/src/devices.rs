@@ -3,6 +3,7 @@
 mod allocation;
 mod banks;
 mod copies;
+mod fifos;
 mod fixes;
 mod launches;
 mod place;
@@ -11,5 +12,12 @@ mod storage;
 
 use crate::registry::Family;
 
-pub(crate) static FAMILIES: &[&Family] =
-    &[&storage::FAMILY, &allocation::FAMILY, &copies::FAMILY, &schedules::FAMILY, &launches::FAMILY, &banks::FAMILY];
+pub(crate) static FAMILIES: &[&Family] = &[
+    &storage::FAMILY,
+    &allocation::FAMILY,
+    &copies::FAMILY,
+    &schedules::FAMILY,
+    &launches::FAMILY,
+    &banks::FAMILY,
+    &fifos::FAMILY,
+];

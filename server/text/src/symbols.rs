@@ -135,7 +135,7 @@ fn declares_its_sizes(graph: &Graph) -> bool {
     names_in_layouts(graph).iter().all(|name| declared_type(graph, name).is_some())
 }
 
-/// Maps each free name of a nested graph to the outer symbol of that name, unless it is mapped to `None`.
+/// Maps each free name of a nested graph to the outer symbol or constant of that name, unless it is mapped to `None`.
 pub fn inherit(program: &mut Program) {
     let calls = calls(program);
     // Finding the usages takes a walk over every node.
@@ -158,7 +158,14 @@ pub fn inherit(program: &mut Program) {
     declare_shape_symbols(program, &usages);
     for call in calls {
         let (outer, usage) = (&program[call.outer], &usages[call.outer]);
-        let known: Vec<&Name> = wanted[call.inner].iter().filter(|name| has_symbol(outer, usage, name)).collect();
+        let constant = |name: &Name| outer.constants.get(name).filter(|_| !has_symbol(outer, usage, name));
+        let is_value =
+            |name: &&Name| has_symbol(outer, usage, name) || constant(name).is_some_and(|it| it.descriptor.is_scalar());
+        let (known, others): (Vec<&Name>, Vec<_>) = wanted[call.inner].iter().partition(is_value);
+        // No symbol can stand for an array.
+        let tables: Vec<_> =
+            others.into_iter().filter_map(|name| Some((name.clone(), constant(name)?.clone()))).collect();
+        program.graphs[call.inner].constants.extend(tables);
         let mapping = &mut call.nested_mut(program).symbol_mapping;
         mapping.retain(|_, value| *value.kind() != ExprKind::None);
         mapping.extend(known.into_iter().map(|name| (name.clone(), Expr::name(name.clone()))));

@@ -35,12 +35,12 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(generated: &'a Generated, blas: Blas, emulates: bool) -> Result<Self, Error> {
+        let models = Models::of(generated)?;
         let compiler = Compiler::find()?;
         let openmp = compiler.accepts(OPENMP_PROBE, &["-fopenmp"], &[])?;
         let blas = blas::libraries(&compiler, &generated.blas, blas)?;
         let mpi = generated.mpi.as_ref().map(Mpi::find).transpose()?;
         let vendor = generated.gpu.as_ref().filter(|_| !emulates).map(|gpu| Vendor::find(gpu, openmp)).transpose()?;
-        let models = Models::of(generated, || compiler.scratch())?;
         Ok(Builder { generated, compiler, openmp, blas, mpi, vendor, models, sanitizes: false })
     }
 

@@ -8,6 +8,7 @@ use sdfg_codegen::{CircuitUse, File, Generated};
 use sdfg_ir::{Diagnostic, UNSUPPORTED};
 
 use crate::blame;
+use crate::cache::Cache;
 use crate::error::{Error, fail};
 
 const FOLDER: &str = "verilated";
@@ -23,11 +24,8 @@ fn located(circuit: &CircuitUse, message: &str, help: &str) -> Error {
 }
 
 impl Models {
-    /// `None` if the code has no circuit. `scratch` makes a private folder.
-    pub fn of(
-        generated: &Generated,
-        scratch: impl FnOnce() -> Result<tempfile::TempDir, Error>,
-    ) -> Result<Option<Models>, Error> {
+    /// `None` if the code has no circuit.
+    pub fn of(generated: &Generated) -> Result<Option<Models>, Error> {
         let Some(first) = generated.circuits.first() else { return Ok(None) };
         if let Some(circuit) = generated.circuits.iter().find(|circuit| circuit.has_ip_cores) {
             let message = "this tasklet uses cores from Xilinx's catalogue, of which Verilator has no model";
@@ -44,7 +42,7 @@ impl Models {
                 "install it (on Debian: verilator)",
             )
         })?;
-        let (folder, mut files) = (scratch()?, Vec::new());
+        let (folder, mut files) = (Cache::open()?.scratch()?, Vec::new());
         for circuit in &generated.circuits {
             translate(&program, generated, circuit, folder.path())?;
         }

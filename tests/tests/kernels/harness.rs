@@ -6,7 +6,7 @@ use std::process::Command;
 use sdfg_analysis::{ArgumentKind, Signature};
 use sdfg_codegen::{Generated, Options, Target};
 use sdfg_ide::Snapshot;
-use sdfg_ir::{DType, Diagnostic};
+use sdfg_ir::{DType, Device, Diagnostic};
 use sdfg_tests::Graph;
 
 /// Elements before and after each array, which no kernel may change.
@@ -79,7 +79,7 @@ pub fn code(graph: &Graph, options: &Options) -> String {
     source.split_once("void run(").unwrap().1.split_once("\n}").unwrap().0.to_owned()
 }
 
-/// On the CPU, or with `SDFG_TEST_TARGET=cuda` on an emulated GPU.
+/// On the CPU, or on the emulated device of the target that `SDFG_TEST_TARGET` names.
 pub fn check_all(cases: impl IntoIterator<Item = Case>) {
     check_on(std::env::var("SDFG_TEST_TARGET").map_or(Target::Cpu, |it| Target::from_name(&it).unwrap()), cases);
 }
@@ -92,13 +92,24 @@ pub fn check_on(target: Target, cases: impl IntoIterator<Item = Case>) {
         for optimize in [false, true] {
             let name = format!("case{number}_O{}", if optimize { 2 } else { 0 });
             let snapshot = Snapshot::new(case.source.replace(NAME, &name).into());
-            let generated = snapshot.generate(&Options { optimize, target, ..Options::default() }).unwrap();
+            let generated = snapshot.generate(&Options { optimize, target, ..Options::default() });
+            let generated = generated.unwrap_or_else(|errors| panic!("{}:\n{}", errors[0].message, case.source));
             for file in generated.files.iter() {
                 std::fs::create_dir_all(folder.path().join("sdfg")).unwrap();
                 std::fs::write(folder.path().join(&file.path), &file.text).unwrap();
             }
-            let source = &generated.files[0].path;
-            writeln!(includes, "#define kernel {name}\n#include \"{source}\"\n#undef kernel").unwrap();
+            let own_names = [("kernel", ""), ("sdfg_image", "_image"), ("device", "_device")];
+            let own_names = &own_names[..if target.device() == Device::Fpga { 3 } else { 1 }];
+            for file in generated.files.iter().filter(|file| file.is_compiled()) {
+                // The runtime must keep its own names.
+                file.text
+                    .lines()
+                    .filter(|it| it.starts_with("#include \"sdfg/f") || it.starts_with("#include \"sdfg/host_"))
+                    .for_each(|it| writeln!(includes, "{it}").unwrap());
+                own_names.iter().for_each(|(word, tail)| writeln!(includes, "#define {word} {name}{tail}").unwrap());
+                writeln!(includes, "#include \"{}\"", file.path).unwrap();
+                own_names.iter().for_each(|(word, _)| writeln!(includes, "#undef {word}").unwrap());
+            }
             let (program, facts) = snapshot.graph().unwrap();
             for (array, expected) in write_call(&mut calls, &name, &case, &Signature::of(program, facts)) {
                 printed.push((format!("`{array}` of {name}"), expected, generated.files[0].text.clone()));

@@ -3,6 +3,7 @@
 mod control;
 mod data;
 mod dataflow;
+mod fpga;
 mod functions;
 mod gpu;
 mod harness;

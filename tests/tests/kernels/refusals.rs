@@ -1,6 +1,6 @@
 //! What cannot be generated is an error at the element, and the user's text cannot become code.
 
-use sdfg_codegen::{Options, Target};
+use sdfg_codegen::Options;
 use sdfg_ide::Snapshot;
 use sdfg_tests::{Graph, State};
 use serde_json::json;
@@ -68,14 +68,6 @@ fn what_has_no_right_code_is_refused() {
 fn all_gaps_come_at_once() {
     let broken = || State::of_tasklet(&[], "a = 1\nreturn", &["a: A[0]"]);
     assert_eq!(errors(&vector().then(broken()).then(broken()), &Options::default()).len(), 2);
-}
-
-#[test]
-fn an_fpga_graph_runs_on_the_host_only_when_that_is_asked_for() {
-    let graph = vector().set("A", "storage", "FPGA_Global").then(State::of_map("i = 0:N", &[], "a = i", &["a: A[i]"]));
-    assert_refused(graph.clone(), "/nodes/0/nodes/0", "`FPGA_Device`");
-    assert!(errors(&graph, &Options { target: Target::Intel, ..Options::default() })[0].1.contains("`intel`"));
-    assert!(generate(&graph, &Options { target: Target::Cpu, ..Options::default() }).is_ok());
 }
 
 #[test]

@@ -5,7 +5,7 @@
 ---@class sdfg.Options
 ---@field server? string The program `sdfg`.
 ---@field target? sdfg.Target Takes the place of the one in sdfg.toml.
----@field inlay_hints? { storage?: boolean, schedule?: boolean, types?: boolean }
+---@field inlay_hints? { storage?: boolean, schedule?: boolean, types?: boolean, fpga?: boolean }
 ---@field lenses? { commands?: boolean, costs?: boolean }
 
 local M = {}
@@ -15,7 +15,7 @@ M.TARGETS = { "auto", "cpu", "cuda", "hip", "xilinx", "intel" }
 
 ---@type sdfg.Options
 local DEFAULTS = {
-  inlay_hints = { storage = true, schedule = true, types = true },
+  inlay_hints = { storage = true, schedule = true, types = true, fpga = true },
   lenses = { commands = true, costs = true },
 }
 

@@ -4,6 +4,13 @@ local files = require("support.files")
 
 local M = {}
 
+-- The `intel` target refuses it.
+M.CIRCUIT = [[
+sdfg circuit(A: int32[4], B: int32[4]) {
+  tasklet systemverilog (a = A) -> (b = B) "assign m_axis_b_tdata = s_axis_a_tdata;"
+}
+]]
+
 M.SCALE = [[
 sdfg scale(A: float64[N], B: float64[N]) {
   transient half: float64[N]

@@ -9,8 +9,8 @@ const TARGETS = {
   cpu: 'C++ with OpenMP; also runs GPU and FPGA graphs on the host',
   cuda: 'NVIDIA GPUs',
   hip: 'AMD GPUs',
-  xilinx: 'Xilinx FPGAs; no code is generated yet',
-  intel: 'Intel FPGAs; no code is generated yet',
+  xilinx: 'Vitis HLS for Xilinx FPGAs, with an emulation',
+  intel: 'OpenCL for Intel FPGAs, with an emulation',
 };
 
 /** The current target comes first, so that Enter keeps it. */

@@ -54,11 +54,11 @@ export const scenarios: Scenarios = {
   },
 
   async 'the target in the status bar reaches the server'({ ui }) {
-    await ui.open('steps.sdfgt');
+    await ui.open('wired.sdfgt');
     await ui.status('Target: default').click();
-    await ui.pick('xilinx');
+    await ui.pick('intel');
     await ui.errors(1);
-    await ui.status('Target: xilinx').click();
+    await ui.status('Target: intel').click();
     await ui.pick('default');
     await ui.errors(0);
   },

@@ -31,6 +31,12 @@ const STEPS = `sdfg steps(A: float64[N], B: float64[N]) {
 }
 `;
 
+// The `intel` target refuses it.
+const CIRCUIT = `sdfg wired(A: int32[4], B: int32[4]) {
+  tasklet systemverilog (a = A) -> (b = B) "assign m_axis_b_tdata = s_axis_a_tdata;"
+}
+`;
+
 const NAMES = `sdfg names(plate: float64[4]) {
   nested () -> (row = plate) { row[1] = row[0] }
 
@@ -53,6 +59,7 @@ export const FILES = {
   'names.sdfgt': NAMES,
   'scale.sdfgt': ON_GPU,
   'steps.sdfgt': STEPS,
+  'wired.sdfgt': CIRCUIT,
   [ODD_NAME]: STEPS,
   // No folder can be made here, not even by root.
   'steps.generated': '',

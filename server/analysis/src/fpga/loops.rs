@@ -1,6 +1,6 @@
 //! What becomes of a map in an FPGA's kernel.
 
-use sdfg_ir::{NodeId, NodeKind, Origin, Schedule, ScopeKind};
+use sdfg_ir::{NodeId, NodeKind, Schedule, ScopeKind};
 
 use super::Site;
 use crate::Constants;
@@ -11,8 +11,8 @@ pub enum LoopStyle {
     Constant,
     Unrolled,
     Pipelined,
-    /// Its iterations run one after another, as it holds this loop.
-    Around(Origin),
+    /// Its iterations run one after another, as it holds another loop.
+    Around,
 }
 
 impl Site<'_> {
@@ -28,7 +28,7 @@ impl Site<'_> {
             let node = &site.state().flow[id];
             if matches!(node.kind, NodeKind::Library(_)) || site.own_style(constants, id) == Some(LoopStyle::Pipelined)
             {
-                return Some(LoopStyle::Around(node.origin));
+                return Some(LoopStyle::Around);
             }
             pending.extend(site.within(id));
         }

@@ -140,6 +140,42 @@ fn gpu_transpose_on_the_host() {
     });
 }
 
+/// `sides` is as for [`assert_computes`].
+fn assert_computes_on_fpgas(name: &str, symbols: &str, sides: impl Fn(&Arrays) -> (Vec<f64>, Vec<f64>)) {
+    for flags in ["--target xilinx", "--target intel -O0", "--target cpu"] {
+        let (found, expected) = sides(&run(&format!("devices/{name}.sdfgt"), &format!("{symbols} {flags}")));
+        let is_close = |(found, expected): (&f64, &f64)| (found - expected).abs() <= 1e-5 * expected.abs();
+        assert!(found.len() == expected.len() && zip(&found, &expected).all(is_close), "{flags}: {found:?}");
+    }
+}
+
+#[test]
+fn fpga_systolic() {
+    assert_computes_on_fpgas("fpga_systolic", "-D N=3", |arrays| {
+        let product = |at: usize| sum(16, |k| arrays["A"][at / 32 * 16 + k] * arrays["B"][32 * k + at % 32]);
+        (arrays["C"].clone(), (0..12 * 32).map(product).collect())
+    });
+}
+
+#[test]
+fn fpga_stencil() {
+    assert_computes_on_fpgas("fpga_stencil", "-D N=5", |arrays| {
+        let x = &arrays["x"];
+        let mean = |at: usize| match (at / 32, at % 32) {
+            (1..4, 1..31) => (x[at - 32] + x[at - 1] + x[at + 1] + x[at + 32]) / 4.0,
+            _ => x[at],
+        };
+        (arrays["y"].clone(), (0..5 * 32).map(mean).collect())
+    });
+}
+
+#[test]
+fn fpga_hbm() {
+    assert_computes_on_fpgas("fpga_hbm", "-D N=7 -D a=3", |arrays| {
+        (arrays["z"].clone(), zip(&arrays["x"], &arrays["y"]).map(|(x, y)| 3.0 * x + y).collect())
+    });
+}
+
 /// The array `y` after a run of the text with these inputs.
 fn assert_gives_y(text: &str, inputs: &[(&str, Entry)], expected: &[f64]) {
     let sandbox = Sandbox::new();

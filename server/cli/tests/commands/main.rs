@@ -8,6 +8,7 @@ mod draw;
 mod embedding;
 mod examples;
 mod fix;
+mod fpga;
 mod generate;
 mod gpu;
 mod info;

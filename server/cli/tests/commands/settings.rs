@@ -74,12 +74,12 @@ fn each_mistake_is_reported_once_in_its_place() {
 
 #[test]
 fn a_target_adds_what_it_cannot_do() {
-    let on_device = "sdfg g(A: float64[N] @FPGA_Global) {\n  map i in 0:N @FPGA_Device { A[i] = 0 }\n}\n";
+    let on_device = "sdfg g(A: float64[N] @FPGA_Global) {\n  map i in 0:N @FPGA_Device { tasklet () -> (a = A[i]) \"print(i); a = 0\" }\n}\n";
     let sandbox = with("", on_device);
     sandbox.sdfg("check deep").expect(0, &["no findings"]);
     sandbox.sdfg("check deep --target cpu").expect(0, &["no findings"]);
     sandbox.sdfg("check deep --target auto").expect(1, &["error[unsupported]", "g.sdfgt:2:"]);
-    sandbox.sdfg("check deep --target xilinx").expect(1, &["no `xilinx` target"]);
+    sandbox.sdfg("check deep --target xilinx").expect(1, &["cannot call a function of the host"]);
     sandbox.sdfg("gen deep/g.sdfgt -o out").expect(1, &["error[unsupported]"]);
 
     sandbox.write("sdfg.toml", "target = 'cpu'");

@@ -28,12 +28,14 @@ fn a_preview_follows_the_buffer_and_writes_nothing() {
     let kernel = client.command("sdfg.preview", argument.clone()).unwrap()["files"][0].take();
     assert_eq!((&kernel["name"], &kernel["language"]), (&json!("scale.cpp"), &json!("cpp")));
     let statement = find(&document.text, &["B[i] = A[i] + 41"]);
-    assert_eq!(range_behind(&kernel, "+ 41"), client.range(&document.text, statement));
+    assert_eq!(range_behind(&kernel, "+ 41"), client.range(&document.text, statement.clone()));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 
     let for_target = |target| json!({"uri": document.uri, "target": target});
     assert_eq!(client.command("sdfg.preview", for_target("cuda")).unwrap()["files"][0]["name"], "scale.cu");
-    assert_fails(client.command("sdfg.preview", for_target("intel")), REQUEST_FAILED, "no `intel` target");
+    let kernel = client.command("sdfg.preview", for_target("intel")).unwrap()["files"][0].take();
+    assert_eq!(kernel["name"], "scale.cl");
+    assert_eq!(range_behind(&kernel, "+ 41"), client.range(&document.text, statement));
     assert_fails(client.command("sdfg.preview", for_target("abacus")), INVALID_PARAMS, "unknown target");
     client.replace(&mut document, &["+ 41"], "+ unknown");
     assert_fails(client.command("sdfg.preview", argument), REQUEST_FAILED, "scale.sdfgt:2:");

@@ -47,11 +47,12 @@ fn a_client_that_watches_nothing_gets_the_settings_with_its_next_edit_or_command
 
     client.replace(&mut document, &["my_own"], "sin");
     client.diagnostics(&document);
-    assert!(client.command("sdfg.generate", json!({"uri": document.uri})).is_err());
+    client.command("sdfg.generate", json!({"uri": document.uri})).unwrap();
+    assert!(folder.path().join("g.generated/g.hls.cpp").exists());
     fs::write(folder.path().join("sdfg.toml"), "target = 'cpu'\nstrict-fp = true").unwrap();
     client.command("sdfg.generate", json!({"uri": document.uri})).unwrap();
     let lists = fs::read_to_string(folder.path().join("g.generated/CMakeLists.txt")).unwrap();
-    assert!(lists.contains("-ffp-contract=off"), "{lists}");
+    assert!(lists.contains("-ffp-contract=off") && !lists.contains("v++"), "{lists}");
 }
 
 #[test]

@@ -18,7 +18,8 @@ public:
 
     // On a chip they would be the first words of the next launch.
     ~Fifo() {
-        if (size > 0) std::fprintf(stderr, "warning: nothing popped the last %lld words of `%s`\n", (long long)size, name.c_str());
+        const std::string words = size == 1 ? "word" : std::to_string(size) + " words";
+        if (size > 0) std::fprintf(stderr, "warning: nothing popped the last %s of `%s`\n", words.c_str(), name.c_str());
     }
 
     bool empty() const { return size == 0; }

@@ -90,3 +90,8 @@ private:
 };
 
 }  // namespace sdfg::emulation
+
+// The kernels' languages cannot mark what is unused on purpose.
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"

@@ -21,9 +21,8 @@ void write_channel_intel(T& variable, const std::common_type_t<T>& word, SDFG_AT
 
 using sdfg::emulation::read_channel_intel, sdfg::emulation::write_channel_intel;
 
-// Intel's attributes and pragmas mean nothing here.
+// Intel's attributes mean nothing here.
 #pragma GCC diagnostic ignored "-Wattributes"
-#pragma GCC diagnostic ignored "-Wunknown-pragmas"
 
 #define SDFG_EMULATED_FPGA
 #define SDFG_FAIL(message) sdfg::fail(message)

@@ -41,41 +41,38 @@ impl Printer<'_> {
             return Err(errors);
         }
         let has_user_code = fabrics.iter().any(|(_, elements)| has_user_code(elements));
-        let mut headers = Vec::new();
-        design.source = self.prelude(has_user_code, &mut headers);
-        design.headers.append(&mut headers);
+        self.prelude(has_user_code, &mut design);
         design.source.append(constants);
         design.source.append(self.out);
         Ok(design)
     }
 
-    fn prelude(&mut self, has_user_code: bool, headers: &mut Vec<String>) -> Writer {
-        let (mut out, hooks) = (Writer::default(), &self.kernel.hooks);
-        let global_code = hooks.global_code.iter().filter(|_| has_user_code);
-        if self.side == Side::OpenCl {
-            headers.extend(["opencl.h", "host_channels.h"].map(String::from));
-            out.verbatim("#pragma OPENCL EXTENSION cl_intel_channels : enable\n\n#include \"sdfg/opencl.h\"\n");
-            self.found.get_mut().definitions.iter().for_each(|(_, text)| out.verbatim(text));
-            global_code.for_each(|code| out.foreign(code));
-            return out;
+    fn prelude(&mut self, has_user_code: bool, design: &mut Design) {
+        let (out, is_opencl) = (&mut design.source, self.side == Side::OpenCl);
+        let global_code = self.kernel.hooks.global_code.iter().filter(|_| has_user_code);
+        let types = self.types.closure(std::mem::take(&mut self.found.get_mut().types));
+        types.iter().for_each(|ty| drop(self.ty(*ty)));
+        let mut headers = vec![if is_opencl { "opencl.h" } else { "hls.h" }.to_owned()];
+        if is_opencl {
+            out.verbatim("#pragma OPENCL EXTENSION cl_intel_channels : enable\n");
+        } else {
+            headers.extend(std::mem::take(&mut self.found.get_mut().headers));
+            headers.extend(has_user_code.then(|| "dace.h".into()));
         }
-        let structs = self.types.closure(std::mem::take(&mut self.found.get_mut().types));
-        structs.iter().for_each(|ty| drop(self.ty(*ty)));
-        headers.extend(["hls.h".into()].into_iter().chain(has_user_code.then(|| "dace.h".into())));
-        headers.extend(std::mem::take(&mut self.found.get_mut().headers));
-        headers.iter().for_each(|header| out.verbatim(&format!("#include \"sdfg/{header}\"")));
-        headers.push("host_hls.h".into());
-        let lines = global_code.clone().flat_map(|code| code.text.lines());
-        lines.filter(|line| line.trim_start().starts_with("#include")).for_each(|line| out.verbatim(line.trim()));
+        let lines = global_code.clone().flat_map(|code| code.text.lines()).map(str::trim);
+        design.includes.extend(headers.iter().map(|header| format!("#include \"sdfg/{header}\"")));
+        design.includes.extend(lines.filter(|line| line.starts_with("#include")).map(String::from));
+        design.includes.iter().for_each(|line| out.verbatim(line));
+        design
+            .headers
+            .extend(headers.into_iter().chain([if is_opencl { "host_channels.h" } else { "host_hls.h" }.into()]));
         out.verbatim("");
-        structs.into_iter().for_each(|ty| self.types.define(&mut out, ty, Dialect::Cpp));
-        // The host has the same definitions.
+        self.found.get_mut().definitions.iter().for_each(|(_, text)| out.verbatim(text));
+        types.into_iter().for_each(|ty| self.types.define(out, ty, Dialect::Cpp));
         for code in global_code {
-            out.verbatim("namespace {");
             out.foreign(code);
-            out.verbatim("}  // namespace\n");
+            out.verbatim("");
         }
-        out
     }
 
     /// The constant arrays that the kernels read.
@@ -125,7 +122,7 @@ impl Printer<'_> {
         let port = element.ports.iter().find(|port| port.variable == variable)?;
         let first =
             |banks: Banks| Banks { range: banks.range.start + port.bank..banks.range.start + port.bank + 1, ..banks };
-        Some((port, self.kernel.variables[port.memory].banks.clone().map(first)))
+        Some((port, self.kernel.variables[port.start.variable].banks.clone().map(first)))
     }
 
     /// A variable of a kernel, before its first value.

@@ -1,8 +1,10 @@
 //! The host's code for a fabric: launches on an FPGA, or else a thread for each processing element.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use sdfg_formats::Json;
 use sdfg_ir::listed;
-use sdfg_kernel::{Block, Chip, Fabric, Invocation, Layout, Port, VarId, Window};
+use sdfg_kernel::{Block, Chip, Fabric, Invocation, Mode, Use, VarId, Variables};
 
 use super::values::quoted;
 use super::{Printer, Side};
@@ -10,8 +12,24 @@ use crate::Target;
 use crate::fpga::circuit::Module;
 use crate::fpga::{Design, Passed};
 
-/// On a CPU a shallow FIFO would only make threads take turns more often.
-const LEAST_DEPTH: i64 = 1024;
+/// On a CPU a shallow FIFO makes threads take turns more often.
+const ROOMY_DEPTH: i64 = 1024;
+
+/// Whether one element writes memory that another uses. The depths of FIFOs may be all that keeps the two in step.
+fn shares_memory(elements: &Block, variables: &Variables) -> bool {
+    let mut users: BTreeMap<VarId, (BTreeSet<usize>, bool)> = BTreeMap::new();
+    for (at, (_, body, _)) in elements.elements().enumerate() {
+        body.for_each_use(&mut |used| match used {
+            Use::Memory(place, _, mode) if !variables.is_fifo(place.variable) => {
+                let (users, is_written) = users.entry(variables.memory_of(place.variable)).or_default();
+                users.insert(at);
+                *is_written |= mode != Mode::Read;
+            }
+            _ => {}
+        });
+    }
+    users.values().any(|(users, is_written)| *is_written && users.len() > 1)
+}
 
 impl Printer<'_> {
     pub(super) fn fabric(&mut self, fabric: &Fabric, elements: &Block) {
@@ -40,7 +58,7 @@ impl Printer<'_> {
         for kernel in kernels {
             let argument = |it: &Passed| match it {
                 Passed::Value(variable) => self.single(*variable),
-                Passed::Buffer(port, _) => self.buffer_of(port),
+                Passed::Buffer(port, _) => self.address(&port.start),
             };
             let arguments = listed(kernel.arguments.iter().map(argument));
             self.out.line(&format!("{{\"{}\", {{{arguments}}}, {{{}}}}},", kernel.name, listed(&kernel.after)));
@@ -48,17 +66,11 @@ impl Printer<'_> {
         self.out.close(&end);
     }
 
-    fn buffer_of(&self, Port { memory, offset, .. }: &Port) -> String {
-        let all = Window::whole(*memory, Layout::row_major(vec![offset.clone() + 1]));
-        self.address(&all.at(std::slice::from_ref(offset)))
-    }
-
     /// What a buffer's constructor takes: how the runtime finds each of its banks.
     pub(super) fn banks_of(&self, design: &Design, variable: VarId) -> String {
         let banks = self.kernel.variables[variable].banks.as_ref();
         let wiring = |bank: i64| {
-            let is_it =
-                |it: &Passed| matches!(it, Passed::Buffer(port, _) if port.memory == variable && port.bank == bank);
+            let is_it = |it: &Passed| matches!(it, Passed::Buffer(port, _) if port.start.variable == variable && port.bank == bank);
             let found = design.kernels().find_map(|it| Some((&it.name, it.arguments.iter().position(is_it)?)));
             found.map(|(kernel, argument)| format!("sdfg::fpga::Bank{{\"{kernel}\", {argument}}}"))
         };
@@ -82,12 +94,13 @@ impl Printer<'_> {
     fn threads(&mut self, fabric: &Fabric, elements: &Block) {
         self.out.open("");
         let mark = self.namer.mark();
+        let least_depth = if shares_memory(elements, &self.kernel.variables) { 1 } else { ROOMY_DEPTH };
         for &(fifo, count) in &fabric.fifos {
             let (name, declared) = (self.declare_name(fifo), &self.kernel.variables[fifo]);
             self.out.line(&format!("{} {};", self.ty(declared.ty), self.declarator(fifo, &name, count)));
             self.out.line(&format!(
                 "sdfg::bound({name}, {}, {});",
-                self.depth(fifo).max(LEAST_DEPTH),
+                self.depth(fifo).max(least_depth),
                 quoted(&declared.name)
             ));
         }
@@ -120,7 +133,7 @@ impl Printer<'_> {
 
     /// Verilator's classes are global, so the graph's name keeps them apart from another library's.
     pub(super) fn module_name(&mut self, label: &str) -> String {
-        self.kernel_namer.short(&format!("{}_{label}", self.kernel.name))
+        self.kernel_namer.short("", &format!("{label}_{}", self.kernel.name))
     }
 
     /// A push or a pop.

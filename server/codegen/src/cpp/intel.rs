@@ -52,7 +52,7 @@ impl Printer<'_> {
         }
         let mut kernels = Vec::new();
         for (element, body, statement) in elements.elements().filter(|(_, body, _)| !body.is_empty()) {
-            let name = self.namer.fresh(&format!("pe_{}", element.name));
+            let name = self.namer.short("pe_", &element.name);
             let (Function { body: text, outer }, start) = (self.element_function(body), self.out.position());
             let counter = element.replicas.as_ref().map(|replicas| replicas.counter);
             let passed: Vec<_> = outer.iter().filter(|(variable, _)| Some(*variable) != counter).collect();
@@ -111,7 +111,7 @@ impl Printer<'_> {
         let location = bank
             .filter(|it| it.is_hbm)
             .map(|it| format!("__attribute__((buffer_location(\"HBM{}\"))) ", it.range.start));
-        let restrict = if self.kernel.variables[port.memory].may_alias() { "" } else { " restrict" };
+        let restrict = if self.kernel.variables[port.start.variable].may_alias() { "" } else { " restrict" };
         let constness = if port.is_written { "" } else { "const " };
         format!("__global {}{constness}{ty}*{restrict} {name}", location.unwrap_or_default())
     }

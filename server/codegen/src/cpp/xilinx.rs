@@ -50,6 +50,33 @@ fn ends(elements: &Block) -> BTreeMap<VarId, [BTreeSet<Holder>; 2]> {
     ends
 }
 
+/// Vitis wants a region's processes in the order in which data flows. A cycle is cut at its first process.
+fn writers_first(processes: Vec<Process>) -> Vec<Process> {
+    let fifos = |process: &Process, pops: bool| {
+        let mut fifos = BTreeSet::new();
+        process.statement.walk(&mut |it| match &it.kind {
+            StatementKind::Invoke(call) if call.result.is_some() == pops => {
+                fifos.extend(call.fifo().map(|it| it.variable))
+            }
+            _ => {}
+        });
+        fifos
+    };
+    let mut pending: Vec<_> = processes.into_iter().map(|it| (fifos(&it, false), fifos(&it, true), it)).collect();
+    let (mut writers, mut ordered) = (BTreeMap::<VarId, usize>::new(), Vec::new());
+    pending.iter().flat_map(|(pushed, ..)| pushed).for_each(|fifo| *writers.entry(*fifo).or_default() += 1);
+    while !pending.is_empty() {
+        let is_fed = |(pushed, popped, _): &(BTreeSet<VarId>, BTreeSet<VarId>, _)| {
+            popped.iter().all(|it| writers.get(it).is_none_or(|count| *count == usize::from(pushed.contains(it))))
+        };
+        let next = pending.iter().position(is_fed).or(pending.iter().position(|it| !it.0.is_empty()));
+        let (pushed, _, process) = pending.remove(next.unwrap_or(0));
+        pushed.iter().for_each(|fifo| *writers.entry(*fifo).or_default() -= 1);
+        ordered.push(process);
+    }
+    ordered
+}
+
 impl Printer<'_> {
     pub(super) fn xilinx_kernels(
         &mut self,
@@ -93,9 +120,12 @@ impl Printer<'_> {
             design.headers.push("circuit.h".into());
         }
         let mut kernels = Vec::new();
-        for (&number, own) in &processes {
+        let numbers: BTreeSet<_> = processes.keys().copied().collect();
+        for (number, own) in processes {
+            // Memory that elements share is written and read in the graph's order.
+            let own = &if fabric.shared.is_empty() { writers_first(own) } else { own };
             let (mut kernel, ports) = self.top_function(fabric, number, own, &links);
-            kernel.after = awaited(fabric, number, &|it| processes.contains_key(&it));
+            kernel.after = awaited(fabric, number, &|it| numbers.contains(&it));
             for (fifo, port) in ports {
                 let pops = ends[&fifo][1].contains(&Holder::Kernel(number));
                 design.links[links[&fifo]].ends[usize::from(pops)] = Some((kernel.name.clone(), port));
@@ -124,7 +154,7 @@ impl Printer<'_> {
         body: &Block,
         statement: &'a Statement,
     ) -> Process<'a> {
-        let name = self.kernel_namer.fresh(&format!("pe_{}", element.name));
+        let name = self.kernel_namer.short("pe_", &element.name);
         self.namer.reserve(&name);
         let Function { body, outer } = self.element_function(body);
         let parameters = listed(outer.iter().map(|(it, name)| self.hls_parameter(fabric, element, *it, name)));
@@ -144,7 +174,8 @@ impl Printer<'_> {
         links: &BTreeMap<VarId, usize>,
     ) -> (DeviceKernel, Vec<(VarId, String)>) {
         let (variables, plan, mark) = (&self.kernel.variables, &fabric.kernels[number], self.namer.mark());
-        let name = self.kernel_namer.short(&format!("{}_kernel", plan.name.trim_end_matches("kernel")));
+        let name =
+            self.kernel_namer.short("", &format!("{}_kernel", plan.name.strip_suffix("_kernel").unwrap_or(&plan.name)));
         let mut needed = BTreeMap::new();
         for Process { element, arguments, .. } in processes {
             let is_counter = |it: &&VarId| element.replicas.as_ref().is_some_and(|replicas| replicas.counter == **it);

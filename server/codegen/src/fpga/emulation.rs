@@ -12,15 +12,12 @@ pub fn source(design: &Design, name: &str, target: Target) -> Writer {
     if !design.circuits.is_empty() {
         out.verbatim("#include \"sdfg/circuit.h\"");
     }
-    let (path, is_intel) = (source_path(name, target), target == Target::Intel);
-    let scope = if is_intel { "device::" } else { "" };
-    if is_intel {
-        out.verbatim("#include \"sdfg/host_channels.h\"\n\nnamespace {\nnamespace device {");
-        out.verbatim(&format!("#include \"{path}\"\n}}  // namespace device\n}}  // namespace\n"));
-    } else {
-        out.verbatim("#include \"sdfg/host_hls.h\"\n\n#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"");
-        out.verbatim(&format!("#include \"{path}\"\n"));
-    }
+    let is_intel = target == Target::Intel;
+    out.verbatim(&format!("#include \"sdfg/{}\"", if is_intel { "host_channels.h" } else { "host_hls.h" }));
+    out.verbatim("\n// What the kernels include, which must not end up in their namespace.");
+    design.includes.iter().for_each(|line| out.verbatim(line));
+    out.verbatim(&format!("\nnamespace {{\nnamespace device {{\n#include \"{}\"", source_path(name, target)));
+    out.verbatim("}  // namespace device\n}  // namespace\n");
     out.open(&format!("void {}([[maybe_unused]] sdfg::emulation::Board& board)", loader(name)));
     for (at, Link { name, label, ty, depth, .. }) in design.links.iter().enumerate() {
         out.line(&match is_intel {
@@ -30,8 +27,7 @@ pub fn source(design: &Design, name: &str, target: Target) -> Writer {
     }
     for kernel in design.kernels() {
         let streams = kernel.streams.iter().map(|at| format!("stream_{at}"));
-        let arguments =
-            [format!("\"{}\"", kernel.name), format!("::{scope}{}", kernel.name)].into_iter().chain(streams);
+        let arguments = [format!("\"{}\"", kernel.name), format!("device::{}", kernel.name)].into_iter().chain(streams);
         out.line(&format!("board.add_kernel({});", listed(arguments)));
     }
     design.autoruns.iter().for_each(|name| out.line(&format!("board.add_autorun(\"{name}\", device::{name});")));

@@ -87,18 +87,7 @@ impl<'p> Lowerer<'p> {
         if self.variables[from.variable()].ty.width() == self.variables[to.variable()].ty.width() {
             return Ok((from, to));
         }
-        let mut unpacked = |window: Window| -> Result<Window> {
-            let ty = self.variables[window.variable()].ty;
-            let (Some(lane), lanes) = (ty.part().and(ty.innermost()), ty.width()) else { return Ok(window) };
-            let axes =
-                window.axes.iter().map(|it| Dimension { extent: it.extent.clone(), stride: it.stride.clone() * lanes });
-            let dimensions = axes.chain([Dimension { extent: lanes.into(), stride: 1.into() }]).collect();
-            let size = (&window.first.layout.size - &window.first.position()) * lanes;
-            let address = self.address(window.first);
-            let variable = self.pointee("lanes", address, lane.into())?;
-            Ok(Window::whole(variable, Layout { dimensions, offset: 0.into(), size }))
-        };
-        let (from, to) = (unpacked(from)?, unpacked(to)?);
+        let (from, to) = (self.unpacked(from)?, self.unpacked(to)?);
         let (Some(mut from_row), Some(mut to_row)) = (flattened(&from), flattened(&to)) else { return Ok((from, to)) };
         // Transformations leave subsets that count lanes where they should count vectors.
         let count = Index::op(Op::Min, from_row.axes[0].extent.clone(), to_row.axes[0].extent.clone());
@@ -106,6 +95,19 @@ impl<'p> Lowerer<'p> {
             (from_row.axes[0].extent, to_row.axes[0].extent) = (count.clone(), count);
         }
         Ok((from_row, to_row))
+    }
+
+    /// A window of vectors as one of numbers, with a last axis for the lanes.
+    pub(super) fn unpacked(&mut self, window: Window) -> Result<Window> {
+        let ty = self.variables[window.variable()].ty;
+        let (Some(lane), lanes) = (ty.part().and(ty.innermost()), ty.width()) else { return Ok(window) };
+        let axes =
+            window.axes.iter().map(|it| Dimension { extent: it.extent.clone(), stride: it.stride.clone() * lanes });
+        let dimensions = axes.chain([Dimension { extent: lanes.into(), stride: 1.into() }]).collect();
+        let size = (&window.first.layout.size - &window.first.position()) * lanes;
+        let address = self.address(window.first);
+        let variable = self.pointee("lanes", address, lane.into())?;
+        Ok(Window::whole(variable, Layout { dimensions, offset: 0.into(), size }))
     }
 
     pub(super) fn copy(&mut self, from: Window, to: Window, wcr: Option<&Expr>) -> Result<()> {

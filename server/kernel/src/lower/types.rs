@@ -93,6 +93,14 @@ impl Lowerer<'_> {
 
     /// The value in another type, where C++ has that conversion.
     pub(super) fn convert(&mut self, value: Value, ty: Ty) -> Result<Value> {
+        // DaCe's FPGA code packs an array that is assigned to a vector.
+        if let ValueKind::Address(place) = &value.kind
+            && self.is_in_fabric()
+            && ty.lanes().is_some()
+            && self.variables[place.variable].ty.number().is_some()
+        {
+            return self.load_as(&place.clone().into(), ty);
+        }
         let types = &self.variables.types;
         let is_opaque = |ty| ty == Ty::Deduced || matches!(types.compound(ty), Some(Compound::Opaque(_)));
         let is_defined = match (value.ty, ty) {

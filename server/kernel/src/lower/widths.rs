@@ -89,10 +89,10 @@ impl<'p> Lowerer<'p> {
         let words = lanes.map_or(words.unwrap_or(1.into()), |lanes| count_as(lanes, wide));
         let [from, to] = [from, to].map(|it| flattened(it).unwrap_or(it.clone()));
         let parts = [words.clone() * factor];
+        let held = Place::scalar(self.local("wide", wide));
         self.for_each_index(std::slice::from_ref(&words), |this, word| {
             let whole = |window: &Window| nth(window, std::slice::from_ref(&words), word);
             let part = |window: &Window, at: &Index| nth(window, &parts, &[word[0].clone() * factor + at]);
-            let held = Place::scalar(this.local("wide", wide));
             if source == wide {
                 let fetch = this.block_of(|this| {
                     let value = this.read(whole(&from));

@@ -1,5 +1,6 @@
 //! Makes a kernel of each stretch of the host's code that an FPGA can run.
 
+use sdfg_ir::Name;
 use sdfg_kernel::{
     Block, Element, Fabric, Kernel, KernelPlan, Mode, Role, Scoping, Statement, StatementKind, Use, Variables,
 };
@@ -12,6 +13,7 @@ use crate::offload::has;
 
 struct Former<'a> {
     variables: &'a Variables,
+    name: &'a Name,
     settings: FpgaSettings,
     /// The scalars that give arrays their sizes, which only the host can act on.
     sizes: VarSet,
@@ -25,7 +27,7 @@ pub fn form(kernel: &mut Kernel, settings: FpgaSettings) {
         }
         _ => {}
     });
-    Former { variables, settings, sizes }.block(&mut kernel.body, true);
+    Former { variables, name: &kernel.name, settings, sizes }.block(&mut kernel.body, true);
 }
 
 impl Former<'_> {
@@ -67,8 +69,8 @@ impl Former<'_> {
         };
         let element = Element { name: "compute".into(), ..Element::default() };
         let element = StatementKind::Scoped(Scoping::Element(Box::new(element)), std::mem::take(run)).at(origin);
-        let kernels = vec![KernelPlan { name: "kernel".into(), ..KernelPlan::default() }];
-        let fabric = Fabric { title: "kernel".into(), kernels, ..Fabric::default() };
+        let kernels = vec![KernelPlan { name: self.name.clone(), ..KernelPlan::default() }];
+        let fabric = Fabric { title: self.name.clone(), kernels, ..Fabric::default() };
         block.statements.push(StatementKind::Scoped(Scoping::Fabric(Box::new(fabric)), element.into()).at(origin));
     }
 }

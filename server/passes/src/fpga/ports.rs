@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use sdfg_ir::{Diagnostic, UNSUPPORTED};
 use sdfg_kernel::{
-    Axis, Block, Index, Mode, Place, Port, Rewrite, Role, Scoping, Space, StatementKind, Use, Value, ValueKind, VarId,
-    Variable, Variables,
+    Axis, Block, Index, Layout, Mode, Place, Port, Rewrite, Role, Scoping, Space, StatementKind, Use, Value, ValueKind,
+    VarId, Variable, Variables, Window,
 };
 
 use super::FpgaSettings;
@@ -147,7 +147,9 @@ impl<'a> Connector<'a> {
             let name = format!("{name}{bank_name}{}", if is_for_reads { "_in" } else { "" });
             let variable = variables.add(Variable::new(name, *ty, *is_array, Role::Argument, *origin));
             variables[variable].space = Space::Device;
-            Port { variable, memory, offset, bank, is_written: false }
+            let all = Window::whole(memory, Layout::row_major(vec![offset.clone() + 1]));
+            let start = if variables[memory].is_array { all.at(&[offset]) } else { Place::scalar(memory) };
+            Port { variable, start, bank, is_written: false }
         });
         port.variable
     }

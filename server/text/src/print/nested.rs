@@ -150,14 +150,17 @@ impl<'a> Printer<'a> {
         let is_inherited = |name: &Name, value: &Expr| {
             value.as_name() == Some(name)
                 && is_free(inner.graph, inner.usage, name)
-                && has_symbol(graph, usage, name)
+                && (has_symbol(graph, usage, name)
+                    || graph.constants.get(name).is_some_and(|it| it.descriptor.is_scalar()))
                 && !self.frames.iter().any(|frame| frame.graph.data.contains_key(name))
         };
         let mut listed: BTreeMap<Name, Option<&Expr>> = BTreeMap::new();
         let needed = given.iter().filter(|(name, value)| self.style == Style::Explicit || !is_inherited(name, value));
         listed.extend(needed.map(|(name, value)| (name.clone(), Some(value))));
         let free = free_names(inner.graph, inner.usage);
-        let is_symbol = |name: &&Name| self.frames.iter().any(|frame| has_symbol(frame.graph, frame.usage, name));
+        let is_symbol = |name: &&Name| {
+            self.frames.iter().any(|it| has_symbol(it.graph, it.usage, name) || it.graph.constants.contains_key(*name))
+        };
         let is_data = |name: &&Name| {
             let own = inner.graph;
             !(own.data.contains_key(*name) || own.symbols.contains_key(*name) || own.constants.contains_key(*name))

@@ -50,6 +50,7 @@ fn indexes_by_data(graph: &Graph, state: &State) -> bool {
         state.flow.edge_weights().flat_map(|edge| edge.memlet.subset.iter().chain(&edge.memlet.other_subset));
     subsets.any(|subset| subset.expressions().any(|bound| mentions_data(graph, bound)))
         || state.flow.node_weights().any(|node| match &node.kind {
+            NodeKind::Tasklet(tasklet) if tasklet.code.language == sdfg_ir::Language::SystemVerilog => false,
             NodeKind::Tasklet(tasklet) => tasklet.code.text.contains('[') || tasklet.code.statements.is_none(),
             // Any other connector brings a bound of the range.
             NodeKind::Entry(scope) => {

@@ -29,7 +29,25 @@ struct Field<'p> {
 }
 
 impl<'p> Lowerer<'p> {
+    /// The offsets of a field of vectors count its numbers, along its last axis.
+    fn as_numbers(&mut self, port: &Port<'p>) -> Result<Port<'p>> {
+        let lanes = self.variables[port.window.variable()].ty.lanes();
+        let Some(lanes) = lanes.filter(|_| port.window.axes.last().is_some_and(|it| it.stride.is(1))) else {
+            return Ok(port.clone());
+        };
+        let numbers = self.unpacked(port.window.clone())?;
+        let mut dimensions = numbers.first.layout.dimensions[..port.window.axes.len()].to_vec();
+        dimensions
+            .iter_mut()
+            .last()
+            .into_iter()
+            .for_each(|it| (it.extent, it.stride) = (it.extent.clone() * i64::from(lanes), 1.into()));
+        Ok(Port { window: numbers.viewed(dimensions), ..port.clone() })
+    }
+
     pub(super) fn stencil(&mut self, ports: &Ports<'p>) -> Result<()> {
+        let mut unpacked = |all: &[Port<'p>]| all.iter().map(|port| self.as_numbers(port)).collect::<Result<_>>();
+        let ports = &Ports { inputs: unpacked(&ports.inputs)?, outputs: unpacked(&ports.outputs)?, ..*ports };
         self.numbers_only(ports.windows())?;
         let json = ports.properties.json("code").unwrap_or_default();
         let text = json.get("string_data").unwrap_or(&json).as_str().unwrap_or_default();

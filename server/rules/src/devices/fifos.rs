@@ -1,0 +1,105 @@
+//! The streams between an FPGA's processing elements.
+
+mod traffic;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sdfg_analysis::fpga::Site;
+use sdfg_ir::poly::Poly;
+use sdfg_ir::{Diagnostic, Name, listed, rule};
+
+use self::traffic::Transfer;
+use crate::context::{FURTHER_PLACES, InGraph, InState};
+use crate::registry::Family;
+
+pub(crate) static FAMILY: Family = Family { title: "FIFOs", rules: &[&UNBALANCED_STREAM, &SHARED_FIFO], check };
+
+rule! {
+    /// A stream in an FPGA's kernel gets more pushes than pops, or fewer.
+    ///
+    /// With fewer, its reader waits for ever. With more, its writer waits once the FIFO is full, or the next launch finds
+    /// the words that were left. Maps, copies, `Gearbox` nodes and nested graphs without branches or loops are counted,
+    /// with every size taken to be at least 1. A `dynamic` memlet leaves the count open.
+    UNBALANCED_STREAM = "unbalanced-stream", Warning
+}
+
+rule! {
+    /// Two processing elements push into one FIFO, or pop from it.
+    ///
+    /// A FIFO has one port at each end, so the vendors' compilers refuse this, and in an emulation the order of the words
+    /// is arbitrary. Give each element a stream of its own, and merge or divide them in another.
+    SHARED_FIFO = "shared-fifo", Warning
+}
+
+fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
+    for state in at.states.iter().filter(|state| state.has_sound_scopes) {
+        let site = Site { program: at.program, facts: at.facts, graph: at.id, block: state.block };
+        let streams = site.is_kernel().then(|| traffic::of(site, &at.constants)).flatten();
+        for (name, transfers) in streams.unwrap_or_default() {
+            let mut fifos: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            transfers.iter().for_each(|it| fifos.entry(it.index.as_deref()).or_default().push(it));
+            let are_all_known = !fifos.contains_key(&None);
+            let first = fifos.iter().find_map(|(index, transfers)| {
+                let index = (*index)?;
+                let is_one = at.graph.data[&name].shape.iter().all(|it| at.constants.value(at.id, it) == Some(1));
+                let shown = if is_one { name.to_string() } else { format!("{name}[{}]", listed(index)) };
+                let shared = || shared(&shown, transfers).filter(|_| !is_private(state, &name));
+                shared()
+                    .or_else(|| unbalanced(&shown, transfers).filter(|_| are_all_known && is_only_in(at, state, &name)))
+            });
+            found.extend(first);
+        }
+    }
+}
+
+fn accesses<'a>(state: &'a InState, name: &'a Name) -> impl Iterator<Item = sdfg_ir::NodeId> {
+    state.nodes().filter(move |(_, node)| node.access().is_some_and(|it| it.data == *name)).map(|(id, _)| id)
+}
+
+/// Whether all its nodes lie in one map, each of whose iterations then has a stream of its own.
+fn is_private(state: &InState, name: &Name) -> bool {
+    let outermost = |node| state.scopes.outward(state.scopes.parent(node)).last();
+    let maps: BTreeSet<_> = accesses(state, name).map(outermost).collect();
+    maps.len() == 1 && !maps.contains(&None)
+}
+
+fn is_only_in(at: &InGraph, state: &InState, name: &Name) -> bool {
+    at.graph.data[name].transient
+        && at.states.iter().all(|it| it.block == state.block || accesses(it, name).next().is_none())
+}
+
+fn shared(fifo: &str, transfers: &[&Transfer]) -> Option<Diagnostic> {
+    [(true, "push into", "pushes"), (false, "pop from", "pops")].into_iter().find_map(|(is_push, verb, does)| {
+        let mut side = transfers.iter().filter(|it| it.is_push == is_push);
+        let first = side.next()?;
+        let second = side.find(|it| it.element != first.element)?;
+        let diagnostic =
+            Diagnostic::new(&SHARED_FIFO, second.origin, format!("two processing elements {verb} `{fifo}`"));
+        Some(match first.origin == second.origin {
+            true => diagnostic
+                .help("each iteration of the unrolled map is an element, so index the stream by its parameter"),
+            false => {
+                diagnostic.label(first.origin, format!("the other {does} here")).help("give each a stream of its own")
+            }
+        })
+    })
+}
+
+fn unbalanced(fifo: &str, transfers: &[&Transfer]) -> Option<Diagnostic> {
+    let total = |is_push| {
+        transfers.iter().filter(|it| it.is_push == is_push).map(|it| it.words.clone()).sum::<Option<Poly<Name>>>()
+    };
+    let (pushes, pops) = (total(true)?, total(false)?);
+    let exceeds = |more: &Poly<Name>, less: &Poly<Name>| (more - less - 1).is_never_negative(&|_| Some(1));
+    let (has_more_pushes, effect) = match (exceeds(&pushes, &pops), exceeds(&pops, &pushes)) {
+        (true, _) => (true, "the words that are left stall its writer, or reach the next launch"),
+        (_, true) => (false, "its reader waits for ever"),
+        _ => return None,
+    };
+    let main = transfers.iter().find(|it| it.is_push == has_more_pushes)?;
+    let message = format!("the pushes into `{fifo}` number `{pushes}`, but its pops `{pops}`");
+    let diagnostic =
+        Diagnostic::new(&UNBALANCED_STREAM, main.origin, message).help(format!("{effect}; make both counts the same"));
+    let others = transfers.iter().filter(|it| it.origin != main.origin).take(FURTHER_PLACES);
+    Some(others.fold(diagnostic, |all, it| all.label(it.origin, if it.is_push { "this pushes" } else { "this pops" })))
+}
