@@ -54,7 +54,7 @@ fn needs(
 }
 
 /// Adds the variables that the statement uses outside any branch.
-fn add_unguarded(statement: &Statement, variables: &Variables, found: &mut VarSet) {
+pub fn add_unguarded(statement: &Statement, variables: &Variables, found: &mut VarSet) {
     found.extend(own_variables(statement).into_iter().flat_map(|it| variables.owners(it).chain([it])));
     if !matches!(statement.kind, StatementKind::If(..) | StatementKind::Labelled(_)) {
         statement

@@ -119,7 +119,7 @@ fn in_memory() -> Vec<Case> {
       }
     }";
     let stencil = "sdfg NAME(a: vector(float32, 2)[2] @FPGA_Global, b: vector(float32, 2)[2] @FPGA_Global) {
-      library Stencil(a) -> (b) @FPGA_Device @code(string_data = \"b[0] = a[-1] + a[1]\", language = \"Python\")
+      library Stencil(a = a) -> (b = b) @FPGA_Device @code(string_data = \"b[0] = a[-1] + a[1]\", language = \"Python\")
     }";
     vec![
         text(turned).given("x", 0..4).expect("y", [1, 0, 3, 2]),

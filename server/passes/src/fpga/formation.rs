@@ -10,6 +10,7 @@ use super::obstacles::obstacle;
 use crate::effects::VarSet;
 use crate::offload::ability::{for_each_outer, runs_on_device};
 use crate::offload::has;
+use crate::reserve;
 
 struct Former<'a> {
     variables: &'a Variables,
@@ -52,8 +53,23 @@ impl Former<'_> {
         let mut sets_size = false;
         for_each_outer(statement, |variable, mode| sets_size |= mode != Mode::Read && self.sizes.contains(&variable));
         !sets_size
+            && !self.guards_memory(statement)
             && runs_on_device(statement, self.variables, false)
             && !has(statement, |it| obstacle(it, self.variables, self.settings).is_some())
+    }
+
+    /// The host allocates before the launch, and behind a branch a size can be huge or divide by zero.
+    fn guards_memory(&self, statement: &Statement) -> bool {
+        let (mut certain, mut guards) = (VarSet::default(), false);
+        reserve::add_unguarded(statement, self.variables, &mut certain);
+        statement.for_each_use(&mut |used| match used {
+            Use::Memory(place, ..) if matches!(self.variables[place.variable].role, Role::Local | Role::Static) => {
+                let size = &place.layout.size;
+                guards |= size.as_constant().is_none() && !(size.is_total() && certain.contains(&place.variable));
+            }
+            _ => {}
+        });
+        guards
     }
 
     /// Code without a loop is not worth a launch, unless there is nothing else.
