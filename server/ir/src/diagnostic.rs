@@ -117,8 +117,9 @@ rule! {
 rule! {
     /// The kernel stopped at this element while `sdfg run` was calling it.
     ///
-    /// Every kernel checks the steps of its maps, its assertions, and that a stream has what is read from it. With
-    /// `--sanitize` it also checks each index, each access of C++ tasklets, and each integer division.
+    /// Every kernel checks the steps of its maps, its assertions, and that a stream has what is read from it: among
+    /// processing elements, that is a deadlock. With `--sanitize` it also checks each index, each access of C++ tasklets,
+    /// and each integer division.
     KERNEL_ERROR = "kernel-error", Error
 }
 

@@ -28,9 +28,8 @@ fn through_streams() -> Vec<Case> {
     let feedback = "sdfg NAME(x: float64[N] @FPGA_Global, y: float64[N] @FPGA_Global) {
       stream question, answer: float64 @FPGA_Local
       state {
-        for i in 0:N {
-          question.push(x[i])
-          y[i] = answer.pop()
+        nested {
+          for i in 0:N { question.push(x[i]); y[i] = answer.pop() }
         }
         map i in 0:N @FPGA_Device { answer.push(question.pop() + i) }
       }

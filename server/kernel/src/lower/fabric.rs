@@ -55,12 +55,12 @@ impl<'p> Lowerer<'p> {
         self.facts.storage(self.frame.id, name).map_or(Storage::Default, |it| it.value)
     }
 
-    /// Puts a variable where the storage of its data says. An argument stays with the caller, and gets a copy later.
+    /// Puts a variable where the storage of its data says. A pass puts a copy in the place of an argument.
     pub(super) fn place_on_fpga(&mut self, variable: VarId, name: &Name, data: &Data) {
         let (storage, banks) = (self.storage(name), Banks::of(&self.constants, self.frame.id, data));
         let declared = &mut self.variables[variable];
         match storage {
-            Storage::FpgaGlobal if declared.is_array && data.transient => declared.space = Space::Device,
+            Storage::FpgaGlobal if declared.is_array && (data.transient || !data.may_alias) => declared.space = Space::Device,
             Storage::FpgaLocal => declared.chip = Some(Chip::Ram),
             Storage::FpgaRegisters | Storage::FpgaShiftRegister => declared.chip = Some(Chip::Registers),
             _ => {}

@@ -42,6 +42,17 @@ impl Rewrite for Resize {
 pub fn place(kernel: &mut Kernel, settings: FpgaSettings) -> Result<Vec<VarId>, Vec<Diagnostic>> {
     let mut placer = Placer { variables: &mut kernel.variables, settings, moved: BTreeSet::new(), errors: Vec::new() };
     placer.host(&mut kernel.body);
+    let mut used = VarSet::default();
+    kernel.body.for_each_use(&mut |it| it.for_each_variable(&mut |variable, _| used.extend([variable])));
+    // Callers pass the host's memory, whatever storage the graph gives an argument.
+    for &argument in &kernel.arguments {
+        if std::mem::take(&mut placer.variables[argument].space) == Space::Device && used.contains(&argument) {
+            match placer.variables[argument].span {
+                Some(_) => _ = placer.moved.insert(argument),
+                None => placer.refuse(argument, "cannot be copied to the FPGA, as no argument gives its size"),
+            }
+        }
+    }
     if placer.errors.is_empty() { Ok(placer.moved.into_iter().collect()) } else { Err(placer.errors) }
 }
 
@@ -164,7 +175,7 @@ impl Placer<'_> {
         } else if self.variables.types.is_pointer(declared.ty) || !is_value && !is_movable(variable, self.variables) {
             self.refuse(
                 variable,
-                "cannot be copied to the FPGA, as its size or its place is not known; store it there",
+                "cannot be copied to the FPGA, as it may alias or no argument gives its size",
             );
         } else if !is_value {
             self.moved.insert(variable);
