@@ -60,7 +60,9 @@ impl<'p> Lowerer<'p> {
         let (storage, banks) = (self.storage(name), Banks::of(&self.constants, self.frame.id, data));
         let declared = &mut self.variables[variable];
         match storage {
-            Storage::FpgaGlobal if declared.is_array && (data.transient || !data.may_alias) => declared.space = Space::Device,
+            Storage::FpgaGlobal if declared.is_array && (data.transient || !data.may_alias) => {
+                declared.space = Space::Device
+            }
             Storage::FpgaLocal => declared.chip = Some(Chip::Ram),
             Storage::FpgaRegisters | Storage::FpgaShiftRegister => declared.chip = Some(Chip::Registers),
             _ => {}

@@ -173,10 +173,7 @@ impl Placer<'_> {
         let is_value = !is_written && (!declared.is_array || matches!(declared.role, Role::Constant(_)));
         if declared.chip.is_some() || declared.space == Space::Device {
         } else if self.variables.types.is_pointer(declared.ty) || !is_value && !is_movable(variable, self.variables) {
-            self.refuse(
-                variable,
-                "cannot be copied to the FPGA, as it may alias or no argument gives its size",
-            );
+            self.refuse(variable, "cannot be copied to the FPGA, as it may alias or no argument gives its size");
         } else if !is_value {
             self.moved.insert(variable);
         }

@@ -25,14 +25,17 @@ pub(super) struct Transfer {
     pub element: usize,
 }
 
+/// A stream of the kernel, and where it is a single one, its index if that is known.
+type OuterStream = (Name, Option<Option<Vec<i64>>>);
+
 /// What the names mean at a node.
 #[derive(Clone)]
 struct Frame<'a> {
     site: Site<'a>,
     /// In the names of the kernel's graph, where any other name stands for itself.
     values: NameMap<Count>,
-    /// In a nested graph, the kernel's stream for each of its own, with its index if it is a single one.
-    streams: Option<NameMap<(Name, Option<Option<Vec<i64>>>)>>,
+    /// In a nested graph, the kernel's stream for each of its own.
+    streams: Option<NameMap<OuterStream>>,
     times: Count,
     level: usize,
 }
