@@ -204,7 +204,8 @@ impl<'a> Site<'a> {
             true => groups::parts(self, entry),
             false => vec![self.facts.scopes(self.block).children(Some(entry)).to_vec()],
         };
-        (replicates && !copies).then_some(Replication { entry, parts })
+        let has_all_in_parts = self.facts.scopes(self.block).edges_through(state, entry).is_empty();
+        (replicates && !copies && has_all_in_parts).then_some(Replication { entry, parts })
     }
 
     pub fn data(self, name: &str) -> Option<&'a sdfg_ir::Data> {

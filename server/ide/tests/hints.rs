@@ -87,7 +87,8 @@ fn hints_stand_where_the_words_would() {
 fn accepting_a_hint_removes_it_and_changes_nothing_else() {
     let meaning = |snapshot: &Snapshot| {
         let findings: Vec<_> = snapshot.diagnostics().iter().map(|found| found.message.clone()).collect();
-        (findings, snapshot.generate(&Options { target: Target::Cpu, ..Options::default() }).unwrap().files)
+        let files = snapshot.generate(&Options { target: Target::Cpu, ..Options::default() }).unwrap().files;
+        (findings, files.into_iter().map(|file| file.text).collect::<Vec<_>>())
     };
     for text in GRAPHS.map(bare).into_iter().flat_map(|text| [text.replace('\n', "\r\n"), text]) {
         let before = Snapshot::new(text.as_str().into());

@@ -4,7 +4,7 @@ use petgraph::Direction;
 use petgraph::visit::NodeIndexable;
 use rustc_hash::FxHashMap;
 
-use crate::{NodeId, NodeKind, State};
+use crate::{EdgeId, NodeId, NodeKind, State};
 
 #[derive(Clone, Debug, Default)]
 pub struct Scopes {
@@ -53,6 +53,16 @@ impl Scopes {
 
     pub fn exit(&self, entry: NodeId) -> Option<NodeId> {
         self.exits.get(&entry).copied()
+    }
+
+    /// The edges with data that lead from an entry straight to its exit. Each is a copy.
+    pub fn edges_through(&self, state: &State, entry: NodeId) -> Vec<EdgeId> {
+        let is_through = |edge: &EdgeId| Some(state.destination(*edge)) == self.exit(entry);
+        state
+            .out_edges(entry)
+            .into_iter()
+            .filter(|edge| is_through(edge) && state.flow[*edge].memlet.data.is_some())
+            .collect()
     }
 
     /// The direct members in an order of execution, without exits: an entry stands for its whole scope.

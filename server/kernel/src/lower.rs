@@ -65,6 +65,8 @@ struct Lowerer<'p> {
     data_scalars: FxHashSet<VarId>,
     /// Counts the statements that the maps around them must run in order, such as custom conflict resolutions.
     ordered_writes: usize,
+    /// Counts the writes with conflict resolution.
+    resolutions: usize,
     /// Counts the questions to OpenMP about the current thread, for which the maps around them need threads.
     thread_queries: usize,
     team: Option<maps::Team>,
@@ -103,6 +105,7 @@ pub fn lower(
         labels: 0,
         data_scalars: FxHashSet::default(),
         ordered_writes: 0,
+        resolutions: 0,
         thread_queries: 0,
         team: None,
         goal,

@@ -239,6 +239,65 @@ fn interfaces_are_split_only_where_no_read_needs_a_write() {
     };
     let step = "map i in 0:N @FPGA_Device { x[i] = x[i] + 1 }";
     assert_eq!([ports(step), ports(&format!("{step}; {step}"))], [2, 1]);
+    let recurrences = [
+        "pipeline i in 1:N @FPGA_Device { x[i] = x[i - 1] + x[i] }",
+        "map i in 1:N @Sequential { x[i] = x[i - 1] + x[i] }",
+        "map i in 0:N @FPGA_Device { x[i % 2] = i @wcr(lambda a, b: a * a + b) }",
+    ];
+    assert_eq!(recurrences.map(ports), [1; 3]);
+}
+
+#[test]
+fn a_custom_conflict_resolution_keeps_its_dependence() {
+    let source = "sdfg g(x: float32[N] @FPGA_Global, y: float32[4] @FPGA_Global) {
+      transient t: float32[4] @FPGA_Local
+      state {
+        t = 0
+        map i in 0:N @FPGA_Device { t[i % 2] = x[i] @wcr(lambda a, b: 0.5 * a + b * b) }
+        copy t -> y
+      }
+    }";
+    assert!(!file(source, &to(Target::Xilinx), ".hls.cpp").contains("DEPENDENCE"));
+}
+
+#[test]
+fn data_arrives_through_bare_copies_and_across_launches() {
+    let graph = |body: &str| {
+        let parameters = "x: float32[4] @FPGA_Global, y: float32[4] @FPGA_Global";
+        text(&format!("sdfg NAME({parameters}) {{\n{body}\n}}")).given("x", 1..5)
+    };
+    let reversed = "sdfg NAME(x: float32[4], y: float32[4]) { map i in 0:4 { copy x[i] -> y[3 - i] } }";
+    let streamed = "stream s: float32 @FPGA_Local
+      state {
+        map i in 0:4 @FPGA_Device { copy x[i] -> s }
+        map i in 0:4 @FPGA_Device { y[i] = s.pop() }
+      }";
+    let repeated = "transient t: float32[4] @FPGA_Local
+      for k in 0:3 {
+        state {
+          map i in 0:4 @FPGA_Device { t[i] = x[i] + (t[i] if k > 0 else 0) }
+          map i in 0:4 @FPGA_Device { y[i] = t[i] }
+        }
+      }";
+    let resumed = "transient t: float32[4] @FPGA_Local
+      map i in 0:4 @FPGA_Device { t[i] = x[i] }
+      state { t = t + 1; y = 2 * t }";
+    let truths = "transient t: bool[4] @FPGA_Local
+      state {
+        map i in 0:4 @FPGA_Device { tasklet cpp (a = x[i]) -> (b = t[i]) \"b = a / 10 - 0.1f;\" }
+        map i in 0:4 @FPGA_Device { y[i] = t[i] }
+      }";
+    let inherited = "const P: int64 = 3
+      const weights: float32[2] = [10, 20]
+      map i in 0:4 @FPGA_Device { if i < P { y[i] = x[i] * weights[i % 2] } else { y[i] = 0 } }";
+    on_every_target(&[
+        text(reversed).given("x", 1..5).expect("y", [4, 3, 2, 1]),
+        graph(streamed).expect("y", 1..5),
+        graph(repeated).expect("y", [3, 6, 9, 12]),
+        graph(resumed).expect("y", [4, 6, 8, 10]),
+        graph(truths).expect("y", [0, 1, 1, 1]),
+        graph(inherited).expect("y", [10, 40, 30, 0]),
+    ]);
 }
 
 #[test]
@@ -275,6 +334,13 @@ fn what_a_kernel_cannot_do_is_located() {
             "larger than any chip",
         ),
         (Target::Xilinx, "stream s: float32 @FPGA_Local\nmap p in 0:5000 @Unrolled { s.push(x[0]) }", "more than 4096"),
+        (
+            Target::Xilinx,
+            "map i in 0:2 @FPGA_Device { map p in 0:2 @Unrolled {\ntransient w: float32[2] @FPGA_ShiftRegister\n\
+             copy x[i] -> w[1]\nx[2 + p] = w[0] } }",
+            "within an unrolled map",
+        ),
+        (Target::Intel, "tasklet cpp (a = x[0]) -> (b = x[1]) \"b = std::sqrt(a);\"", "OpenCL C"),
         (Target::Intel, shared, "no type `float16`"),
         (Target::Intel, &shared.replace("float16", "float32"), "cannot share memory"),
         (Target::Intel, "tasklet systemverilog (a = x[0]) -> (b = x[1]) \"\"", "SystemVerilog"),

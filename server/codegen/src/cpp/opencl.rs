@@ -216,7 +216,10 @@ impl Printer<'_> {
         }
         self.out.open("");
         for (at, it) in native.parameters.iter().enumerate() {
-            self.out.line(&format!("{} {} = sdfg_operand_{at};", ty(self, it), it.name));
+            // Memory holds a truth value as a byte, which converts differently.
+            let is_truth = !it.by_pointer && self.kernel.variables[it.place.variable].ty == Prim::Bool;
+            let ty = if is_truth { "bool".into() } else { ty(self, it) };
+            self.out.line(&format!("{ty} {} = sdfg_operand_{at};", it.name));
         }
         for (name, value) in &native.constants {
             self.out.line(&format!("const {} {name} = {};", self.ty(value.ty), self.value(value)));

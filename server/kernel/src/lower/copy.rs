@@ -15,19 +15,30 @@ impl<'p> Lowerer<'p> {
         let is_entry = |node: NodeId| matches!(state.flow[node].kind, NodeKind::Entry(_));
         let entering = state.in_edges(node).into_iter().filter(|edge| is_entry(state.source(*edge)));
         let leaving = state.out_edges(node).into_iter().filter(|edge| !is_entry(state.destination(*edge)));
-        for edge in entering.chain(leaving).filter(|edge| state.flow[*edge].memlet.data.is_some()) {
+        self.copies_along(flow, entering.chain(leaving).collect());
+        Ok(())
+    }
+
+    /// A copy between data outside a scope has no node within it.
+    pub(super) fn copies_through(&mut self, flow: &mut Flow<'p>, entry: NodeId) {
+        self.copies_along(flow, flow.scopes.edges_through(flow.state, entry));
+    }
+
+    fn copies_along(&mut self, flow: &mut Flow<'p>, edges: Vec<EdgeId>) {
+        let state = flow.state;
+        for edge in edges.into_iter().filter(|edge| state.flow[*edge].memlet.data.is_some()) {
             let (source, destination) = flow.paths.ends(state, edge);
             let is_view_edge = |end: NodeId| {
                 let viewing = self.is_view(flow, end).then(|| flow.paths.view_edge(state, end)).flatten();
                 viewing.is_some_and(|viewing| flow.paths.ends(state, viewing) == (source, destination))
             };
-            let is_ours = !flow.is_foreign(state.destination(edge));
+            let next = state.destination(edge);
+            let is_ours = matches!(state.flow[next].kind, NodeKind::Exit { .. }) || !flow.is_foreign(next);
             if is_ours && [source, destination].into_iter().all(|end| flow.data_at(end).is_some() && !is_view_edge(end))
             {
                 self.attempt(state.flow[edge].origin, |this| this.copy_along(flow, edge));
             }
         }
-        Ok(())
     }
 
     fn copy_along(&mut self, flow: &mut Flow<'p>, edge: EdgeId) -> Result<()> {

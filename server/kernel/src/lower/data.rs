@@ -98,6 +98,10 @@ impl<'p> Lowerer<'p> {
         if self.storage(name) == Storage::FpgaShiftRegister
             && let Some(assembly) = self.assembly.as_mut().filter(|_| !persists)
         {
+            if assembly.is_unrolled {
+                let problem = "is a shift register within an unrolled map; declare one outside it for each iteration";
+                return super::unsupported_at(data.origin, format!("`{name}` {problem}"));
+            }
             assembly.shift_registers.extend(self.block.locals.pop());
         }
         match data.kind {

@@ -15,7 +15,7 @@ use crate::{Index, Value, Window};
 pub(super) struct Flow<'p> {
     pub id: BlockId,
     pub state: &'p State,
-    scopes: &'p Scopes,
+    pub scopes: &'p Scopes,
     pub paths: &'p Paths,
     /// `None` while a view is being resolved.
     views: FxHashMap<NodeId, Option<Array>>,
@@ -109,6 +109,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn scope(&mut self, flow: &mut Flow<'p>, entry: Option<NodeId>) {
         self.define_transients(Some((flow.id, entry)));
         self.nodes(flow, entry, flow.scopes.children(entry));
+        entry.into_iter().for_each(|entry| self.copies_through(flow, entry));
     }
 
     pub(super) fn nodes(&mut self, flow: &mut Flow<'p>, entry: Option<NodeId>, members: &[NodeId]) {

@@ -28,6 +28,8 @@ pub(super) struct Assembly {
     pub beside: Vec<Statement>,
     /// They keep their contents for as long as the current element runs.
     pub shift_registers: Vec<VarId>,
+    /// The current code lies in an unrolled loop of its element.
+    pub is_unrolled: bool,
 }
 
 /// One iteration of an unrolled map, or a part of that.

@@ -109,7 +109,12 @@ impl<'p> Lowerer<'p> {
         let divides_team = is_multicore && team.is_some_and(|team| !team.is_divided);
         self.team = team.map(|team| Team { is_divided: team.is_divided || divides_team, ..team });
         let inner = |this: &mut Self| this.map_loops(flow, entry, scope, depth + 1);
+        let copies = requests.staging.is_unrolled && !Index::count(&start, &last, &step).is(1);
+        let (resolutions, unrolled) = (self.resolutions, self.assembly.as_ref().is_some_and(|it| it.is_unrolled));
+        self.assembly.iter_mut().for_each(|assembly| assembly.is_unrolled |= copies);
         let body = self.within_kernel(level.is_some(), |this| this.block_of(inner));
+        self.assembly.iter_mut().for_each(|assembly| assembly.is_unrolled = unrolled);
+        requests.staging.has_no_dependence &= self.resolutions == resolutions;
         self.team = team;
         // DaCe runs only the first dimension of a multicore map at once. Graphs count on the order of the others.
         let parallel = Properties(&node.extras).positive("collapse").unwrap_or(1);

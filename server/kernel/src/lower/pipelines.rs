@@ -46,6 +46,7 @@ impl<'p> Lowerer<'p> {
         ];
         let named = names.into_iter().map(|(name, variable)| (name, self.variables.load(Place::scalar(variable))));
         self.frame.parameters.extend(named.chain([(flat.clone().into(), now)]));
+        let resolutions = self.resolutions;
         let body = self.block_of(|this| {
             let mut advances = None;
             for (at, (phase, size)) in [("init", &init), ("drain", &drain)].into_iter().enumerate() {
@@ -64,7 +65,8 @@ impl<'p> Lowerer<'p> {
             Ok(())
         })?;
         let mut each = For { title: node.label.clone(), ..For::over(cycle, &total, body) };
-        each.requests.staging = Staging { is_pipelined: true, has_no_dependence: true, is_unrolled: false };
+        let has_no_dependence = self.resolutions == resolutions;
+        each.requests.staging = Staging { is_pipelined: true, has_no_dependence, is_unrolled: false };
         self.emit(StatementKind::For(Box::new(each)));
         Ok(())
     }

@@ -51,6 +51,7 @@ impl Lowerer<'_> {
             self.assign(place, value);
             return Ok(());
         };
+        self.resolutions += 1;
         let ExprKind::Lambda(parameters, body) = wcr.kind() else {
             return self.unsupported(format!("the conflict resolution `{wcr}` is no lambda"));
         };

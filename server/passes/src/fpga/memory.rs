@@ -40,6 +40,9 @@ impl Rewrite for Resize {
 
 /// Returns the variables that must now live in global memory.
 pub fn place(kernel: &mut Kernel, settings: FpgaSettings) -> Result<Vec<VarId>, Vec<Diagnostic>> {
+    for variable in carried_between_launches(kernel) {
+        kernel.variables[variable].chip = None;
+    }
     let mut placer = Placer { variables: &mut kernel.variables, settings, moved: BTreeSet::new(), errors: Vec::new() };
     placer.host(&mut kernel.body);
     let mut used = VarSet::default();
@@ -54,6 +57,34 @@ pub fn place(kernel: &mut Kernel, settings: FpgaSettings) -> Result<Vec<VarId>, 
         }
     }
     if placer.errors.is_empty() { Ok(placer.moved.into_iter().collect()) } else { Err(placer.errors) }
+}
+
+/// The chip forgets its memory after a launch. These may be read in one before they are written, after another.
+fn carried_between_launches(kernel: &Kernel) -> Vec<VarId> {
+    fn visit(block: &Block, repeats: bool, variables: &Variables, found: &mut BTreeMap<VarId, (usize, bool)>) {
+        let repeats = repeats || block.statements.iter().any(|it| matches!(it.kind, StatementKind::Labelled(_)));
+        for statement in &block.statements {
+            if !matches!(statement.kind, StatementKind::Scoped(Scoping::Fabric(_), _)) {
+                let repeats = repeats || matches!(statement.kind, StatementKind::For(_) | StatementKind::While(..));
+                statement.blocks().into_iter().for_each(|inner| visit(inner, repeats, variables, found));
+                continue;
+            }
+            let mut first_uses = BTreeMap::new();
+            for_each_outer(statement, |variable, mode| _ = first_uses.entry(variable).or_insert(mode));
+            for (variable, mode) in first_uses {
+                if matches!(variables[variable].chip, Some(Chip::Ram | Chip::Registers))
+                    && !variables[variable].is_zeroed
+                {
+                    let (launches, is_carried) = found.entry(variable).or_default();
+                    *is_carried |= mode != Mode::Write && (repeats || *launches > 0);
+                    *launches += 1;
+                }
+            }
+        }
+    }
+    let mut found = BTreeMap::new();
+    visit(&kernel.body, false, &kernel.variables, &mut found);
+    found.into_iter().filter(|(_, (_, is_carried))| *is_carried).map(|(variable, _)| variable).collect()
 }
 
 impl Placer<'_> {

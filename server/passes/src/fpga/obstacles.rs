@@ -37,6 +37,13 @@ pub fn obstacle(statement: &Statement, variables: &Variables, settings: FpgaSett
         {
             return Some("on the `intel` target, only Python can decide when a tasklet pushes or pops".into());
         }
+        StatementKind::Native(native)
+            if settings.is_opencl && ["::", "_cast<"].iter().any(|it| native.code.text.contains(it)) =>
+        {
+            return Some(
+                "on the `intel` target a tasklet is OpenCL C, which has no namespaces and no templates".into(),
+            );
+        }
         StatementKind::Invoke(invocation) => match invocation.callee {
             Invoked::Runtime(Helper { module: "fifo" | "circuit" | "failure", .. }, _) | Invoked::Global(_) => None,
             Invoked::Runtime(Helper { module: "stream", .. }, _) => Some("use a stream of the host"),

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use sdfg_ir::{Diagnostic, UNSUPPORTED};
 use sdfg_kernel::{
-    Axis, Block, Index, Layout, Mode, Place, Port, Rewrite, Role, Scoping, Space, StatementKind, Use, Value, ValueKind,
-    VarId, Variable, Variables, Window,
+    Axis, Block, For, Index, Layout, Mode, Place, Port, Reach, Rewrite, Role, Scoping, Space, StatementKind, Use,
+    Value, ValueKind, VarId, Variable, Variables, Window,
 };
 
 use super::FpgaSettings;
@@ -112,7 +112,7 @@ fn reads_first(block: &Block, array: VarId) -> bool {
         let is_safe_within = match &statement.kind {
             _ if !(reads && writes) => true,
             StatementKind::For(each) => {
-                (each.independent || each.requests.staging.has_no_dependence) && reads_first(&each.body, array)
+                (each.independent || has_own_elements(each, array)) && reads_first(&each.body, array)
             }
             StatementKind::While(..) | StatementKind::Labelled(_) => false,
             _ => statement.blocks().into_iter().all(|inner| reads_first(inner, array)),
@@ -120,6 +120,32 @@ fn reads_first(block: &Block, array: VarId) -> bool {
         let is_safe = is_plain && is_safe_within && !(reads && is_written);
         is_written |= writes;
         is_safe
+    })
+}
+
+/// Whether one index, which is the same in every access, tells the iterations apart.
+fn has_own_elements(each: &For, array: VarId) -> bool {
+    let (mut places, mut changing) = (Vec::new(), each.body.locals_within());
+    each.body.for_each_use(&mut |used| {
+        used.for_each_variable(&mut |it, mode| changing.extend((mode != Mode::Read).then_some(it)));
+        match used {
+            Use::Memory(place, reach, _) if place.variable == array => {
+                places.push(matches!(reach, Reach::Element).then_some(place));
+            }
+            _ => {}
+        }
+    });
+    each.body.walk(&mut |it| {
+        if let StatementKind::For(inner) = &it.kind {
+            changing.insert(inner.counter);
+        }
+    });
+    let Some(Some(first)) = places.first() else { return false };
+    first.indices.iter().enumerate().any(|(at, index)| {
+        let slope = index.linear_in(&each.counter).and_then(|(slope, _)| slope.as_constant());
+        slope.is_some_and(|slope| slope != 0)
+            && !index.any_variable(|it| *it != each.counter && changing.contains(it))
+            && places.iter().all(|it| it.is_some_and(|it| it.layout == first.layout && it.indices[at] == *index))
     })
 }
 

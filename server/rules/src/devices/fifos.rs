@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sdfg_analysis::fpga::Site;
 use sdfg_ir::poly::Poly;
-use sdfg_ir::{Diagnostic, Name, listed, rule};
+use sdfg_ir::{Diagnostic, Edge, Name, listed, rule};
 
 use self::traffic::Transfer;
 use crate::context::{FURTHER_PLACES, InGraph, InState};
 use crate::registry::Family;
 
-pub(crate) static FAMILY: Family = Family { title: "FIFOs", rules: &[&UNBALANCED_STREAM, &SHARED_FIFO], check };
+pub(crate) static FAMILY: Family =
+    Family { title: "FIFOs", rules: &[&UNBALANCED_STREAM, &SHARED_FIFO, &RACING_ELEMENTS], check };
 
 rule! {
     /// A stream in an FPGA's kernel gets more pushes than pops, or fewer.
@@ -31,10 +32,19 @@ rule! {
     SHARED_FIFO = "shared-fifo", Warning
 }
 
+rule! {
+    /// The processing elements of an unrolled map all resolve conflicts in one place of memory.
+    ///
+    /// Each has an interface of its own, and none is atomic, so updates get lost on an FPGA. The emulation does not show
+    /// it. Send the values through streams to one element that combines them.
+    RACING_ELEMENTS = "racing-elements", Warning
+}
+
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     for state in at.states.iter().filter(|state| state.has_sound_scopes) {
         let site = Site { program: at.program, facts: at.facts, graph: at.id, block: state.block };
         let streams = site.is_kernel().then(|| traffic::of(site, &at.constants)).flatten();
+        found.extend(streams.as_ref().map(|_| racing(site, at)).unwrap_or_default());
         for (name, transfers) in streams.unwrap_or_default() {
             let mut fifos: BTreeMap<_, Vec<_>> = BTreeMap::new();
             transfers.iter().for_each(|it| fifos.entry(it.index.as_deref()).or_default().push(it));
@@ -50,6 +60,29 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
             found.extend(first);
         }
     }
+}
+
+fn racing(site: Site, at: &InGraph) -> Vec<Diagnostic> {
+    let (state, mut found) = (site.state(), Vec::new());
+    for entry in site.partition(false).elements.iter().filter_map(|plan| Some(plan.replication.as_ref()?.entry)) {
+        let (Some(scope), Some(exit)) = (state.flow[entry].scope(), site.facts.scopes(site.block).exit(entry)) else {
+            continue;
+        };
+        let is_single = scope.ranges.0.iter().all(|range| at.constants.count(at.id, range) == Some(1));
+        for Edge { memlet, origin, .. } in state.in_edges(exit).into_iter().map(|edge| &state.flow[edge]) {
+            let mut bounds = memlet.subset.iter().flat_map(|it| &it.0).flat_map(|it| [&it.start, &it.last]);
+            let is_own = bounds.any(|bound| scope.parameters.iter().any(|name| bound.mentions(name)));
+            let is_one = memlet.subset.as_ref().and_then(|it| it.element_count()).is_some_and(|count| count.is(1));
+            if let Some(name) = memlet.data.as_ref().filter(|_| memlet.wcr.is_some() && is_one && !is_own && !is_single)
+            {
+                let message =
+                    format!("the processing elements of this map update the same element of `{name}` at once");
+                let help = "send the values through streams to one element that combines them";
+                found.push(Diagnostic::new(&RACING_ELEMENTS, *origin, message).help(help));
+            }
+        }
+    }
+    found
 }
 
 fn accesses<'a>(state: &'a InState, name: &'a Name) -> impl Iterator<Item = sdfg_ir::NodeId> {
@@ -70,7 +103,7 @@ fn is_only_in(at: &InGraph, state: &InState, name: &Name) -> bool {
 
 fn shared(fifo: &str, transfers: &[&Transfer]) -> Option<Diagnostic> {
     [(true, "push into", "pushes"), (false, "pop from", "pops")].into_iter().find_map(|(is_push, verb, does)| {
-        let mut side = transfers.iter().filter(|it| it.is_push == is_push);
+        let mut side = transfers.iter().filter(|it| it.is_push == is_push && it.is_there);
         let first = side.next()?;
         let second = side.find(|it| it.element != first.element)?;
         let diagnostic =

@@ -56,8 +56,8 @@ fn try_everywhere(mistakes: impl Fn(&str) -> Vec<Edit>) {
                 let kept = others(&file, &edited, start..new_end);
                 let mut lost = others(&original, &text, start..end);
                 lost.retain(|statement| !kept.contains(statement));
-                // A statement of several lines is broken as a whole.
-                let may_lose = usize::from(text == LONG_LISTS || line.trim() == "\"\"\"");
+                // A statement of several lines is broken as a whole, and Python without its quotes is no single mistake.
+                let may_lose = usize::from(text == LONG_LISTS || line.trim().ends_with("\"\"\""));
                 // Statements outside any graph are not lowered.
                 let is_headless = !line.starts_with(' ') && (new_end == start || edited[..new_end].ends_with("{}"));
                 if errors.len() > 1 || (lost.len() > may_lose && !is_headless) {

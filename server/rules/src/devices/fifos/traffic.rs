@@ -23,6 +23,8 @@ pub(super) struct Transfer {
     pub is_push: bool,
     pub words: Count,
     pub element: usize,
+    /// The hardware has it for certain. In the copies of an unrolled map, a branch or an empty loop may be folded away.
+    pub is_there: bool,
 }
 
 /// A stream of the kernel, and where it is a single one, its index if that is known.
@@ -44,6 +46,7 @@ struct Counter<'a> {
     constants: &'a Constants<'a>,
     found: BTreeMap<Name, Vec<Transfer>>,
     element: usize,
+    is_replicated: bool,
     visits: usize,
 }
 
@@ -51,10 +54,11 @@ struct Counter<'a> {
 pub(super) fn of<'a>(site: Site<'a>, constants: &'a Constants<'a>) -> Option<BTreeMap<Name, Vec<Transfer>>> {
     let is_stream = |node: &sdfg_ir::Node| node.access().is_some_and(|it| is_stream(site, &it.data));
     site.state().flow.node_weights().find(|node| is_stream(node))?;
-    let mut counter = Counter { constants, found: BTreeMap::new(), element: 0, visits: 0 };
+    let mut counter = Counter { constants, found: BTreeMap::new(), element: 0, is_replicated: false, visits: 0 };
     let frame = Frame { site, values: NameMap::default(), streams: None, times: Some(1.into()), level: 0 };
     for plan in site.partition(false).elements {
         counter.element += 1;
+        counter.is_replicated = plan.replication.is_some();
         let Some(replication) = &plan.replication else {
             let own: FxHashSet<_> = plan.nodes.iter().filter(|node| !plan.inputs.contains(node)).copied().collect();
             plan.nodes.iter().try_for_each(|node| counter.node(&frame, *node, Some(&own)))?;
@@ -158,7 +162,11 @@ impl<'a> Counter<'a> {
             }
             vec![inner]
         });
-        let members = frame.site.facts.scopes(frame.site.block).children(Some(entry));
+        let scopes = frame.site.facts.scopes(frame.site.block);
+        for edge in scopes.edges_through(state, entry) {
+            frames.iter().for_each(|inner| self.copy(inner, edge));
+        }
+        let members = scopes.children(Some(entry));
         frames.iter().try_for_each(|inner| members.iter().try_for_each(|member| self.node(inner, *member, None)))
     }
 
@@ -217,7 +225,9 @@ impl<'a> Counter<'a> {
         let Some((name, index)) = fifo else { return };
         let (origin, words) =
             (frame.site.state().flow[edge].origin, frame.times.clone().zip(words).map(|(a, b)| a * b));
-        self.found.entry(name).or_default().push(Transfer { origin, index, is_push, words, element: self.element });
+        let is_there = frame.times.as_ref().map_or(!self.is_replicated, |times| !times.is(0));
+        let transfer = Transfer { origin, index, is_push, words, element: self.element, is_there };
+        self.found.entry(name).or_default().push(transfer);
     }
 
     fn through(&mut self, frame: &Frame, edge: EdgeId, is_push: bool, words: Count) {

@@ -98,6 +98,14 @@ impl<'a> Builder<'a> {
             frame = self.frame(frame, FrameKind::Unknown);
         }
         self.members(within, Some(id), frame);
+        let state = within.state;
+        for edge in state.scopes.edges_through(state.state, id) {
+            let (source, destination) = state.paths.ends(state.state, edge);
+            if state.data_at(source).and(state.data_at(destination)).is_some() {
+                let members = self.frame(frame, FrameKind::Members);
+                self.copy(within, edge, members);
+            }
+        }
         self.names.undo(mark);
     }
 
