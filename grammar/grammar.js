@@ -103,7 +103,15 @@ export default grammar({
 
     version: $ => seq(choice('format', 'dace'), field('value', $.number)),
 
-    graph: $ => seq('sdfg', field('name', $._name), field('parameters', $.parameters), $._body),
+    graph: $ => seq(
+      'sdfg',
+      field('name', $._name),
+      optional(field('types', $.type_parameters)),
+      field('parameters', $.parameters),
+      $._body,
+    ),
+    type_parameters: $ => seq('<', continued($, $.type_parameter), '>'),
+    type_parameter: $ => seq(field('name', $._name), ':', field('type', $._name), repeat(seq('|', field('type', $._name)))),
     parameters: $ => seq('(', listed($.parameter), ')'),
     parameter: $ => seq($._declared, ':', $._type_and_attributes),
 

@@ -47,6 +47,8 @@
 
 (structure name: (_) @type.definition)
 (type_definition name: (_) @type.definition)
+(type_parameter name: (_) @type.definition)
+(type_parameters ["<" ">"] @punctuation.bracket)
 (_ type: [(identifier) (quoted_name)] @type)
 (_ type: (subscript base: [(identifier) (quoted_name)] @type))
 (_ type: (call function: (identifier) @type))

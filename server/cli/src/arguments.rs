@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use sdfg_codegen::{Options, Target};
+use sdfg_codegen::{Binding, Options, Target};
 use sdfg_ide::Settings;
-use sdfg_ir::{Generation, Name};
+use sdfg_ir::Generation;
 use sdfg_toolchain::Blas;
 
+use crate::definitions::{Definition, definition, type_definition};
 use crate::draw::Draw;
 use crate::info::Info;
 
@@ -112,9 +113,9 @@ pub struct Check {
     /// Also report what this target cannot do [default: that of sdfg.toml, if any]
     #[arg(long, value_parser = targets())]
     pub target: Option<Target>,
-    /// Check with this value of a symbol
+    /// Check with this value of a symbol, or only for this type of a generic graph
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
-    pub defined: Vec<(Name, i64)>,
+    pub defined: Vec<Definition>,
 }
 
 #[derive(Args)]
@@ -137,6 +138,9 @@ pub struct Convert {
     /// The JSON that IN was made from; all that IN left unchanged stays as it is there
     #[arg(long, value_name = "ORIGINAL")]
     pub base: Option<PathBuf>,
+    /// Write the instance of a generic graph that has this type
+    #[arg(short = 'D', value_name = "NAME=TYPE", value_parser = type_definition)]
+    pub defined: Vec<Definition>,
 }
 
 #[derive(Args)]
@@ -144,9 +148,15 @@ pub struct Generate {
     /// The folder to write to; files that sdfg did not generate are never replaced
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
-    /// Make a symbol a constant, so that it is no longer an argument
+    /// Make a symbol a constant, so that it is no longer an argument, or choose a generic graph's type
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
-    pub defined: Vec<(Name, i64)>,
+    pub defined: Vec<Definition>,
+    /// Also write bindings for these languages
+    #[arg(long, value_name = "LANGUAGES", value_delimiter = ',', value_parser = bindings())]
+    pub bindings: Vec<Binding>,
+    /// How many arguments a launch takes at most [default: 128, or as many as the graph has]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i32).range(0..))]
+    pub max_args: Option<i32>,
     #[command(flatten)]
     pub compilation: Compilation,
 }
@@ -177,9 +187,9 @@ pub struct Run {
     /// How to print the times
     #[arg(long, default_value = "human")]
     pub format: Format,
-    /// Give a symbol its value
+    /// Give a symbol its value, or a generic graph its type [default: the inputs' type]
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
-    pub defined: Vec<(Name, i64)>,
+    pub defined: Vec<Definition>,
     #[command(flatten)]
     pub compilation: Compilation,
 }
@@ -235,8 +245,7 @@ fn blas_choices() -> impl TypedValueParser<Value = Blas> {
     PossibleValuesParser::new(["auto", "none"]).map(|choice| if choice == "none" { Blas::None } else { Blas::Auto })
 }
 
-pub fn definition(text: &str) -> Result<(Name, i64), String> {
-    let (name, value) = text.split_once('=').ok_or("expected a name and a value, such as N=64")?;
-    let value = value.trim().parse().map_err(|cause| format!("the value must be a 64-bit integer: {cause}"))?;
-    Ok((name.trim().into(), value))
+fn bindings() -> impl TypedValueParser<Value = Binding> {
+    let named = |name: String| Binding::ALL.into_iter().find(|it| it.name() == name).ok_or("unknown");
+    PossibleValuesParser::new(Binding::ALL.map(Binding::name)).try_map(named)
 }

@@ -6,32 +6,33 @@ use std::time::Duration;
 
 use annotate_snippets::Level;
 use sdfg_analysis::Signature;
-use sdfg_codegen::Generated;
+use sdfg_codegen::{Generated, Options};
 use sdfg_ide::Settings;
 use sdfg_ir::{Diagnostic, Name, NameMap, listed};
 use sdfg_toolchain::{Builder, Call, Error, Launch, Values};
 use serde_json::json;
 
 use crate::arguments::{Compilation, Format, Generate, Run};
+use crate::definitions::{self, Definition};
 use crate::document::Document;
 use crate::profile;
 use crate::settings::{self, SettingsFiles, overridden};
 use crate::terminal::{self, Failure, Outcome, counted, inert};
 
 pub fn generate(arguments: &Generate) -> Outcome {
-    let unit = Unit::new(&arguments.compilation, &arguments.defined, None)?;
+    let unit = Unit::of_library(arguments)?;
     let files = unit.reported(sdfg_toolchain::write_folder(&unit.generated, &arguments.output))?;
     terminal::print(&inert(&format!("Wrote {} to {}\n", counted(files.len(), "file"), arguments.output.display())))
 }
 
 pub fn build(arguments: &Generate) -> Outcome {
-    let unit = Unit::new(&arguments.compilation, &arguments.defined, None)?;
+    let unit = Unit::of_library(arguments)?;
     let library = unit.reported(unit.builder(&arguments.compilation)?.build_into(&arguments.output))?;
     terminal::print(&inert(&format!("Built {}\n", library.display())))
 }
 
 pub fn run(arguments: &Run) -> Outcome {
-    let unit = Unit::new(&arguments.compilation, &[], Some(arguments))?;
+    let unit = Unit::of_call(arguments)?;
     if arguments.ranks.is_some_and(|ranks| ranks.get() > 1) && unit.generated.mpi.is_none() {
         return Err(Failure::Usage.because(
             "--ranks needs a graph that uses MPI: a map with the `MPI` schedule, or a node that communicates",
@@ -50,7 +51,7 @@ pub fn run(arguments: &Run) -> Outcome {
     }
     let (program, facts) = unit.document.snapshot.graph().expect("code was generated from it");
     let signature = Signature::of(program, facts);
-    let values = Values { defined: &arguments.defined, defaults: &unit.defaults };
+    let values = Values { defined: &definitions::symbols(&arguments.defined), defaults: &unit.defaults };
     let mut call = unit.reported(match &arguments.inputs {
         Some(path) => Call::from_npz(program, &signature, values, path),
         None => Call::sampled(program, &signature, values),
@@ -111,26 +112,41 @@ struct Unit {
 }
 
 impl Unit {
-    /// `run` is the call that the code is for, if there is one.
-    fn new(compilation: &Compilation, constants: &[(Name, i64)], run: Option<&Run>) -> Outcome<Unit> {
-        let defined = run.map_or(&[][..], |run| &run.defined);
-        let mut files = SettingsFiles::default();
-        let file = files.of_graph(&compilation.graph)?.map(|(file, _)| file);
-        if let Some(file) = file.filter(|file| !file.diagnostics().is_empty()) {
-            file.show(file.diagnostics());
-            return Err(Failure::Failed);
+    fn of_library(Generate { compilation, defined, bindings, max_args, .. }: &Generate) -> Outcome<Unit> {
+        let settings = settings_for(compilation)?;
+        let (bindings, max_args) = (bindings.clone(), max_args.map(|limit| limit as usize));
+        let options = Options { bindings, max_args, ..compilation.options(&settings) };
+        let (defaults, types) = (settings.symbols.clone(), definitions::types(defined));
+        let document = checked(compilation, Settings { types, ..settings }, &definitions::symbols(defined))?;
+        Unit::new(document, &options, defaults)
+    }
+
+    fn of_call(Run { compilation, defined, inputs, sanitize, profile, .. }: &Run) -> Outcome<Unit> {
+        let settings = settings_for(compilation)?;
+        let options = Options { sanitize: *sanitize, profile: *profile, ..compilation.options(&settings) };
+        let open = |defined: &[Definition]| checked(compilation, overridden(settings.clone(), None, defined), &[]);
+        let mut document = open(defined)?;
+        if document.snapshot.is_generic() && !document.diagnostics().iter().any(Diagnostic::is_error) {
+            let instances: Vec<_> = document.snapshot.instances().collect();
+            let instance = match inputs {
+                Some(path) => reported(&document, sdfg_toolchain::instance_for(&instances, path))?,
+                None => {
+                    document.note_instance();
+                    instances[0].0
+                }
+            };
+            let types = instance.0.iter().map(|(name, prim)| Definition::Type(name.clone(), *prim));
+            document = open(&defined.iter().cloned().chain(types).collect::<Vec<_>>())?;
         }
-        let settings = settings::of_file(file);
-        let (mut options, defaults) = (compilation.options(&settings), settings.symbols.clone());
-        (options.sanitize, options.profile) = run.map_or((false, false), |run| (run.sanitize, run.profile));
-        // Generating reports what the target cannot do.
-        let settings = Settings { target: None, ..overridden(settings, None, defined) };
-        let document = Document::configured(&compilation.graph, settings, constants)?;
+        Unit::new(document, &options, settings.symbols.clone())
+    }
+
+    fn new(document: Document, options: &Options, defaults: NameMap<i64>) -> Outcome<Unit> {
         document.show(document.diagnostics());
         if document.diagnostics().iter().any(Diagnostic::is_error) {
             return Err(Failure::Failed);
         }
-        let generated = document.or_show(document.snapshot.generate(&options))?;
+        let generated = document.or_show(document.snapshot.generate(options))?;
         Ok(Unit { document, generated, defaults })
     }
 
@@ -143,13 +159,32 @@ impl Unit {
     }
 
     fn reported<T>(&self, result: Result<T, Error>) -> Outcome<T> {
-        result.map_err(|error| match error {
-            Error::Located(diagnostic) => {
-                self.document.show(&[*diagnostic]);
-                Failure::Failed
-            }
-            Error::Unreadable(..) | Error::Usage(_) => Failure::Usage.because(error),
-            Error::Failed(_) => Failure::Failed.because(error),
-        })
+        reported(&self.document, result)
     }
+}
+
+fn settings_for(compilation: &Compilation) -> Outcome<Settings> {
+    let mut files = SettingsFiles::default();
+    let file = files.of_graph(&compilation.graph)?.map(|(file, _)| file);
+    if let Some(file) = file.filter(|file| !file.diagnostics().is_empty()) {
+        file.show(file.diagnostics());
+        return Err(Failure::Failed);
+    }
+    Ok(settings::of_file(file))
+}
+
+/// Without a target, as generating reports what that cannot do.
+fn checked(compilation: &Compilation, settings: Settings, constants: &[(Name, i64)]) -> Outcome<Document> {
+    Document::configured(&compilation.graph, Settings { target: None, ..settings }, constants)
+}
+
+fn reported<T>(document: &Document, result: Result<T, Error>) -> Outcome<T> {
+    result.map_err(|error| match error {
+        Error::Located(diagnostic) => {
+            document.show(&[*diagnostic]);
+            Failure::Failed
+        }
+        Error::Unreadable(..) | Error::Usage(_) => Failure::Usage.because(error),
+        Error::Failed(_) => Failure::Failed.because(error),
+    })
 }

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use sdfg_ide::{Base, Notation, Style};
+use sdfg_ide::{Base, Notation, Settings, Style};
 use sdfg_toolchain::{Compression, write_graph};
 
 use crate::arguments::Convert;
+use crate::definitions;
 use crate::document::Document;
 use crate::terminal::{self, Failure, Outcome};
 use sdfg_toolchain::search::{COMPRESSED, JSON, TEXT, has_extension};
@@ -15,7 +16,7 @@ use sdfg_toolchain::search::{COMPRESSED, JSON, TEXT, has_extension};
 const STANDARD_OUTPUT: &str = "-";
 
 pub fn convert(arguments: &Convert) -> Outcome {
-    let Convert { input, output, dace, keep_metadata, canonical, base } = arguments;
+    let Convert { input, output, dace, keep_metadata, canonical, base, defined } = arguments;
     let (notation, compression) = kind_of(output)?;
     if notation == Notation::Text && (dace.is_some() || base.is_some()) {
         return Err(Failure::Usage.because("`--dace` and `--base` are for writing JSON, but the output is text"));
@@ -23,10 +24,14 @@ pub fn convert(arguments: &Convert) -> Outcome {
     if notation == Notation::Json && *canonical {
         return Err(Failure::Usage.because("`--canonical` is for writing text, but the output is JSON"));
     }
-    let document = Document::open(input)?;
+    let document =
+        Document::configured(input, Settings { types: definitions::types(defined), ..Settings::default() }, &[])?;
     let snapshot = &document.snapshot;
+    if snapshot.is_generic() && (!defined.is_empty() || *canonical && output.as_os_str() != STANDARD_OUTPUT) {
+        return Err(Failure::Usage.because("a file holds one instance, so give every type parameter its type with -D"));
+    }
     let is_verbatim = match notation {
-        Notation::Text => !canonical && snapshot.source().notation() == Notation::Text,
+        Notation::Text => !canonical && defined.is_empty() && snapshot.source().notation() == Notation::Text,
         Notation::Json => base.is_none() && snapshot.is_json_of(*dace),
     };
     let style = match (canonical, keep_metadata) {

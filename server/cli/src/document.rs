@@ -71,6 +71,13 @@ impl Document {
         })
     }
 
+    /// For a result that describes one instance.
+    pub fn note_instance(&self) {
+        if let Some((instance, _)) = self.snapshot.instances().next().filter(|_| self.snapshot.is_generic()) {
+            terminal::tell(Level::NOTE, format_args!("this is for `{instance}`; -D chooses another instance"));
+        }
+    }
+
     /// For a result that was made from the graph, and so lacks what could not be read.
     pub fn warn_of_unread_parts(&self) {
         if !self.snapshot.unread().is_empty() {

@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sdfg_ide::picture::{Theme, View};
 use sdfg_toolchain::{Compression, write_graph};
 
+use crate::definitions::{Definition, type_definition};
 use crate::document::Document;
 use crate::settings::{self, SettingsFiles};
 use crate::terminal::{self, Failure, Outcome};
@@ -24,9 +25,12 @@ pub struct Draw {
     /// Collapse nothing, however large the graph is
     #[arg(long)]
     expand_all: bool,
+    /// Draw the instance of a generic graph that has this type
+    #[arg(short = 'D', value_name = "NAME=TYPE", value_parser = type_definition)]
+    defined: Vec<Definition>,
 }
 
-pub fn draw(Draw { graph, output, theme, expand_all }: &Draw) -> Outcome {
+pub fn draw(Draw { graph, output, theme, expand_all, defined }: &Draw) -> Outcome {
     let is_printed = output.as_os_str() == "-";
     if !is_printed && output.extension().is_none_or(|extension| extension != "svg") {
         let name = output.display();
@@ -37,7 +41,8 @@ pub fn draw(Draw { graph, output, theme, expand_all }: &Draw) -> Outcome {
     let mut files = SettingsFiles::default();
     let file = files.of_graph(graph)?.map(|(file, _)| file);
     file.inspect(|file| file.show(file.diagnostics()));
-    let document = Document::configured(graph, settings::of_file(file), &[])?;
+    let document = Document::configured(graph, settings::overridden(settings::of_file(file), None, defined), &[])?;
+    document.note_instance();
     let picture = document.snapshot.picture(&View { theme: *theme, expands_all: *expand_all, ..View::default() });
     let picture = document.or_show(picture.ok_or_else(|| document.diagnostics().to_vec()))?;
     document.warn_of_unread_parts();

@@ -10,7 +10,8 @@ use sdfg_ide::fpga::{FpgaElement, FpgaKernel};
 use sdfg_ir::{Graph, Name, Origin, listed};
 use serde_json::{Value, json};
 
-use crate::arguments::{Format, definition};
+use crate::arguments::Format;
+use crate::definitions::{self, Definition, definition};
 use crate::document::Document;
 use crate::settings::{self, SettingsFiles, overridden};
 use crate::terminal::{self, Failure, Outcome, counted, inert};
@@ -19,9 +20,9 @@ use crate::terminal::{self, Failure, Outcome, counted, inert};
 pub struct Info {
     /// A graph, in JSON or text
     graph: PathBuf,
-    /// Count with this value of a symbol or of an integer scalar [default: those of sdfg.toml]
+    /// Count with this value of a symbol or of an integer scalar [default: those of sdfg.toml], or this type
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
-    defined: Vec<(Name, i64)>,
+    defined: Vec<Definition>,
     /// Count the kernels of an FPGA as `gen --split-kernels` makes them
     #[arg(long)]
     split_kernels: bool,
@@ -50,8 +51,9 @@ pub fn info(Info { graph, defined, split_kernels, format }: &Info) -> Outcome {
     let errors: Vec<_> = document.diagnostics().iter().filter(|found| found.is_error()).cloned().collect();
     document.show(&errors);
     let ((program, facts), mut costs) = snapshot.graph().zip(snapshot.costs()).ok_or(Failure::Failed)?;
+    document.note_instance();
     let sizes = snapshot.sizes();
-    if let Some((name, _)) = defined.iter().find(|(name, _)| !sizes.contains(name)) {
+    if let Some((name, _)) = definitions::symbols(defined).iter().find(|(name, _)| !sizes.contains(name)) {
         let known = if sizes.is_empty() { "none".into() } else { listed(sizes.iter().map(|it| format!("`{it}`"))) };
         return Err(
             Failure::Usage.because(format_args!("`{name}` is no size that the caller passes; the graph has {known}"))

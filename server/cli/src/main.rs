@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod compile;
 mod convert;
+mod definitions;
 mod document;
 mod draw;
 mod explain;

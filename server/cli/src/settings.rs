@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use sdfg_codegen::Target;
 use sdfg_ide::{Settings, Snapshot};
-use sdfg_ir::Name;
 
+use crate::definitions::{self, Definition};
 use crate::document::Document;
 use crate::terminal::{Failure, Outcome};
 
@@ -32,8 +32,9 @@ pub fn of_file(file: Option<&Document>) -> Settings {
 }
 
 /// The command line wins.
-pub fn overridden(mut settings: Settings, target: Option<Target>, defined: &[(Name, i64)]) -> Settings {
-    settings.symbols.extend(defined.iter().cloned());
+pub fn overridden(mut settings: Settings, target: Option<Target>, defined: &[Definition]) -> Settings {
+    settings.symbols.extend(definitions::symbols(defined));
+    settings.types = definitions::types(defined);
     Settings { target: target.or(settings.target), ..settings }
 }
 

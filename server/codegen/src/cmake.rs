@@ -1,10 +1,19 @@
 //! `CMakeLists.txt`, which builds a generated folder on a machine without `sdfg`.
 
-use crate::{BlasUse, CircuitUse, Generated, Gpu, Target};
+use crate::{BlasUse, CircuitUse, File, Generated, Gpu, Target};
 
 /// CMake keeps target names such as `test` and `all` for itself.
 pub fn library(name: &str) -> String {
     format!("sdfg_{name}")
+}
+
+fn sources(generated: &Generated, is_wanted: fn(&File) -> bool) -> String {
+    let files = generated.files.iter().filter(|file| file.is_compiled() && is_wanted(file));
+    files.map(|file| file.path.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+fn is_emulation(file: &File) -> bool {
+    file.path.ends_with(".emulation.cpp")
 }
 
 /// `hardware` builds for an FPGA, in place of its emulation.
@@ -51,13 +60,9 @@ target_link_libraries({target} PRIVATE {}LAPACK::LAPACK)
         None => String::new(),
     };
     let fabric = fabric_build(generated, &target, hardware);
-    let (source, device) = match &generated.gpu {
-        Some(gpu) => (
-            format!("{name}.{}", gpu.target.extension()),
-            device_build(name, &target, gpu, &format!("{libraries}{mpi}")),
-        ),
-        None => (format!("{name}.cpp"), String::new()),
-    };
+    let source = sources(generated, |file| !is_emulation(file));
+    let device = generated.gpu.as_ref().map(|gpu| device_build(generated, &target, gpu, &format!("{libraries}{mpi}")));
+    let device = device.unwrap_or_default();
     format!(
         r#"cmake_minimum_required(VERSION 3.18)
 project({target} LANGUAGES CXX)
@@ -92,8 +97,8 @@ fn fabric_build(generated: &Generated, target: &str, hardware: Option<&str>) -> 
         let rules: String = hardware.lines().map(|line| format!("  {line}\n")).collect();
         text += &format!(
             "\noption(SDFG_HARDWARE \"Build for an FPGA, and not its emulation\" OFF)\nif(SDFG_HARDWARE)\n{rules}  return()\nendif()\n\
-             target_sources({target} PRIVATE {}.emulation.cpp)\n",
-            generated.name
+             target_sources({target} PRIVATE {})\n",
+            sources(generated, is_emulation)
         );
     }
     if generated.compiler_flags.contains(&"-pthread") {
@@ -111,8 +116,8 @@ fn fabric_build(generated: &Generated, target: &str, hardware: Option<&str>) -> 
 }
 
 /// Builds for the device and stops there, unless the emulation is asked for, which is built as code for a CPU is.
-fn device_build(name: &str, target: &str, gpu: &Gpu, host_libraries: &str) -> String {
-    let (source, flags) = (format!("{name}.{}", gpu.target.extension()), gpu.flags.join(" "));
+fn device_build(generated: &Generated, target: &str, gpu: &Gpu, host_libraries: &str) -> String {
+    let (name, source, flags) = (&generated.name, sources(generated, |_| true), gpu.flags.join(";"));
     let language = if gpu.target == Target::Cuda { "CUDA" } else { "HIP" };
     let mut links = String::new();
     if !gpu.libraries.is_empty() {
@@ -131,9 +136,9 @@ if(NOT SDFG_EMULATE)
   # CMAKE_{language}_ARCHITECTURES names the devices.
   enable_language({language})
   add_library({target} SHARED {source})
-  set_target_properties({target} PROPERTIES OUTPUT_NAME {name} {language}_STANDARD 17)
+  set_target_properties({target} PROPERTIES OUTPUT_NAME {name} CXX_STANDARD 17 {language}_STANDARD 17)
   target_include_directories({target} INTERFACE "${{CMAKE_CURRENT_SOURCE_DIR}}")
-  target_compile_options({target} PRIVATE {flags})
+  target_compile_options({target} PRIVATE "$<$<COMPILE_LANGUAGE:{language}>:{flags}>")
 {links}  return()
 endif()
 set_source_files_properties({source} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -xc++)

@@ -27,6 +27,7 @@ use self::storage::Fields;
 use crate::fpga::Design;
 use crate::fpga::circuit::Module;
 use crate::header::{Interface, with_handle};
+use crate::launch::Description;
 use crate::namer::Namer;
 use crate::runtime::Header;
 use crate::types::{Dialect, TypeNames};
@@ -128,7 +129,7 @@ pub fn flags(kernel: &Kernel, options: &Options) -> (Vec<&'static str>, Vec<&'st
 pub fn print(
     kernel: &Kernel,
     types: &TypeNames,
-    interface: &Interface,
+    interface: (&Interface, &Description),
     options: &Options,
     target: Target,
     design: Option<&Design>,
@@ -137,6 +138,17 @@ pub fn print(
     let function = printer.function();
     let errors = printer.errors();
     if errors.is_empty() { Ok(printer.file(function, interface)) } else { Err(errors) }
+}
+
+/// For each argument, whether the code may read it and whether it may write it.
+pub fn usage(kernel: &Kernel) -> Vec<(bool, bool)> {
+    let usage = storage::usage(kernel);
+    let of = |argument: &VarId| {
+        let (variable, Usage { reads, writes, .. }) =
+            (&kernel.variables[*argument], usage.get(argument).copied().unwrap_or_default());
+        (reads > 0, writes > 0 || reads > 0 && variable.ty.innermost().is_none())
+    };
+    kernel.arguments.iter().map(of).collect()
 }
 
 /// Prints the kernels for an FPGA.

@@ -17,7 +17,7 @@ pub struct Interface<'a> {
     /// Those that the header defines.
     pub types: Vec<Ty>,
     /// Positions in `parameters`.
-    declared_order: Vec<usize>,
+    pub declared_order: Vec<usize>,
 }
 
 pub struct Parameter {
@@ -25,10 +25,25 @@ pub struct Parameter {
     /// The name in the graph.
     original: Name,
     ty: String,
+    /// That of a vector's lanes.
+    lane: Option<String>,
     kind: ArgumentKind,
 }
 
 impl Parameter {
+    pub fn element_type(&self, of_lanes: bool) -> String {
+        self.lane.clone().filter(|_| of_lanes).unwrap_or_else(|| self.ty.clone())
+    }
+
+    /// Its value, from an address without a type.
+    pub fn found_at(&self, address: &str) -> String {
+        format!("{}static_cast<{}*>({address})", if self.kind == ArgumentKind::Array { "" } else { "*" }, self.ty)
+    }
+
+    pub fn is_symbol(&self) -> bool {
+        self.kind == ArgumentKind::Symbol
+    }
+
     fn declaration(&self) -> String {
         format!("{}{} {}", self.ty, if self.kind == ArgumentKind::Array { "*" } else { "" }, self.name)
     }
@@ -59,6 +74,7 @@ impl<'a> Interface<'a> {
             },
             original: argument.name.clone(),
             ty: type_names.name(*ty, Dialect::Header),
+            lane: ty.innermost().map(|lane| type_names.name(lane.into(), Dialect::Header)),
             kind: argument.kind,
         };
         let parameters: Vec<_> = signature.arguments.iter().zip(&types).map(parameter).collect();
@@ -84,7 +100,7 @@ impl<'a> Interface<'a> {
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = &Parameter> {
-        self.parameters.iter().filter(|parameter| parameter.kind == ArgumentKind::Symbol)
+        self.parameters.iter().filter(|parameter| parameter.is_symbol())
     }
 
     pub fn init(&self) -> String {

@@ -1,124 +1,21 @@
-//! Prints kernels as source files, with their runtime headers.
+//! Prints kernels as source files, with their runtime headers, a launch interface and bindings.
 
+mod bindings;
 mod cmake;
+mod compile;
 mod cpp;
 mod fpga;
 mod gpu;
 mod header;
+mod launch;
 mod namer;
 mod output;
+mod package;
 mod runtime;
 mod targets;
 mod types;
 mod writer;
 
-use rustc_hash::FxHashSet;
-use sdfg_analysis::{Facts, Signature};
-use sdfg_ir::{Device, Diagnostic, NodeKind, Origin, Part, Program, UNSUPPORTED};
-use sdfg_kernel::Goal;
-use sdfg_passes::{FpgaSettings, Settings};
-
+pub use compile::{Compiled, compile};
 pub use output::*;
-
-use crate::fpga::circuit::Module;
-use crate::writer::Writer;
-
-/// The files for a program that has no errors. The same program and options always give the same bytes.
-pub fn generate(program: &Program, facts: &Facts, options: &Options) -> Result<Generated, Vec<Diagnostic>> {
-    let graph = &program[program.root];
-    let target = targets::resolve(program, facts, options.target);
-    if !namer::is_identifier(&graph.name) {
-        let message = format!("`{}` cannot name a library: use only ASCII letters, digits and `_`", graph.name);
-        return Err(vec![Diagnostic::new(&UNSUPPORTED, graph.origin.part(Part::Property("name".into())), message)]);
-    }
-    let signature = Signature::of(program, facts);
-    let goal =
-        Goal { device: target.device(), splits_kernels: options.split_kernels && target.device() == Device::Fpga };
-    let mut kernel = sdfg_kernel::lower(program, facts, &signature, goal)?;
-    let common = Settings { optimize: options.optimize, strict_fp: options.strict_fp };
-    match goal.device {
-        Device::Host => sdfg_passes::prepare_for_cpu(&mut kernel, common),
-        Device::Gpu => gpu::prepare(&mut kernel, target, common, !targets::is_for(program, facts, "GPU"))?,
-        Device::Fpga => {
-            let (offloads, splits_interfaces) = (!targets::is_for(program, facts, "FPGA"), options.split_interfaces);
-            let settings = FpgaSettings { common, offloads, splits_interfaces, is_opencl: target == Target::Intel };
-            sdfg_passes::prepare_for_fpga(&mut kernel, settings)?;
-        }
-    }
-    let mut profiled = Vec::new();
-    if options.profile {
-        let dataflow = bulk_dataflow(program);
-        profiled = sdfg_passes::time_loops(&mut kernel, &|origin| dataflow.contains(&origin));
-    }
-
-    let name = graph.name.to_string();
-    let types = types::TypeNames::new(&kernel.variables.types, &name);
-    let interface = header::Interface::new(&kernel, &types, &signature, &graph.argument_names);
-    let design = (goal.device == Device::Fpga).then(|| cpp::design(&kernel, &types, options, target)).transpose()?;
-    let source = cpp::print(&kernel, &types, &interface, options, target, design.as_ref())?;
-    let blas = match kernel.hooks.calls_cblas.clone() {
-        Some(by) => BlasUse::Required { by, lapacke: kernel.hooks.calls_lapacke },
-        None if source.headers.iter().any(|header| header.name == "blas.h") => BlasUse::Optional,
-        None => BlasUse::None,
-    };
-    let (mut compiler_flags, gcc_flags) = cpp::flags(&kernel, options);
-    compiler_flags.extend(design.as_ref().map(|_| "-Wno-unknown-pragmas"));
-    compiler_flags.extend(source.headers.iter().any(|it| it.name == "tasks.h").then_some("-pthread"));
-    let (mpi, has_timers) = (kernel.hooks.calls_mpi.clone(), source.headers.iter().any(|it| it.name == "trace.h"));
-
-    let source_name = writer::harmless(&options.source_name);
-    let from = if source_name.is_empty() { "its graph" } else { &source_name };
-    let notice = format!("{GENERATED_MARK}. Do not edit: change {from} and generate again.");
-    let traced = |path: String, comment: &str, text: Writer| {
-        let mut out = Writer::default();
-        out.verbatim(&format!("{comment} {notice}"));
-        out.append(text);
-        out.into_file(path)
-    };
-    let plain = |path: String, comment: &str, text: &str| File::new(path, format!("{comment} {notice}\n{text}"));
-    let modules = || source.circuits.iter().chain(design.iter().flat_map(|design| &design.circuits));
-    let circuit = |it: &Module| CircuitUse {
-        module: it.name.clone(),
-        origin: it.origin,
-        has_ip_cores: !it.circuit.cores.is_empty(),
-    };
-    let mut generated = Generated {
-        name: name.clone(),
-        files: Vec::new(),
-        blas,
-        compiler_flags,
-        gcc_flags,
-        gpu: (goal.device == Device::Gpu).then(|| gpu::needs(&kernel, target, &source.headers, options)),
-        circuits: modules().map(circuit).collect(),
-        mpi,
-        has_timers,
-        profiled,
-    };
-    let hardware = design
-        .as_ref()
-        .map(|design| fpga::hardware_build(design, &name, &cmake::library(&name), target, options.strict_fp));
-    let lists = cmake::lists(&generated, hardware.as_deref());
-    let mut companions = design.as_ref().map(|design| design.companions(&name, target)).unwrap_or_default();
-    companions.extend(modules().map(|module| (format!("{}.sv", module.name), "//", module.source())));
-    let files = &mut generated.files;
-    files.extend(design.map(|design| traced(fpga::source_path(&name, target), "//", design.source)));
-    files.push(traced(format!("{name}.{}", target.extension()), "//", source.out));
-    files.extend([plain(format!("{name}.h"), "//", &interface.header()), plain("CMakeLists.txt".into(), "#", &lists)]);
-    files.extend(companions.into_iter().map(|(path, comment, text)| traced(path, comment, text)));
-    files.extend(source.headers.iter().map(|it| plain(format!("sdfg/{}", it.name), "//", it.text)));
-    Ok(generated)
-}
-
-/// The maps, library nodes and copies.
-fn bulk_dataflow(program: &Program) -> FxHashSet<Origin> {
-    let mut origins = FxHashSet::default();
-    for state in program.blocks.values().filter_map(|block| block.state()) {
-        let is_bulk = |kind: &NodeKind| matches!(kind, NodeKind::Entry(_) | NodeKind::Library(_));
-        origins.extend(state.flow.node_weights().filter(|node| is_bulk(&node.kind)).map(|node| node.origin));
-        let is_copy = |edge: &_| {
-            [state.source(*edge), state.destination(*edge)].iter().all(|it| state.flow[*it].access().is_some())
-        };
-        origins.extend(state.flow.edge_indices().filter(is_copy).map(|edge| state.flow[edge].origin));
-    }
-    origins
-}
+pub use package::package;

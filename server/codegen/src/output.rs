@@ -55,6 +55,28 @@ impl Target {
     }
 }
 
+/// A language that a library can be called from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    Cpp,
+    Fortran,
+    Go,
+    Haskell,
+}
+
+impl Binding {
+    pub const ALL: [Binding; 4] = [Self::Cpp, Self::Fortran, Self::Go, Self::Haskell];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cpp => "cpp",
+            Self::Fortran => "fortran",
+            Self::Go => "go",
+            Self::Haskell => "haskell",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Options {
     pub target: Target,
@@ -70,6 +92,9 @@ pub struct Options {
     pub split_kernels: bool,
     /// On Xilinx's, give the reads and the writes of an array interfaces of their own.
     pub split_interfaces: bool,
+    pub bindings: Vec<Binding>,
+    /// How many arguments a launch takes.
+    pub max_args: Option<usize>,
     /// The graph's file name without its folder, for the do-not-edit notice.
     pub source_name: String,
 }
@@ -84,6 +109,8 @@ impl Default for Options {
             profile: false,
             split_kernels: false,
             split_interfaces: false,
+            bindings: Vec::new(),
+            max_args: None,
             source_name: String::new(),
         }
     }
@@ -152,7 +179,7 @@ impl CircuitUse {
 
 #[derive(Clone, Debug, Default)]
 pub struct Generated {
-    /// The `NAME` of `__program_NAME`, `NAME.h` and `libNAME.so`. It is a C identifier.
+    /// The `NAME` of `NAME_launch`, `NAME.h` and `libNAME.so`. It is a C identifier.
     pub name: String,
     /// The first has the kernels. None needs an include path.
     pub files: Vec<File>,
@@ -180,6 +207,11 @@ impl File {
     pub fn is_compiled(&self) -> bool {
         [".cpp", ".cu", ".hip"].iter().any(|extension| self.path.ends_with(extension))
             && !self.path.ends_with(".hls.cpp")
+    }
+
+    /// Whether it has the launch interface, which nothing else needs.
+    pub fn is_launcher(&self) -> bool {
+        self.path.ends_with(".launch.cpp")
     }
 
     /// The user's own text that a line is. Lines count from 1.

@@ -16,9 +16,14 @@ const HEADERS: &[Header] = headers!(
     "fpga.h" "fpga_api.h" "fpga_timer.h" "gemm.h" "gemm_packed.h" "gemv.h" "gpu.h" "gpu_api.h" "gpu_blas.h"
     "gpu_complex.h" "gpu_grid.h" "gpu_solver.h" "gpu_team.h" "gpu_threads.h" "gpu_timer.h" "hls.h" "host_board.h"
     "host_channels.h" "host_cublas.h" "host_cuda.h" "host_cusolver.h" "host_hls.h" "host_opencl.h" "host_threads.h"
-    "lanes.h" "lapack.h" "narrow.h" "numeric.h" "opencl.h" "operands.h" "parallel.h" "print.h" "scratch.h" "solve.h"
+    "lanes.h" "lapack.h" "launch.h" "launch_checks.h" "launch_size.h" "launcher.h"
+    "narrow.h" "numeric.h" "opencl.h" "operands.h" "parallel.h" "print.h" "scratch.h" "solve.h"
     "special.h" "stream.h" "tasks.h" "threads.h" "trace.h" "transpose.h" "triangular.h" "vec.h" "vector_math.h"
+    "view.h"
 );
+
+/// It is made from the table of types.
+pub const DTYPES: &str = "dtypes.h";
 
 /// The named headers and all that they include, sorted.
 pub fn with_dependencies<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'static Header> {
@@ -28,7 +33,8 @@ pub fn with_dependencies<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'
         let header = HEADERS.iter().find(|header| header.name == name).expect("only runtime headers are asked for");
         if !found.contains(&header) {
             found.push(header);
-            pending.extend(header.text.lines().filter_map(|line| line.strip_prefix("#include \"")?.strip_suffix('"')));
+            let included = header.text.lines().filter_map(|line| line.strip_prefix("#include \"")?.strip_suffix('"'));
+            pending.extend(included.filter(|name| *name != DTYPES));
         }
     }
     found.sort();

@@ -13,8 +13,13 @@ use crate::source::Reading;
 use crate::{Notation, Printing, Snapshot, Style};
 
 impl Snapshot {
-    /// The graph, printed anew: comments are not part of it.
+    /// The graph, printed anew: comments are not part of it. A generic one gives each of its instances.
     pub fn print(&self, style: Style) -> Printing {
+        if self.is_generic() && self.unread().is_empty() {
+            let titled = |(instance, program)| Ok(format!("# {instance}\n{}", Printing::of(program, style).text?));
+            let texts: Result<Vec<_>, Vec<_>> = self.instances().map(titled).collect();
+            return Printing { text: texts.map(|texts| texts.join("\n")), rejected: Vec::new() };
+        }
         match self.convertible(matches!(style, Style::Metadata)) {
             Ok(program) => Printing::of(&program, style),
             Err(errors) => Printing { text: Err(errors), rejected: Vec::new() },
@@ -79,11 +84,14 @@ impl Snapshot {
             }
             // A setting has changed this snapshot's own graph.
             _ if self.settings().has_c_default_types => {
-                Reading::of(self.source().text().clone(), Some(self.source())).program.map(Cow::Owned)
+                Reading::of_instances(self.source().text().clone(), Some(self.source()), &self.settings().types)
+                    .program
+                    .map(Cow::Owned)
             }
             _ => self.graph().map(|(program, _)| Cow::Borrowed(program)),
         };
-        program.ok_or_else(|| self.unread().to_vec())
+        let program = program.ok_or_else(|| self.unread().to_vec())?;
+        self.refuse_generic().map(|()| program)
     }
 }
 

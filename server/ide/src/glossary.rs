@@ -3,7 +3,7 @@
 mod attributes;
 mod keywords;
 
-use sdfg_ir::{Kind, Prim};
+use sdfg_ir::{ExprKind, Kind, Limit, Prim, class, listed};
 
 pub(crate) use self::attributes::{ATTRIBUTES, LIFETIMES, Owner, SCHEDULES, STORAGES};
 pub(crate) use self::keywords::{KEYWORDS, Stands, TYPES};
@@ -38,12 +38,19 @@ pub(crate) fn attribute(name: &str) -> Option<Term> {
 
 pub(crate) fn primitive(prim: Prim) -> String {
     let bits = 8 * prim.bytes();
-    match (prim.kind(), prim.integer_range()) {
+    let what = match (prim.kind(), prim.integer_range()) {
         (Kind::Bool, _) => "A truth value, in one byte.".into(),
         (_, Some(range)) => format!("A {bits}-bit integer, from {} to {}.", range.start(), range.end()),
         (Kind::Complex, _) => format!("A complex number of two `{}`.", prim.real().name()),
         _ => format!("A {bits}-bit floating-point number."),
-    }
+    };
+    let limits = match [Limit::Tiny, Limit::Max].map(|limit| limit.of(prim)) {
+        [Some(ExprKind::Float(tiny, _)), Some(ExprKind::Float(max, _))] => {
+            format!(" Its magnitudes go from {tiny:.1e} to {max:.1e}.")
+        }
+        _ => String::new(),
+    };
+    format!("{what}{limits} It accumulates in `{}`.", prim.accumulator())
 }
 
 /// The Markdown for a keyword, an attribute or a type of the language, if one stands at the offset of a text.
@@ -57,6 +64,9 @@ pub fn hover_at(source: &Source, offset: u32) -> Option<String> {
         ("identifier", "attribute") => Some(attribute(word)?.markdown()),
         ("" | "constant", _) => KEYWORDS.iter().find(|it| it.0.word() == word).map(|it| it.0.markdown()),
         ("identifier", _) if is_name => None,
+        ("identifier", "type_parameter") if let Some(types) = class(word) => {
+            Some(format!("```sdfgt\n{word}\n```\n\nAny of {}.", listed(types.iter().map(|prim| format!("`{prim}`")))))
+        }
         ("identifier", _) if pieces.iter().any(|piece| piece.field == "type") => match Prim::from_name(word) {
             Some(prim) => Some(format!("```sdfgt\n{word}\n```\n\n{}", primitive(prim))),
             None => among(TYPES),

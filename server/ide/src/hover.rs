@@ -19,7 +19,7 @@ use crate::markdown::{Card, Phrase, code, words};
 use crate::mention::named_at;
 use crate::scan::slice;
 use crate::symbols::assigners;
-use crate::{Notation, Snapshot, glossary};
+use crate::{NameKind, Notation, Snapshot, glossary};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
@@ -34,7 +34,10 @@ impl Snapshot {
         let elements = self.elements()?;
         let origins = self.source().origins_at(offset).into_iter();
         let (origins, around): (Vec<_>, Vec<_>) = origins.filter_map(|it| Some((it, elements.at(it)?))).unzip();
-        let card = self.card(offset, &around).or_else(|| self.declaration(offset));
+        let names = self.source().names();
+        let is_type = names.and_then(|it| Some(it.entities[it.at(offset)?.entity].kind)) == Some(NameKind::Type);
+        let generic = self.declaration(offset).filter(|_| is_type && self.is_generic());
+        let card = generic.or_else(|| self.card(offset, &around)).or_else(|| self.declaration(offset));
         let parts = glossary::hover_at(self.source(), offset).into_iter().chain(card.map(Card::finish));
         let markdown = parts.reduce(|word, card| format!("{word}\n\n---\n\n{card}"))?;
         Some(Hover { markdown, origin: origins.first().copied().unwrap_or_default() })
@@ -72,6 +75,9 @@ impl Snapshot {
         expression::conversions(&mut card, cx, source, element);
         fpga::add(&mut card, cx, element);
         cost::add(&mut card, self, cx, element);
+        if let Some((instance, _)) = self.instances().next().filter(|_| self.is_generic()) {
+            card.fact("Shown for", code(instance));
+        }
         Some(card)
     }
 }

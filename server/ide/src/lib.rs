@@ -16,6 +16,7 @@ mod generation;
 pub mod glossary;
 pub mod hints;
 mod hover;
+mod instances;
 mod markdown;
 mod mention;
 mod names;

@@ -63,7 +63,7 @@ impl Printing {
 
 fn read_back(printed: &Program, meant: &Program, forms: Forms) -> Result<(String, Program), Rejected> {
     let text = sdfg_text::print(printed, forms);
-    let Reading { program: read, source, diagnostics } = Reading::of(text.as_str().into(), None);
+    let Reading { program: read, source, diagnostics, .. } = Reading::of(text.as_str().into(), None);
     let difference = match (read, diagnostics.iter().find(|found| drops_a_part(found))) {
         (_, Some(error)) => {
             let line = text.bytes().take(source.range(&error.location).start as usize).filter(|&byte| byte == b'\n');

@@ -5,7 +5,7 @@ mod read;
 use std::collections::BTreeMap;
 
 use sdfg_codegen::Target;
-use sdfg_ir::{Diagnostic, NameMap, Program, Severity};
+use sdfg_ir::{Diagnostic, Instance, NameMap, Program, Severity};
 
 pub(crate) use read::read;
 
@@ -18,6 +18,8 @@ pub struct Settings {
     /// If there is one, checking adds what it cannot do.
     pub target: Option<Target>,
     pub symbols: NameMap<i64>,
+    /// Those that the command line chooses for a generic graph.
+    pub types: Instance,
     pub strict_fp: bool,
     /// `int`, `float` and `complex` have half their size.
     pub has_c_default_types: bool,

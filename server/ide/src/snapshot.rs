@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 use sdfg_analysis::Facts;
 use sdfg_codegen::{Generated, Options};
 use sdfg_formats::{DecodeError, EXPRESSION_SYNTAX, LineIndex};
-use sdfg_ir::{Diagnostic, Name, Program, UNSUPPORTED};
+use sdfg_ir::{Diagnostic, Instance, Name, NameMap, Prim, Program, UNSUPPORTED};
 
 use crate::element::Elements;
+use crate::instances;
 use crate::settings::{self, Settings};
 use crate::source::{Places, Reading, Source};
 use crate::symbols::{self, UnknownSymbol};
@@ -17,12 +18,20 @@ use crate::symbols::{self, UnknownSymbol};
 pub struct Snapshot {
     source: Source,
     settings: Arc<Settings>,
-    graph: Option<(Program, Facts)>,
+    /// One, unless it is generic or too broken. An editor describes the first.
+    graphs: Vec<Checked>,
+    type_parameters: NameMap<Vec<Prim>>,
     diagnostics: Vec<Diagnostic>,
     errors: Vec<Diagnostic>,
     unread: Vec<Diagnostic>,
     lines: OnceLock<LineIndex>,
     elements: OnceLock<Elements>,
+}
+
+pub(crate) struct Checked {
+    pub instance: Instance,
+    pub program: Program,
+    pub facts: Facts,
 }
 
 impl Snapshot {
@@ -33,7 +42,7 @@ impl Snapshot {
 
     /// With a snapshot of an earlier version of the text, only what changed is parsed again.
     pub fn configured(text: Arc<str>, settings: Arc<Settings>, earlier: Option<&Snapshot>) -> Snapshot {
-        Self::checked(Reading::of(text, earlier.map(Snapshot::source)), settings)
+        Self::checked(Reading::of_instances(text, earlier.map(Snapshot::source), &settings.types), settings)
     }
 
     /// Of a later version of this text, with the same settings.
@@ -50,7 +59,7 @@ impl Snapshot {
     pub fn of_settings(text: Arc<str>) -> Snapshot {
         let (settings, diagnostics) = settings::read(&text);
         let source = Source::new(text, Places::Settings);
-        Self::checked(Reading { program: None, source, diagnostics }, settings.into())
+        Self::checked(Reading { program: None, source, diagnostics, generic: Default::default() }, settings.into())
     }
 
     /// Makes each of these symbols a constant of the root graph before checking it.
@@ -59,30 +68,43 @@ impl Snapshot {
         settings: Arc<Settings>,
         values: &[(Name, i64)],
     ) -> Result<Snapshot, UnknownSymbol> {
-        let mut reading = Reading::of(text, None);
+        let mut reading = Reading::of_instances(text, None, &settings.types);
         // The symbol may be what the reader could not read, and its errors say more.
-        if let Some(program) =
-            reading.program.as_mut().filter(|_| !reading.diagnostics.iter().any(Diagnostic::is_error))
-        {
-            values.iter().try_for_each(|(name, value)| symbols::fix(program, name, *value))?;
+        if !reading.diagnostics.iter().any(Diagnostic::is_error) {
+            instances::check_choice(&reading.generic.parameters, &settings.types)?;
+            for program in reading.program.iter_mut().chain(reading.generic.others.iter_mut().map(|it| &mut it.1)) {
+                values.iter().try_for_each(|(name, value)| symbols::fix(program, name, *value))?;
+            }
         }
         Ok(Self::checked(reading, settings))
     }
 
-    fn checked(Reading { program, source, diagnostics: mut found }: Reading, settings: Arc<Settings>) -> Snapshot {
+    fn checked(reading: Reading, settings: Arc<Settings>) -> Snapshot {
+        let Reading { program, source, diagnostics: mut found, generic } = reading;
         let unread = in_order(found.iter().filter(|found| drops_a_part(found)).cloned().collect(), &source);
-        let graph = program.map(|mut program| {
+        let programs = program.map(|program| (generic.first, program)).into_iter().chain(generic.others);
+        let graphs = programs.map(|(instance, mut program)| {
             if settings.has_c_default_types {
                 sdfg_analysis::with_c_default_types(&mut program);
             }
-            let facts = Facts::of(&program);
-            let checked = sdfg_rules::check_with(&program, &facts, &settings.symbols_of(&program));
-            found.extend(checked.into_iter().filter(|it| !source.is_doubtful(it)));
-            (program, facts)
+            Checked { instance, facts: Facts::of(&program), program }
         });
+        let (graphs, type_parameters): (Vec<_>, _) = (graphs.collect(), generic.parameters);
+        let check = |it: &Checked| sdfg_rules::check_with(&it.program, &it.facts, &settings.symbols_of(&it.program));
+        found.extend(instances::findings(&graphs, &source, check).into_iter().filter(|it| !source.is_doubtful(it)));
         let errors: Vec<_> = found.iter().filter(|found| found.is_error()).cloned().collect();
         let (lines, elements) = Default::default();
-        let snapshot = Snapshot { source, settings, graph, diagnostics: Vec::new(), errors, unread, lines, elements };
+        let snapshot = Snapshot {
+            source,
+            settings,
+            graphs,
+            type_parameters,
+            diagnostics: Vec::new(),
+            errors,
+            unread,
+            lines,
+            elements,
+        };
         if let Some(target) = snapshot.settings.target.filter(|_| snapshot.errors.is_empty()) {
             found.extend(
                 snapshot
@@ -126,7 +148,16 @@ impl Snapshot {
 
     /// `None` if the text is too broken to hold a graph.
     pub fn graph(&self) -> Option<(&Program, &Facts)> {
-        self.graph.as_ref().map(|(program, facts)| (program, facts))
+        self.graphs.first().map(|it| (&it.program, &it.facts))
+    }
+
+    pub(crate) fn graphs(&self) -> &[Checked] {
+        &self.graphs
+    }
+
+    /// Whether it has a type parameter that the settings leave open.
+    pub fn is_generic(&self) -> bool {
+        self.type_parameters.keys().any(|name| self.settings.types.get(name).is_none())
     }
 
     pub(crate) fn elements(&self) -> Option<&Elements> {
@@ -140,16 +171,25 @@ impl Snapshot {
         // What one target cannot do, another may.
         let shown = self.diagnostics.iter().filter(|found| found.is_error() && found.rule != &UNSUPPORTED);
         let shown: Vec<_> = shown.cloned().collect();
-        let (program, facts) = self.graph().filter(|_| shown.is_empty()).ok_or(shown)?;
+        let (program, _) = self.graph().filter(|_| shown.is_empty()).ok_or(shown)?;
         let mut hidden = self.errors.clone();
         if hidden.is_empty() && !self.settings.symbols_of(program).is_empty() {
             // The code must work for other values too.
-            hidden.extend(sdfg_rules::check(program, facts).into_iter().filter(Diagnostic::is_error));
+            let found = instances::findings(&self.graphs, &self.source, |it| sdfg_rules::check(&it.program, &it.facts));
+            hidden.extend(found.into_iter().filter(Diagnostic::is_error));
         }
         if !hidden.is_empty() {
             return Err(in_order(hidden.into_iter().map(unhidden).collect(), &self.source));
         }
-        sdfg_codegen::generate(program, facts, options).map_err(|errors| in_order(errors, &self.source))
+        let (mut kernels, unnamed) = (Vec::new(), Instance::default());
+        let errors = instances::findings(&self.graphs, &self.source, |Checked { instance, program, facts }| {
+            let instance = if self.is_generic() { instance } else { &unnamed };
+            sdfg_codegen::compile(program, facts, instance, options)
+                .map(|it| kernels.push(it))
+                .err()
+                .unwrap_or_default()
+        });
+        if errors.is_empty() { sdfg_codegen::package(kernels, options) } else { Err(in_order(errors, &self.source)) }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use sdfg_formats::{NOT_A_GRAPH, SourceMap};
-use sdfg_ir::{Diagnostic, Generation, Location, Origin, Program, TextRange};
+use sdfg_ir::{Diagnostic, Generation, Instance, Location, NameMap, Origin, Prim, Program, TextRange};
 use sdfg_syntax::{Tree, ast};
 use sdfg_text::Sites;
 
@@ -148,14 +148,27 @@ pub(crate) struct Reading {
     pub program: Option<Program>,
     pub source: Source,
     pub diagnostics: Vec<Diagnostic>,
+    pub generic: Generic,
+}
+
+/// What a generic graph has beside its first instance.
+#[derive(Default)]
+pub(crate) struct Generic {
+    pub parameters: NameMap<Vec<Prim>>,
+    pub first: Instance,
+    pub others: Vec<(Instance, Program)>,
 }
 
 impl Reading {
     pub fn of(text: Arc<str>, earlier: Option<&Source>) -> Reading {
+        Self::of_instances(text, earlier, &Instance::default())
+    }
+
+    pub fn of_instances(text: Arc<str>, earlier: Option<&Source>, chosen: &Instance) -> Reading {
         match (Notation::of(&text), earlier.map(|earlier| &earlier.places)) {
             (Notation::Json, _) => Self::of_json(text),
-            (Notation::Text, Some(Places::Text(tree, _))) => Self::of_tree(tree.reparse(text)),
-            (Notation::Text, _) => Self::of_tree(Tree::parse(text)),
+            (Notation::Text, Some(Places::Text(tree, _))) => Self::of_tree(tree.reparse(text), chosen),
+            (Notation::Text, _) => Self::of_tree(Tree::parse(text), chosen),
         }
     }
 
@@ -164,13 +177,15 @@ impl Reading {
         for neither in diagnostics.iter_mut().filter(|found| found.rule == &NOT_A_GRAPH) {
             neither.help.get_or_insert_with(|| "a graph in text starts with `sdfg NAME(PARAMETERS) {`".into());
         }
-        Reading { program, source: Source::new(text, Places::Json(source)), diagnostics }
+        Reading { program, source: Source::new(text, Places::Json(source)), diagnostics, generic: Generic::default() }
     }
 
-    fn of_tree(tree: Tree) -> Reading {
-        let sdfg_text::Reading { program, file, sites, diagnostics } = sdfg_text::read(&tree);
+    fn of_tree(tree: Tree, chosen: &Instance) -> Reading {
+        let sdfg_text::Reading { program, type_parameters, instance, other_instances, file, sites, diagnostics } =
+            sdfg_text::read_instances(&tree, chosen);
+        let generic = Generic { parameters: type_parameters, first: instance, others: other_instances };
         let source = Source { file: Some(file), ..Source::new(tree.text().clone(), Places::Text(tree, sites)) };
-        Reading { program, source, diagnostics }
+        Reading { program, source, diagnostics, generic }
     }
 }
 

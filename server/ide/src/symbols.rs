@@ -27,9 +27,9 @@ fn counts_with(block: &Block, name: &str) -> bool {
     matches!(&block.kind, BlockKind::Loop(repeated) if repeated.variable.as_deref() == Some(name))
 }
 
-/// The root graph has no symbol of this name that could take the value.
+/// The root graph has no symbol or type parameter of this name that could take the value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct UnknownSymbol(String);
+pub struct UnknownSymbol(pub(crate) String);
 
 impl fmt::Display for UnknownSymbol {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -18,12 +18,24 @@ struct Row {
     name: &'static str,
     kind: Kind,
     bytes: u8,
-    xla: Option<u8>,
-    cpp: &'static str,
+    xla: u8,
+    accumulator: Prim,
+    spellings: Spellings,
+}
+
+/// A type in other languages. One that a language lacks is passed as its bits.
+pub struct Spellings {
+    pub cpp: &'static str,
+    pub fortran: &'static str,
+    pub go: &'static str,
+    pub haskell: &'static str,
+    /// As Torch names it, or would.
+    pub torch: &'static str,
 }
 
 macro_rules! primitives {
-    ($($variant:ident $name:literal $kind:ident $bytes:literal $xla:expr, $cpp:expr;)+) => {
+    ($($variant:ident $name:literal $kind:ident $bytes:literal $xla:literal $accumulator:ident
+        [$cpp:literal $fortran:literal $go:literal $haskell:literal $torch:literal])+) => {
         /// A number or a truth value.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Prim { $($variant),+ }
@@ -32,28 +44,52 @@ macro_rules! primitives {
             pub const ALL: &[Prim] = &[$(Prim::$variant),+];
         }
 
-        const TABLE: &[Row] = &[$(Row { name: $name, kind: Kind::$kind, bytes: $bytes, xla: $xla, cpp: $cpp }),+];
+        const TABLE: &[Row] = &[$(Row {
+            name: $name,
+            kind: Kind::$kind,
+            bytes: $bytes,
+            xla: $xla,
+            accumulator: Prim::$accumulator,
+            spellings: Spellings { cpp: $cpp, fortran: $fortran, go: $go, haskell: $haskell, torch: $torch },
+        }),+];
     };
 }
 
 primitives! {
-    Bool       "bool"          Bool     1  Some(1),  "bool";
-    Int8       "int8"          Signed   1  Some(2),  "int8_t";
-    Int16      "int16"         Signed   2  Some(3),  "int16_t";
-    Int32      "int32"         Signed   4  Some(4),  "int32_t";
-    Int64      "int64"         Signed   8  Some(5),  "int64_t";
-    UInt8      "uint8"         Unsigned 1  Some(6),  "uint8_t";
-    UInt16     "uint16"        Unsigned 2  Some(7),  "uint16_t";
-    UInt32     "uint32"        Unsigned 4  Some(8),  "uint32_t";
-    UInt64     "uint64"        Unsigned 8  Some(9),  "uint64_t";
-    Float8E4M3 "float8_e4m3fn" Float    1  None,     "sdfg::float8_e4m3fn";
-    Float8E5M2 "float8_e5m2"   Float    1  None,     "sdfg::float8_e5m2";
-    Float16    "float16"       Float    2  Some(10), "sdfg::float16";
-    BFloat16   "bfloat16"      Float    2  Some(16), "sdfg::bfloat16";
-    Float32    "float32"       Float    4  Some(11), "float";
-    Float64    "float64"       Float    8  Some(12), "double";
-    Complex64  "complex64"     Complex  8  Some(15), "std::complex<float>";
-    Complex128 "complex128"    Complex  16 Some(18), "std::complex<double>";
+    Bool       "bool"          Bool     1  1  Int64
+        ["bool" "logical(c_bool)" "bool" "CBool" "Bool"]
+    Int8       "int8"          Signed   1  2  Int64
+        ["int8_t" "integer(c_int8_t)" "int8" "CChar" "Char"]
+    Int16      "int16"         Signed   2  3  Int64
+        ["int16_t" "integer(c_int16_t)" "int16" "CShort" "Short"]
+    Int32      "int32"         Signed   4  4  Int64
+        ["int32_t" "integer(c_int32_t)" "int32" "CInt" "Int"]
+    Int64      "int64"         Signed   8  5  Int64
+        ["int64_t" "integer(c_int64_t)" "int64" "CLong" "Long"]
+    UInt8      "uint8"         Unsigned 1  6  Int64
+        ["uint8_t" "integer(c_int8_t)" "uint8" "CUChar" "Byte"]
+    UInt16     "uint16"        Unsigned 2  7  Int64
+        ["uint16_t" "integer(c_int16_t)" "uint16" "CUShort" "UShort"]
+    UInt32     "uint32"        Unsigned 4  8  Int64
+        ["uint32_t" "integer(c_int32_t)" "uint32" "CUInt" "UInt"]
+    UInt64     "uint64"        Unsigned 8  9  UInt64
+        ["uint64_t" "integer(c_int64_t)" "uint64" "CULong" "ULong"]
+    Float8E4M3 "float8_e4m3fn" Float    1  20 Float32
+        ["sdfg::float8_e4m3fn" "integer(c_int8_t)" "Float8E4M3" "Word8" "Float8E4M3"]
+    Float8E5M2 "float8_e5m2"   Float    1  19 Float32
+        ["sdfg::float8_e5m2" "integer(c_int8_t)" "Float8E5M2" "Word8" "Float8E5M2"]
+    Float16    "float16"       Float    2  10 Float32
+        ["sdfg::float16" "integer(c_int16_t)" "Float16" "Word16" "Half"]
+    BFloat16   "bfloat16"      Float    2  16 Float32
+        ["sdfg::bfloat16" "integer(c_int16_t)" "BFloat16" "Word16" "BFloat16"]
+    Float32    "float32"       Float    4  11 Float64
+        ["float" "real(c_float)" "float32" "CFloat" "Float"]
+    Float64    "float64"       Float    8  12 Float64
+        ["double" "real(c_double)" "float64" "CDouble" "Double"]
+    Complex64  "complex64"     Complex  8  15 Complex128
+        ["std::complex<float>" "complex(c_float)" "complex64" "Complex CFloat" "ComplexFloat"]
+    Complex128 "complex128"    Complex  16 18 Complex128
+        ["std::complex<double>" "complex(c_double)" "complex128" "Complex CDouble" "ComplexDouble"]
 }
 
 impl Prim {
@@ -85,13 +121,22 @@ impl Prim {
     }
 
     /// XLA's number for the type.
-    pub fn xla_id(self) -> Option<u8> {
+    pub fn xla_id(self) -> u8 {
         self.row().xla
     }
 
     /// Its name in generated C++.
     pub fn cpp(self) -> &'static str {
-        self.row().cpp
+        self.spellings().cpp
+    }
+
+    pub fn spellings(self) -> &'static Spellings {
+        &self.row().spellings
+    }
+
+    /// The type that a long sum of it is kept in.
+    pub fn accumulator(self) -> Prim {
+        self.row().accumulator
     }
 
     /// Whether it is signed or unsigned; `bool` is no integer.

@@ -106,6 +106,11 @@ impl Function {
         }
     }
 
+    /// Whether an integer is converted to a float for it.
+    pub fn is_floating(self) -> bool {
+        FUNCTIONS[self as usize].2 == Typing::Floating
+    }
+
     /// Whether its result is a whole number, whatever its type.
     pub fn rounds(self) -> bool {
         use Function::*;

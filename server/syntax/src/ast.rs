@@ -49,17 +49,25 @@ pub enum Definition {
     Broken(Broken),
 }
 
-/// `sdfg NAME(PARAMETERS) ATTRIBUTES { BODY }`.
+/// `sdfg NAME<TYPES>(PARAMETERS) ATTRIBUTES { BODY }`; the types are optional.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Graph {
     pub range: TextRange,
     pub name: Word,
+    pub types: Vec<TypeParameter>,
     /// One name each.
     pub parameters: Vec<Declaration>,
     /// Parameters that have a syntax error.
     pub broken: Vec<Broken>,
     pub attributes: Vec<Attribute>,
     pub body: Vec<Statement>,
+}
+
+/// `NAME: TYPE | TYPE`, where a type may be a class.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TypeParameter {
+    pub name: Word,
+    pub choices: Vec<Word>,
 }
 
 /// `structure NAME ATTRIBUTES { MEMBERS }`, with a member on each line.

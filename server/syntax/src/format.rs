@@ -131,6 +131,7 @@ fn is_spaced(previous: Node, token: Node) -> bool {
     let owner = token.parent();
     match (mark(previous), previous.parent().kind(), mark(token), owner.kind()) {
         (_, _, ")" | "]", _) | ("{", _, "}", _) => false,
+        ("<", "type_parameters", ..) | (_, _, "<" | ">", "type_parameters") => false,
         ("," | "for", ..) | ("{", "block" | "members", ..) => true,
         ("(" | "[" | "{" | ".", ..) | ("@", "attribute", ..) | (":", "slice", ..) => false,
         (operator, "unary", ..) if !operator.is_empty() => operator == "not",

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use sdfg_formats::LIMIT_EXCEEDED;
 use sdfg_ir::{Diagnostic, Location, TextRange};
 
-use crate::ast::{Attribute, Declaration, Declared, Definition, File, Graph, Structure, Word};
+use crate::ast::{Attribute, Declaration, Declared, Definition, File, Graph, Structure, TypeParameter, Word};
 use crate::nodes::{Node, Nodes};
 use crate::recovery::Repair;
 use crate::syntax_error;
@@ -78,7 +78,10 @@ impl Lowering<'_> {
         let mut broken: Vec<_> = self.repair.broken_in(head).cloned().collect();
         if node.kind() == "graph" {
             let parameters = node.get("parameters").parts().map(|parameter| self.declaration(parameter)).collect();
-            return Definition::Graph(Graph { range, name, parameters, broken, attributes, body: self.block(body) });
+            let types = node.optional("types").into_iter().flat_map(|types| types.parts());
+            let types = types.map(|parameter| self.type_parameter(parameter)).collect();
+            let body = self.block(body);
+            return Definition::Graph(Graph { range, name, types, parameters, broken, attributes, body });
         }
         let mut members = Vec::new();
         for member in body.parts() {
@@ -88,6 +91,11 @@ impl Lowering<'_> {
             }
         }
         Definition::Structure(Structure { range, name, attributes, members, broken })
+    }
+
+    fn type_parameter(&mut self, node: Node) -> TypeParameter {
+        let name = self.word(node.get("name"));
+        TypeParameter { name, choices: node.all("type").map(|choice| self.word(choice)).collect() }
     }
 
     fn declaration(&mut self, node: Node) -> Declaration {

@@ -29,7 +29,7 @@ pub use allow::{can_be_allowed, silence};
 pub use generated::{is_generated_label, is_generated_name};
 pub use normalize::normalize;
 pub use print::{Style, excerpt, print};
-pub use read::{Reading, is_control, read};
+pub use read::{Reading, is_control, read, read_instances};
 pub use rules::{INVALID_SETTING, RULES, USELESS_ALLOW};
 pub use sites::Sites;
 pub use spelling::is_short_cast;

@@ -9,6 +9,8 @@ mod dataflow;
 mod declarations;
 mod elementwise;
 mod expressions;
+mod generic;
+mod instances;
 mod names;
 mod nested;
 mod nodes;
@@ -18,7 +20,7 @@ mod scope;
 mod types;
 
 use la_arena::Arena;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::*;
 use sdfg_syntax::Tree;
 use sdfg_syntax::ast::{self, Definition};
@@ -39,6 +41,11 @@ const FORMAT: i128 = 1;
 pub struct Reading {
     /// `None` if the text holds no graph, which the diagnostics then say.
     pub program: Option<Program>,
+    /// The entry's type parameters, each with the types that it may be.
+    pub type_parameters: NameMap<Vec<Prim>>,
+    /// The one that `program` is.
+    pub instance: Instance,
+    pub other_instances: Vec<(Instance, Program)>,
     /// What the graph was read from.
     pub file: ast::File,
     pub sites: Sites,
@@ -46,6 +53,11 @@ pub struct Reading {
 }
 
 pub fn read(tree: &Tree) -> Reading {
+    read_instances(tree, &Instance::default())
+}
+
+/// Of a generic entry, reads the instances that agree with `chosen`. A choice that it does not offer is ignored.
+pub fn read_instances(tree: &Tree, chosen: &Instance) -> Reading {
     let (file, diagnostics) = tree.file();
     let words = tree.text().split(|c: char| !c.is_alphanumeric() && c != '_');
     let has_broken_line = !diagnostics.is_empty();
@@ -62,18 +74,23 @@ pub fn read(tree: &Tree) -> Reading {
         frames: Vec::new(),
         open_calls: Vec::new(),
         called: FxHashSet::default(),
+        instances: Vec::new(),
+        varying: FxHashMap::default(),
         graphs: Arena::new(),
         blocks: Arena::new(),
         sites: Sites::default(),
         diagnostics,
     };
-    let program = reader.file(&file);
+    let (type_parameters, programs) = reader.file(&file, chosen).unwrap_or_default();
+    let mut programs = programs.into_iter();
+    let (instance, program) = programs.next().unzip();
     let Reader { mut sites, mut diagnostics, undeclared, .. } = reader;
     let is_in_a_shape = |name: &Name| program.as_ref().is_some_and(|it| it[it.root].symbols.contains_key(name));
     let undeclared = undeclared.into_iter().filter(|(name, _)| !is_in_a_shape(name)).map(|(_, range)| range).collect();
     sites.doubts = Doubts::new(tree.text(), has_broken_line, undeclared);
     diagnostics.retain(|found| !sites.is_doubtful(found));
-    Reading { program, file, sites, diagnostics }
+    let (instance, other_instances) = (instance.unwrap_or_default(), programs.collect());
+    Reading { program, type_parameters, instance, other_instances, file, sites, diagnostics }
 }
 
 struct Reader<'a> {
@@ -90,14 +107,21 @@ struct Reader<'a> {
     frames: Vec<Frame>,
     open_calls: Vec<Name>,
     called: FxHashSet<Name>,
+    /// For each open call.
+    instances: Vec<Instance>,
+    /// The data whose type follows from a type parameter, with the instance that it is in.
+    varying: FxHashMap<Origin, Instance>,
     graphs: Arena<Graph>,
     blocks: Arena<Block>,
     sites: Sites,
     diagnostics: Vec<Diagnostic>,
 }
 
+/// Its type parameters, and its instances.
+type Entry = (NameMap<Vec<Prim>>, Vec<(Instance, Program)>);
+
 impl<'a> Reader<'a> {
-    fn file(&mut self, file: &'a ast::File) -> Option<Program> {
+    fn file(&mut self, file: &'a ast::File, chosen: &Instance) -> Option<Entry> {
         if let Some(format) = file.format.as_ref().filter(|format| format.as_int() != Some(FORMAT)) {
             let message = format!("this release reads format {FORMAT}, but the file has format {format}");
             self.invalid(format.range(), message).help = Some("update sdfg".into());
@@ -130,29 +154,32 @@ impl<'a> Reader<'a> {
                 Some("a graph starts with `sdfg NAME(PARAMETERS) {`".into());
         }
         let entry = entry?;
-        let program = self.program(entry, generation);
+        let type_parameters = self.type_parameters(entry);
+        let programs = self.all_instances(entry, &type_parameters, chosen, generation);
         let uncalled = self.definitions.values().rev().copied().collect::<Vec<_>>();
         for graph in uncalled {
             if !self.called.contains(&graph.name.name) {
-                self.program(graph, generation);
+                let first = self.type_parameters(graph).into_iter().map(|(name, types)| (name, types[0])).collect();
+                self.program(graph, Instance(first), generation);
                 let message = format!("`{}` is not called from the entry, `{}`", graph.name.name, entry.name.name);
                 self.report(&UNUSED_GRAPH, graph.name.range, message);
             }
         }
-        Some(program)
+        Some((type_parameters, programs))
     }
 
-    fn program(&mut self, definition: &'a ast::Graph, generation: Generation) -> Program {
-        let attributes = self.open_definition(definition);
+    fn program(&mut self, definition: &'a ast::Graph, instance: Instance, generation: Generation) -> Program {
+        let attributes = self.open_definition(definition, instance);
         let root = self.close_definition(definition, attributes);
         let (graphs, blocks) = (std::mem::take(&mut self.graphs), std::mem::take(&mut self.blocks));
         let mut program = Program { graphs, blocks, root, generation };
         symbols::inherit(&mut program);
+        self.check_operations(&program);
         program
     }
 
     /// Declares the parameters.
-    fn open_definition(&mut self, definition: &'a ast::Graph) -> Attributes<'a> {
+    fn open_definition(&mut self, definition: &'a ast::Graph, instance: Instance) -> Attributes<'a> {
         let origin = self.sites.add(definition.range, definition.name.range);
         let mut attributes = Attributes::of(&definition.attributes);
         let mut frame = Frame::of(Graph { origin, name: definition.name.name.clone(), ..Graph::default() });
@@ -161,6 +188,7 @@ impl<'a> Reader<'a> {
         frame.graph.lost_declarations =
             !definition.broken.is_empty() || caller.is_some_and(|it| it.graph.lost_declarations);
         self.frames.push(frame);
+        self.instances.push(instance);
         self.open_calls.push(definition.name.name.clone());
         self.called.insert(definition.name.name.clone());
         self.declare_all(definition.parameters.iter(), false);
@@ -176,6 +204,7 @@ impl<'a> Reader<'a> {
         let body = self.open_region(&definition.body, &mut attributes, definition.name.range);
         let extras = self.extras(attributes);
         self.open_calls.pop();
+        self.instances.pop();
         self.refuse_leaks();
         let graph = self.frames.pop().expect("a definition has its frame").graph;
         self.graphs.alloc(Graph { body, extras, ..graph })

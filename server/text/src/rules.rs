@@ -55,10 +55,18 @@ rule! {
     INVALID_SETTING = "invalid-setting", Error
 }
 
+rule! {
+    /// An instance of a generic graph gives an integer to a function of floats, such as `erf` or `sqrt`.
+    ///
+    /// Narrow the type parameter, as in `T: float`, or convert the argument, as in `erf(float64(x))`.
+    UNDEFINED_FOR_TYPE = "undefined-for-type", Error
+}
+
 pub static RULES: &[&Rule] = &[
     &INVALID_STATEMENT,
     &INVALID_ATTRIBUTE,
     &UNKNOWN_PROPERTY,
+    &UNDEFINED_FOR_TYPE,
     &UNCLEAR_DATAFLOW,
     &UNUSED_GRAPH,
     &SURPRISING_MEANING,

@@ -87,6 +87,7 @@ impl<'a> Builder<'a> {
     /// Links the kernel with `driver`, which has a `main`.
     pub(crate) fn executable(&self, driver: &[File]) -> Result<PathBuf, Error> {
         let mut job = self.job();
+        job.sources.retain(|source| self.generated.files.iter().all(|it| !it.is_launcher() || it.path != *source));
         job.add(driver);
         self.compile(&job)
     }

@@ -4,6 +4,7 @@ mod array;
 mod child;
 mod element;
 mod indices;
+mod instance;
 mod narrow;
 mod npz;
 mod number;
@@ -19,6 +20,7 @@ use sdfg_ir::{Data, Graph, Name, NameMap, Program};
 
 use self::array::{Array, Layout};
 use self::element::Element;
+pub use self::instance::instance_for;
 use self::npz::Archive;
 use self::number::Number;
 use self::symbols::Symbols;

@@ -100,7 +100,7 @@ pub fn check_on(target: Target, cases: impl IntoIterator<Item = Case>) {
             }
             let own_names = [("kernel", ""), ("sdfg_image", "_image"), ("device", "_device")];
             let own_names = &own_names[..if target.device() == Device::Fpga { 3 } else { 1 }];
-            for file in generated.files.iter().filter(|file| file.is_compiled()) {
+            for file in generated.files.iter().filter(|file| file.is_compiled() && !file.is_launcher()) {
                 // The runtime must keep its own names.
                 file.text
                     .lines()

@@ -30,6 +30,11 @@ fn assert_exemplary(texts: &[String], more_lines: &[&str]) {
     for text in texts {
         let sandbox = Sandbox::new();
         sandbox.write("g.sdfgt", text);
+        if text.contains("<T: ") {
+            sandbox.sdfg("fmt --check g.sdfgt").expect(0, &[]);
+            sandbox.sdfg("check g.sdfgt").expect(0, &["no findings"]);
+            sandbox.sdfg("convert g.sdfgt -o g.sdfgt -D T=float32").expect(0, &[]);
+        }
         let lines = [
             "fmt --check g.sdfgt",
             "check g.sdfgt",

@@ -1,5 +1,6 @@
 //! The commands, through the real binary.
 
+mod bindings;
 mod check;
 mod compare;
 mod debugging;
@@ -10,8 +11,10 @@ mod examples;
 mod fix;
 mod fpga;
 mod generate;
+mod generic;
 mod gpu;
 mod info;
+mod launch;
 mod mpi;
 mod npz;
 mod reports;

@@ -1,5 +1,6 @@
 // Marks the functions that a GPU's kernels may call too.
-#pragma once
+#ifndef SDFG_ANYWHERE_H  // a program may see the copies of several folders
+#define SDFG_ANYWHERE_H
 
 #if defined(__CUDACC__)
 #define SDFG_ANYWHERE __host__ __device__
@@ -12,4 +13,6 @@
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define SDFG_ON_DEVICE
+#endif
+
 #endif

@@ -30,6 +30,7 @@ public:
         check(cudaGetDevice(&device));
         check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device));
         for (cudaStream_t& stream : streams) check(cudaStreamCreate(&stream));
+        own_stream = streams[0];
         for (cudaEvent_t& event : events) check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
 #ifdef SDFG_EMULATED
         emulation::machine.separates_memory = true;
@@ -39,12 +40,21 @@ public:
     Device& operator=(const Device&) = delete;
 
     ~Device() {
+        use(nullptr);
         for (cudaEvent_t event : events) check(cudaEventDestroy(event));
         for (cudaStream_t stream : streams) check(cudaStreamDestroy(stream));
 #ifdef SDFG_EMULATED
         emulation::machine.report();
 #endif
     }
+
+    static bool exists() {
+        int count = 0;
+        return cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
+    }
+
+    // Work goes to the caller's stream, and side branches wait for that. Null is the device's own again.
+    void use(void* stream) { streams[0] = stream ? static_cast<cudaStream_t>(stream) : own_stream; }
 
     cudaStream_t stream() const { return streams[current]; }
     void wait(SDFG_CALLER) const { check(cudaStreamSynchronize(stream()), file, line); }
@@ -116,7 +126,7 @@ public:
 
 private:
     static constexpr int stream_count = 4;
-    cudaStream_t streams[stream_count];
+    cudaStream_t streams[stream_count], own_stream;
     cudaEvent_t events[stream_count];
     int current = 0, branches = 0, processors = 1;
 

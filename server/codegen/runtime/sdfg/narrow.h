@@ -1,5 +1,6 @@
 // Floats of 16 and 8 bits. They are only stored: arithmetic converts them to `float`.
-#pragma once
+#ifndef SDFG_NARROW_H  // a program may see the copies of several folders
+#define SDFG_NARROW_H
 
 #include <cstdint>
 #include <limits>
@@ -92,3 +93,5 @@ struct std::numeric_limits<sdfg::NarrowFloat<Bits, mantissa_bits, has_infinities
     static Number infinity() { return has_infinities ? Number::from_bits(Number::past_finite) : max(); }
     static Number quiet_NaN() { return Number::from_bits(Number::nan_bits); }
 };
+
+#endif

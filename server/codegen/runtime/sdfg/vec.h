@@ -1,5 +1,6 @@
 // Vectors of a fixed number of lanes. They are aligned as one lane is, and compilers turn their loops into instructions.
-#pragma once
+#ifndef SDFG_VEC_H  // a program may see the copies of several folders
+#define SDFG_VEC_H
 
 #include <cstdint>
 #include <type_traits>
@@ -56,3 +57,5 @@ struct vec {
 };
 
 }  // namespace sdfg
+
+#endif

@@ -5,12 +5,13 @@ use sdfg_kernel::{Ty, UserCode};
 
 use super::{Printer, Source};
 use crate::header::{Interface, with_handle};
+use crate::launch::{self, Description};
 use crate::types::Dialect;
 use crate::writer::Writer;
 use crate::{Target, fpga, runtime};
 
 impl Printer<'_> {
-    pub(super) fn file(mut self, function: Writer, interface: &Interface) -> Source {
+    pub(super) fn file(mut self, function: Writer, (interface, description): (&Interface, &Description)) -> Source {
         let (mut out, hooks) = (Writer::default(), &self.kernel.hooks);
         let entry_points = self.entry_points(interface);
         let compounds = self.kernel.variables.types.iter().map(|(id, _)| Ty::Compound(id));
@@ -74,6 +75,7 @@ impl Printer<'_> {
         out.append(function);
         out.verbatim("\n}  // namespace kernel\n}  // namespace\n");
         out.append(entry_points);
+        out.append(trampoline(interface, description, self.has_gpu));
         let of_device = self.design.iter().flat_map(|design| &design.headers);
         let headers = runtime::with_dependencies(headers.iter().chain(of_device).map(String::as_str));
         Source { out, headers, circuits: self.circuits }
@@ -151,6 +153,34 @@ impl Printer<'_> {
             out.close("");
         }
     }
+}
+
+/// The entry points, for arguments in the order of the launch interface and without their types.
+fn trampoline(interface: &Interface, Description { name, parameters, .. }: &Description, has_gpu: bool) -> Writer {
+    let mut addresses = vec![0; interface.parameters.len()];
+    for (at, parameter) in parameters.iter().enumerate() {
+        parameter.position.into_iter().for_each(|position| addresses[position] = at);
+    }
+    let passed = || interface.parameters.iter().zip(&addresses);
+    let value = |(parameter, at): (&crate::header::Parameter, _)| parameter.found_at(&format!("addresses[{at}]"));
+    let mut out = Writer::default();
+    out.verbatim("");
+    out.open(&launch::source::trampoline(name));
+    out.line("(void)addresses, (void)stream;");
+    if has_gpu {
+        out.line("if (!*state && !sdfg::gpu::Device::exists()) return \"no GPU can be used\";");
+    }
+    out.line(&format!(
+        "if (!*state) *state = __dace_init_{name}({});",
+        listed(passed().filter(|it| it.0.is_symbol()).map(value))
+    ));
+    if has_gpu {
+        out.line("static_cast<kernel::State*>(*state)->gpu.use(stream);");
+    }
+    out.line(&format!("__program_{name}({});", with_handle("*state", passed().map(value))));
+    out.line("return nullptr;");
+    out.close("");
+    out
 }
 
 fn ignore_symbols(out: &mut Writer, interface: &Interface) {

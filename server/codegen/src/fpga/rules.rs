@@ -136,6 +136,7 @@ pub fn hardware_build(design: &Design, name: &str, library: &str, target: Target
         text += &rule(&image, command, &format!("{configuration} {objects}"));
     }
     text + &format!(
-        "# It takes hours, so it is built only by name.\nadd_custom_target({library}_image DEPENDS {image})\n"
+        "# It takes hours, so it is built only by name.\nadd_custom_target({}_image DEPENDS {image})\n",
+        crate::cmake::library(name)
     )
 }

@@ -83,6 +83,8 @@ pub const KEYWORDS: &[(Term, Stands)] = &[
 ];
 
 pub const TYPES: &[Term] = &[
+    term("real(TYPE)", "The type of a complex number's parts, and any other type itself."),
+    term("accumulate(TYPE)", "The wider type that a long sum of it is kept in."),
     term("pointer(TYPE)", "An address."),
     term("vector(TYPE, LANES)", "Several numbers that are computed on at once."),
     term("array(TYPE)", "An element that is itself an array or a structure."),

@@ -1,6 +1,6 @@
 //! Named graphs, and the calls of them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use sdfg_ir::{Expr, ExprKind, Name};
 use sdfg_syntax::ast::{self, Declared, Operand, Word};
@@ -16,6 +16,7 @@ pub struct Callee<'a> {
     block: Option<usize>,
     /// The symbols that neither an argument nor its shape gives a value.
     inherited: Vec<Id>,
+    types: HashMap<Name, Id>,
 }
 
 /// The symbols that a call solves from the shapes of its arguments.
@@ -38,7 +39,8 @@ fn solved(graph: &ast::Graph) -> HashSet<&Name> {
 impl<'a> Resolver<'a> {
     pub(super) fn announce(&mut self, graph: &'a ast::Graph) {
         let entity = self.define(&graph.name, NameKind::Graph, Access::Neither);
-        let callee = Callee { entity, unwalked: Some(graph), block: None, inherited: Vec::new() };
+        let callee =
+            Callee { entity, unwalked: Some(graph), block: None, inherited: Vec::new(), types: HashMap::new() };
         self.callees.insert(graph.name.name.clone(), callee);
     }
 
@@ -46,6 +48,10 @@ impl<'a> Resolver<'a> {
         let Some((entity, Some(graph))) = self.callees.get_mut(name).map(|it| (it.entity, it.unwalked.take())) else {
             return;
         };
+        let define =
+            |it: &ast::TypeParameter| (it.name.name.clone(), self.define(&it.name, NameKind::Type, Access::Neither));
+        let own_types = graph.types.iter().map(define).collect();
+        let outer_types = std::mem::replace(&mut self.type_parameters, own_types);
         let (block, mut inherited) = self.in_graph(graph.range, false, |resolver| {
             let parameters = resolver.declare_all(graph.parameters.iter().collect(), NameKind::Argument);
             resolver.names.entities[entity].parts = parameters;
@@ -53,9 +59,10 @@ impl<'a> Resolver<'a> {
             resolver.attributes(&graph.attributes);
             resolver.region(&graph.body);
         });
+        let types = std::mem::replace(&mut self.type_parameters, outer_types);
         let solved = solved(graph);
         inherited.retain(|&symbol| !solved.contains(&self.names.entities[symbol].name));
-        self.callees.insert(name.clone(), Callee { entity, unwalked: None, block: Some(block), inherited });
+        self.callees.insert(name.clone(), Callee { entity, unwalked: None, block: Some(block), inherited, types });
     }
 
     /// A symbol that is solved from a whole dimension is another name for its size.
@@ -97,6 +104,11 @@ impl<'a> Resolver<'a> {
             named.into_iter().for_each(|word| self.mention(parameter, word.range, Access::Neither, Certainty::Sure));
         }
         for (word, value) in mapping {
+            if let Some(&parameter) = self.callees.get(&name.name).and_then(|it| it.types.get(&word.name)) {
+                self.mention(parameter, word.range, Access::Neither, Certainty::Sure);
+                self.dtype(value);
+                continue;
+            }
             let value = self.plain_value(value);
             let Some(&(symbol, _)) = block.and_then(|it| self.names.blocks[it].names.get(&word.name)) else { continue };
             self.mention(symbol, word.range, Access::Write, Certainty::Sure);

@@ -97,6 +97,10 @@ impl<'a> Resolver<'a> {
     /// Gives the structure that the type is, or holds.
     pub(super) fn dtype(&mut self, written: &Expr) -> Option<Id> {
         match written.kind() {
+            ExprKind::Name(name, _) if let Some(&parameter) = self.type_parameters.get(name) => {
+                self.mention(parameter, written.range(), Access::Neither, Certainty::Sure);
+                None
+            }
             ExprKind::Name(name, _) => {
                 let (entity, symbols) = self.types.get(name)?.clone();
                 self.mention(entity, written.range(), Access::Neither, Certainty::Sure);

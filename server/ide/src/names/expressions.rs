@@ -1,6 +1,6 @@
 //! The names in expressions and attributes.
 
-use sdfg_ir::{Expr, ExprKind, MODULES, Name, TextRange};
+use sdfg_ir::{Expr, ExprKind, Limit, MODULES, Name, Prim, TextRange};
 use sdfg_syntax::ast::{self, Attribute, Word};
 use sdfg_syntax::quoted_name;
 
@@ -38,6 +38,14 @@ impl<'a> Resolver<'a> {
 
     fn expression(&mut self, expr: &Expr, access: Access, certainty: Certainty) -> Option<Id> {
         match expr.kind() {
+            ExprKind::Name(..) if self.is_type(expr) => self.dtype(expr),
+            ExprKind::Call { callee, arguments, .. }
+                if let (Some(name), [written]) = (callee.as_name(), &arguments[..])
+                    && Limit::ALL.iter().any(|limit| limit.name() == name)
+                    && (self.is_type(written) || written.as_name().is_some_and(|it| Prim::from_name(it).is_some())) =>
+            {
+                self.dtype(written)
+            }
             ExprKind::Name(name, _) => {
                 let entity = self.lookup(name);
                 self.mention(entity, expr.range(), access, certainty);
@@ -61,6 +69,7 @@ impl<'a> Resolver<'a> {
             ExprKind::Call { callee, arguments, keywords } => {
                 match callee.kind() {
                     ExprKind::Attribute(stream, method) if method == "push" => self.place(stream, Access::Write),
+                    _ if self.is_type(callee) => self.dtype(callee),
                     // Only a callback or a stream is a name of the graph.
                     _ if self.starts_with_known_name(callee) => self.expression(callee, Access::Read, certainty),
                     _ => None,
@@ -82,6 +91,15 @@ impl<'a> Resolver<'a> {
                 expr.for_each_child(|child| _ = self.expression(child, access, certainty));
                 None
             }
+        }
+    }
+
+    /// Whether it is a type parameter, or follows from one, and no name of the graph hides that.
+    fn is_type(&self, expr: &Expr) -> bool {
+        match expr.kind() {
+            ExprKind::Name(name, _) => self.type_parameters.contains_key(name) && self.find(name).is_none(),
+            ExprKind::Call { arguments, .. } => matches!(&arguments[..], [inner] if self.is_type(inner)),
+            _ => false,
         }
     }
 

@@ -26,6 +26,8 @@ pub struct Resolver<'a> {
     pub callees: HashMap<Name, Callee<'a>>,
     /// With the symbols of their shapes, which are those of whichever graph uses them.
     pub types: HashMap<Name, (Id, Vec<Id>)>,
+    /// Those of the current named graph.
+    pub type_parameters: HashMap<Name, Id>,
     pub wiring: Wiring<'a>,
     /// The mentions that are arguments of calls, with their parameters.
     pub passed: Vec<(usize, Id)>,

@@ -27,7 +27,18 @@ pub fn salvage(piece: Piece, is_structure: bool, judge: &mut Judge) -> Vec<Patch
     replace_up_to(name.map_or(nothing, |name| name.range), keyword, false);
 
     let (mut separator, mut after_broken) = ("(", false);
-    let opening = piece.tokens.iter().take(3).position(|token| token.text == "(").filter(|_| !is_structure);
+    let mut before_parameters = 2;
+    if piece.tokens.get(2).is_some_and(|token| token.text == "<")
+        && let Some(last) = piece.tokens.iter().position(|token| token.text == ">").filter(|_| name.is_some())
+        && let types = (TextRange { start: piece.tokens[2].range.start, end: piece.tokens[last].range.end })
+        && !is_structure
+        && judge.is_correct(format!("sdfg _{}() {{}}", slice(judge.text, types)))
+    {
+        replace_up_to(types, "", false);
+        before_parameters = last + 1;
+    }
+    let opening = piece.tokens.iter().take(before_parameters + 1).position(|token| token.text == "(");
+    let opening = opening.filter(|_| !is_structure);
     for parameter in opening.map(|opening| parameters(&piece.tokens[opening + 1..])).unwrap_or_default() {
         if judge.is_correct(format!("sdfg _({}) {{}}", slice(judge.text, parameter))) {
             replace_up_to(parameter, separator, after_broken);

@@ -117,6 +117,7 @@ impl<'a> Reader<'a> {
                 Some(_) => self.descriptor(declaration, origin, Some(true)),
                 None => {
                     let (data, axes) = self.result(&step);
+                    self.note_if_derived(origin, &step);
                     // DaCe's conditions cannot take the array of one that a dot product gives.
                     let data = if sizes(&axes).is_empty() { temporary(data.dtype, Vec::new()) } else { data };
                     self.declared_as(Data { origin, ..data }, declaration, Some(true))
@@ -245,6 +246,7 @@ impl<'a> Reader<'a> {
         operands: &mut Operands,
         items: &mut Vec<Item>,
     ) -> Expr {
+        let expr = &self.specialized(expr, Dialect::Code);
         let (range, is_product) = (expr.range(), matches!(expr.kind(), ExprKind::Binary(BinaryOp::MatMul, ..)));
         let popped = method(expr, "pop").filter(|(stream, arguments)| arguments.is_empty() && self.is_mention(stream));
         let is_operation = split != Split::Never && popped.is_none() && is_operator(expr) && self.reads_data(expr);
@@ -285,6 +287,22 @@ impl<'a> Reader<'a> {
         mention
     }
 
+    fn note_if_derived(&mut self, origin: Origin, step: &Step) {
+        if self.varying.is_empty() {
+            return;
+        }
+        let operands: Vec<&Mention> = match step {
+            Step::Code(_, operands) => operands.values().collect(),
+            Step::Product(factors) => factors.iter().collect(),
+            Step::Copy(source) => vec![source],
+        };
+        let dtype = self.result(step).0.dtype;
+        let alike = operands.iter().filter_map(|it| self.graph().find_data(&it.place.data));
+        let instance =
+            alike.filter(|data| data.dtype == dtype).find_map(|data| self.varying.get(&data.origin)).cloned();
+        self.varying.extend(instance.map(|instance| (origin, instance)));
+    }
+
     /// The unnamed transient that holds a step's value, and what selects all of it.
     fn result(&self, step: &Step) -> (Data, Vec<Axis>) {
         let dtype = |mention: &Mention| self.graph().find_data(&mention.place.data).map(|data| data.dtype.clone());
@@ -308,6 +326,7 @@ impl<'a> Reader<'a> {
         let (data, axes) = self.result(&step);
         let data = dtype.filter(|_| data.is_scalar()).map_or(data, |dtype| temporary(dtype, Vec::new()));
         let (name, origin) = (self.fresh("__tmp"), self.sites.add(TextRange::default(), range));
+        self.note_if_derived(origin, &step);
         let name = self.frame().unused(&name);
         self.add_data(&name, Data { origin, ..data });
         let target = Mention { place: Place { data: name, tag: None, origin }, axes, is_indirect: false, range };

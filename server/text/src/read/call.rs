@@ -7,6 +7,7 @@ use sdfg_syntax::ast::{self, Declared, Word};
 use super::Reader;
 use super::assign::{Mention, Step};
 use super::attributes::Attributes;
+use super::generic::number_type;
 use crate::layout::total_size;
 use crate::outline::{self, Item, Member, Operand};
 use crate::steps::{Axis, sizes, subset};
@@ -31,11 +32,15 @@ impl<'a> Reader<'a> {
         items: &mut Vec<Item>,
     ) {
         let origin = self.sites.add(statement.range, name.range);
-        let mut symbol_mapping = self.mapping(mapping, origin);
         let callee = self.callee(name);
-        let arguments = callee.and_then(|callee| self.arguments(callee, written, name, &mut symbol_mapping, items));
-        let (Some(callee), Some(arguments)) = (callee, arguments) else { return self.frame().damaged = true };
-        let own_attributes = self.open_definition(callee);
+        let is_type = |word: &Word| callee.is_some_and(|it| it.types.iter().any(|it| it.name.name == word.name));
+        let (types, symbols): (Vec<_>, Vec<_>) = mapping.iter().cloned().partition(|(word, _)| is_type(word));
+        let mut symbol_mapping = self.mapping(&symbols, origin);
+        let callee = callee.and_then(|callee| Some((callee, self.called_instance(callee, written, &types, name)?)));
+        let Some((callee, instance)) = callee else { return self.frame().damaged = true };
+        let arguments = self.arguments(callee, &instance, written, name, &mut symbol_mapping, items);
+        let Some(arguments) = arguments else { return self.frame().damaged = true };
+        let own_attributes = self.open_definition(callee, instance);
         arguments.iter().for_each(|argument| self.solve(argument, &mut symbol_mapping));
         arguments.iter().for_each(|argument| self.fit(argument, &mut symbol_mapping));
         let graph = self.close_definition(callee, own_attributes);
@@ -113,6 +118,7 @@ impl<'a> Reader<'a> {
     fn arguments(
         &mut self,
         callee: &'a ast::Graph,
+        instance: &Instance,
         written: &'a [ast::Operand],
         call: &Word,
         mapping: &mut NameMap<Expr>,
@@ -137,7 +143,7 @@ impl<'a> Reader<'a> {
                 mapping.insert(parameter, self.symbolic(value));
                 continue;
             }
-            let dtype = declaration.dtype.as_ref().and_then(Expr::as_name).and_then(|name| Prim::from_name(name));
+            let dtype = declaration.dtype.as_ref().and_then(|written| number_type(written, instance));
             let mention = self.argument_data(value, dtype, items);
             let outer = mention.as_ref().and_then(|mention| self.graph().find_data(&mention.place.data)).cloned();
             is_whole &= outer.is_some();

@@ -32,6 +32,7 @@ impl Reader<'_> {
     }
 
     fn expression(&mut self, expr: &Expr, dialect: Dialect, in_index: bool) -> Expr {
+        let expr = &self.specialized(expr, dialect);
         let converted = match expr.kind() {
             ExprKind::Name(name, _) => match self.use_data(name, expr.range()) {
                 Some(name) => Expr::new(ExprKind::Name(name, SymbolTraits::default()), expr.range()),
@@ -136,14 +137,14 @@ impl Reader<'_> {
 
     pub(super) fn code(&mut self, written: &ast::Code, language: Language, origin: Origin) -> Code {
         if language != Language::Python {
-            return Code { language, text: written.text.as_str().into(), statements: None };
+            return Code { text: self.with_aliases(&written.text, &language).into(), language, statements: None };
         }
         let parsed = python::statements(&written.text, Generation::Two);
         for problem in parsed.problems {
             let at = origin.part(Part::Code(Some(problem.range)));
             self.diagnostics.push(Diagnostic::new(rule_of(problem.kind), at, problem.message));
         }
-        Code { language, text: written.text.as_str().into(), statements: parsed.value }
+        self.specialized_code(Code { language, text: written.text.as_str().into(), statements: parsed.value })
     }
 }
 
@@ -161,7 +162,7 @@ fn rule_of(kind: ProblemKind) -> &'static Rule {
     }
 }
 
-fn cast(prim: Prim, literal: ExprKind, range: TextRange) -> ExprKind {
+pub fn cast(prim: Prim, literal: ExprKind, range: TextRange) -> ExprKind {
     let callee = ExprKind::Attribute(Expr::name("dace"), prim.name().into()).into();
     ExprKind::Call { callee, arguments: vec![Expr::new(literal, range)], keywords: Vec::new() }
 }

@@ -52,6 +52,7 @@ impl<'a> Reader<'a> {
         let written = declaration.dtype.clone().unwrap_or_else(|| broken(declaration.range));
         let data = Data { origin, ..self.shaped(&written) };
         let element = if let ExprKind::Subscript(element, _) = written.kind() { element } else { &written };
+        self.note_if_varying(origin, element);
         self.sites.mark(origin, Part::DType, element.range());
         self.sites.mark(origin, Part::Shape, written.range());
         self.declared_as(data, declaration, transient)
@@ -81,7 +82,8 @@ impl<'a> Reader<'a> {
             ExprKind::Subscript(element, sizes) => (element, Some(sizes.iter().map(|it| self.size(it)).collect())),
             _ => (written, None),
         };
-        let named = element.as_name().and_then(|name| self.types.get(name)).cloned();
+        let named = element.as_name().filter(|name| self.bound(name).is_none());
+        let named = named.and_then(|name| self.types.get(name)).cloned();
         let containers = |element: Option<Data>, shape: Option<Vec<Expr>>| {
             let dtype = element.as_ref().map_or(Prim::Int8.into(), container_dtype);
             let kind = DataKind::Containers { element: element.map(Box::new) };
@@ -108,7 +110,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn dtype(&mut self, written: &Expr) -> DType {
         let name = written.dotted_name().unwrap_or_default();
-        if let Some(prim) = Prim::from_name(name.strip_prefix("dace.").unwrap_or(&name)) {
+        if let Some(prim) = self.number_type(written) {
             return prim.into();
         }
         match (written.kind(), plain_call(written), self.types.get(&name)) {
@@ -138,7 +140,8 @@ impl<'a> Reader<'a> {
     fn unknown_type(&mut self, written: &Expr, name: &str) -> DType {
         let text = self.source(written.range());
         if !written.has_error() && (name.is_empty() || !self.has_broken_definition) {
-            let named: Vec<_> = self.types.keys().cloned().collect();
+            let parameters = self.instances.last().into_iter().flat_map(|instance| &instance.0).map(|it| &it.0);
+            let named: Vec<_> = self.types.keys().chain(parameters).cloned().collect();
             let error = self.misfit(written.range(), format!("`{text}` is no type of an element"));
             error.help = (name == "double").then(|| "write `float64`".into());
             suggest(error, name, Prim::ALL.iter().map(|prim| prim.name()).chain(named.iter().map(Name::as_str)));
