@@ -5,7 +5,7 @@ from ctypes import POINTER, Structure, c_char_p, c_int32, c_void_p
 VERSION = 1
 MESSAGE_BYTES = 512
 ARRAY, SCALAR, SYMBOL = range(3)
-ON_GPU = 8
+ON_GPU, OPTIONAL = 8, 16
 CONSTANT, UNCHECKED = 1, 4
 # An `sdfg_argument`, with the padding at its end.
 ARGUMENT = "PPPiii0P"

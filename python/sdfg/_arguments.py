@@ -27,6 +27,7 @@ class Slot:
         self.type: str = parameter.type.decode()
         self.number, self.rank, self.kind = parameter.dtype, parameter.rank, parameter.kind
         self.is_on_gpu = bool(parameter.flags & _abi.ON_GPU)
+        self.is_optional = bool(parameter.flags & _abi.OPTIONAL)
         self.layout: list[int] = parameter.layout[: 2 * self.rank + 1] if self.rank else []
         self.described = innermost(described) if self.rank else described
         self.dtype = numpy_type(self.described)
@@ -71,9 +72,9 @@ class Slot:
             raise self.misfit(value)
         if value.dtype is not self.dtype and not holds(value.dtype, self.described):
             raise self.misfit(value)
-        if value.ndim != self.rank:
+        if value.ndim != self.rank and (value.ndim, self.rank) != (0, 1):
             raise LaunchError(f"`{self.name}` is {self.type}, but the argument has the shape {list(value.shape)}")
-        self.axes.pack_into(self.memory, 0, *value.shape, *value.strides)
+        self.axes.pack_into(self.memory, 0, *value.shape or (1,), *value.strides or (value.itemsize,))
         shape, strides, flags = self.address, self.address + 8 * self.rank, _abi.CONSTANT if is_constant else 0
         ARGUMENT.pack_into(self.arguments, self.offset, address, shape, strides, self.number, self.rank, flags)
 

@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+import shutil
+import tempfile
 import threading
 import weakref
 from pathlib import Path
@@ -24,7 +26,7 @@ class Kernel:
     def __init__(self, path: Path) -> None:
         self.name = path.name.removeprefix("lib").split(".")[0]
         try:
-            library = ctypes.CDLL(str(path.absolute()))
+            library = open_copy(path)
             describe, open_handle, self._launch, self._measure, close = (
                 library[f"{self.name}_{it}"] for it in ("describe", "open", "launch", "measure", "close")
             )
@@ -98,7 +100,7 @@ class Kernel:
         call = Call()
         for slot in instance.slots:
             value = values.get(slot.name, ABSENT)
-            if value is ABSENT:
+            if value is ABSENT or (value is None and slot.is_optional):
                 slot.clear()
             else:
                 slot.fill(value, call)
@@ -128,14 +130,27 @@ class Kernel:
         for instance in self._instances:
             given = [(slot, values[slot.name]) for slot in instance.slots if slot.name in values]
             if all(slot.fits(value) for slot, value in given):
-                numbers = [(slot, value) for slot, value in given if np.isscalar(value)]
-                ranked.append((sum(np.asarray(value).dtype == slot.dtype for slot, value in numbers), instance))
+                numbers = [(slot.dtype, np.asarray(value).dtype) for slot, value in given if not slot.rank]
+                exact, nearest = sum(own == found for own, found in numbers), sum(map(nearness, numbers))
+                ranked.append(((exact, nearest), instance))
         best = [instance for score, instance in ranked if score == max(score for score, _ in ranked)]
         if len(best) == 1:
             return self._chosen.setdefault(key, best[0])
         types = ", ".join(f"`{name}` as {dtype if dtype is not None else kind.__name__}" for name, dtype, kind in key)
         titles = ", ".join(f"`{instance.title}`" for instance in best or self._instances)
         raise LaunchError(f"{'more than one' if best else 'no'} instance takes {types}; there are {titles}")
+
+
+def nearness(own_and_found: tuple[np.dtype[Any], np.dtype[Any]]) -> int:
+    """Highest for the narrowest type that NumPy converts the value to without loss."""
+    own, found = own_and_found
+    return -own.itemsize if np.can_cast(found, own) else -1000
+
+
+def open_copy(path: Path) -> ctypes.CDLL:
+    """For a path that it has loaded before, the system gives that library, even after a rebuild."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        return ctypes.CDLL(shutil.copy(path, folder))
 
 
 def load(path: str | os.PathLike[str]) -> Kernel:

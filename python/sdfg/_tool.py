@@ -82,8 +82,7 @@ def compile(
     flags: Sequence[str] = (),
 ) -> Kernel:
     """Builds the graph, or takes it from the cache. `define` fixes symbols and types; `flags` go to `sdfg build`."""
-    # A loaded library needs its file no more, and a path that was loaded before would give the earlier library.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory() as folder:
         built = Path(folder, "built")
         finished = run("build", as_file(graph, Path(folder)), [f"--output={built}", *as_flags(target, define), *flags])
         if finished.returncode != 0:

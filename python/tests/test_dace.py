@@ -1,5 +1,7 @@
 """One line swaps DaCe's generator for ours."""
 
+from typing import Optional
+
 import dace
 import numpy as np
 import pytest
@@ -70,3 +72,19 @@ def test_a_program_that_is_not_yet_a_graph_is_named():
 
     with pytest.raises(TypeError, match="to_sdfg"):
         sdfg.check(nothing)
+
+
+def test_an_optional_array_may_be_none():
+    @dace.program
+    def shifted(x: dace.float64[N], shift: Optional[dace.float64[N]]):  # noqa: UP007, UP045
+        if shift is None:
+            x += 1
+        else:
+            x += shift
+
+    kernel, x = sdfg.compile(shifted.to_sdfg()), np.zeros(2)
+    kernel(x, None)
+    kernel(x, np.full(2, 10.0))
+    assert x.tolist() == [11, 11]
+    with pytest.raises(sdfg.LaunchError, match="`x`"):
+        kernel(None, x)

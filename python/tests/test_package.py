@@ -158,3 +158,24 @@ def test_load_needs_no_compiler_and_no_dace(tmp_path):
         kernel(1, np.ones(1), np.ones(1))
     with pytest.raises(sdfg.Error, match="holds no library"):
         sdfg.load(tmp_path)
+
+
+def test_a_rebuilt_library_is_loaded_anew(tmp_path):
+    x = np.zeros(1)
+    for value in (1, 2):
+        (tmp_path / "g.sdfgt").write_text(f"sdfg g(x: float64[1]) {{ x[0] = {value} }}")
+        subprocess.run([binary(), "build", "g.sdfgt", "-o", "out"], cwd=tmp_path, check=True)
+        sdfg.load(tmp_path / "out")(x)
+        assert x[0] == value
+
+
+def test_a_number_alone_chooses_the_instance():
+    kernel = sdfg.compile("sdfg g<T: float>(a: T, __return: T[1]) { __return[0] = a }")
+    numbers = [2, 2.0, np.float32(2), np.array(2, np.float32), np.int8(2)]
+    assert [kernel(it).dtype.name for it in numbers] == ["float64"] * 2 + ["float32"] * 3
+
+
+def test_an_array_without_axes_is_written_in_place():
+    point = np.array(3.0)
+    sdfg.compile("sdfg g(x: float64[1]) { x[0] = 2 * x[0] }")(point)
+    assert point == 6

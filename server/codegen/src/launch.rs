@@ -7,7 +7,7 @@ pub mod source;
 use sdfg_analysis::{Argument, ArgumentKind, Signature};
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{DType, Data, DataKind, Graph, Instance, Name, Prim, listed};
-use sdfg_kernel::{Compound, Kernel, Space, Ty, Types};
+use sdfg_kernel::{Compound, Kernel, Space, Ty, Types, Value, ValueKind, VarId};
 
 use crate::header::Interface;
 pub use dtypes::{constant, header as dtypes_header};
@@ -59,6 +59,8 @@ pub struct Parameter {
     pub is_written: bool,
     pub may_alias: bool,
     pub is_on_gpu: bool,
+    /// A launch may leave it out.
+    pub is_optional: bool,
     /// Among the arguments of `__program`. A symbol that only describes arrays has none.
     pub position: Option<usize>,
 }
@@ -85,9 +87,15 @@ struct Sizes<'a> {
 
 impl Sizes<'_> {
     fn of(&self, expr: &sdfg_ir::Expr) -> Size {
-        let constant = |name: &Name| Poly::of_names(self.graph.constants.get(name)?.values.first()?);
-        let size =
-            Poly::of_names(expr)?.map(&mut |name| constant(name).unwrap_or_else(|| Poly::variable(name.clone())));
+        let mut size = Poly::of_names(expr)?;
+        // A constant may name earlier ones.
+        for (constant, definition) in self.graph.constants.iter().rev() {
+            if size.mentions(constant) {
+                let value = Poly::of_names(definition.values.first()?)?;
+                size =
+                    size.map(&mut |name| if name == constant { value.clone() } else { Poly::variable(name.clone()) });
+            }
+        }
         let dtype = |name: &Name| match self.graph.data.get(name) {
             Some(data) => data.dtype.prim().filter(|_| data.is_scalar() && !data.transient),
             None => self.graph.symbols.get(name)?.dtype.prim(),
@@ -98,6 +106,10 @@ impl Sizes<'_> {
     fn layout(&mut self, data: &Data, lanes: &[i64]) -> Layout {
         let [shape, strides] = [&data.shape, &data.strides].map(|sizes| sizes.iter().map(|it| self.of(it)).collect());
         let mut layout = Layout { shape, strides, total: self.of(&data.total_size) };
+        // Only what is passed by value has no axes.
+        if data.shape.is_empty() {
+            (layout.shape, layout.strides) = (vec![Some(1.into())], vec![Some(1.into())]);
+        }
         for &count in lanes {
             for size in layout.strides.iter_mut().chain([&mut layout.total]) {
                 *size = size.take().map(|size| size * count);
@@ -144,6 +156,16 @@ fn measure(ty: Ty, types: &Types) -> Option<(usize, usize)> {
     }
 }
 
+fn compared_with_null(kernel: &Kernel) -> Vec<VarId> {
+    let (null, mut arrays) = (Value::named("nullptr"), Vec::new());
+    let mut visit = |value: &Value| match value.operands() {
+        [Value { kind: ValueKind::Address(place), .. }, other] if *other == null => arrays.push(place.variable),
+        _ => {}
+    };
+    kernel.body.walk(&mut |statement| statement.values().iter().for_each(|value| value.walk(&mut visit)));
+    arrays
+}
+
 impl Description {
     /// `usage` says of each argument whether the code reads it, and whether it writes it.
     pub fn new(
@@ -154,6 +176,7 @@ impl Description {
         instance: &Instance,
     ) -> Description {
         let (mut sizes, types) = (Sizes { graph, all: Vec::new() }, &kernel.variables.types);
+        let optional = compared_with_null(kernel);
         let parameter = |&at: &usize| {
             let (Argument { name, dtype, kind, .. }, variable) =
                 (&signature.arguments[at], &kernel.variables[kernel.arguments[at]]);
@@ -184,6 +207,7 @@ impl Description {
                 is_written: is_array && usage[at].1,
                 may_alias: data.is_some_and(|data| data.may_alias),
                 is_on_gpu: is_array && variable.space == Space::Device,
+                is_optional: is_array && optional.contains(&kernel.arguments[at]),
                 position: Some(at),
             }
         };
@@ -204,6 +228,7 @@ impl Description {
             is_written: false,
             may_alias: false,
             is_on_gpu: false,
+            is_optional: true,
             position: None,
         }));
         // Whether the code needs a symbol may differ between instances, and their orders must not.

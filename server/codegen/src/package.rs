@@ -35,6 +35,7 @@ impl Generated {
         }
         self.circuits.extend(other.circuits);
         self.profiled.extend(other.profiled);
+        self.remarks.extend(other.remarks);
         Generated { mpi: self.mpi.or(other.mpi), has_timers: self.has_timers || other.has_timers, ..self }
     }
 }
@@ -49,6 +50,12 @@ pub fn package(kernels: Vec<Compiled>, options: &Options) -> Result<Generated, V
     if count > limit {
         let message = format!("`{name}` has {count} arguments, but a launch is to take at most {limit}");
         return Err(refuse(message, "raise `--max-args`, or leave it out"));
+    }
+    if name == "sdfg" && options.bindings.contains(&crate::Binding::Cpp) {
+        return Err(refuse(
+            "the class `sdfg_kernel` would have the name of a struct in `launch.h`".into(),
+            "rename the graph",
+        ));
     }
     let bound = bindings::files(&name, &descriptions, &options.bindings)
         .map_err(|message| refuse(message, "choose its types with `-D`, or generate without `--bindings`"))?;

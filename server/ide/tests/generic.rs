@@ -51,3 +51,9 @@ fn the_formatter_keeps_the_brackets_tight() {
     let snapshot = Snapshot::new("sdfg g < T:float|int32,I : int > (x: T[N]) {}".into());
     assert_eq!(&*snapshot.formatted().unwrap(), "sdfg g<T: float | int32, I: int>(x: T[N]) {}\n");
 }
+
+#[test]
+fn a_type_needs_a_type_parameter() {
+    let snapshot = Snapshot::new(TEXT.replace("(T = U)", "(V = float32)").into());
+    assert_eq!(snapshot.diagnostics()[0].message, "`clear` has no type parameter `V`");
+}

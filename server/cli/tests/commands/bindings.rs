@@ -10,7 +10,7 @@ const AXPY: &str = "sdfg axpy<T: int32 | uint32 | float16 | complex64>(a: T, x: 
 /// Names that the languages keep or cannot tell apart, and every kind of argument.
 const AWKWARD: &str = "structure Row { values: float64[N] }
 sdfg awkward(type: float32[N, M] @column_major, Type: int8[N] @strides(S), kernel: bool, `end`: vector(float32, 2)[N],
-  row: Row, size: complex128, __return: float64[1]) {
+  row: Row, size: complex128, point: float64[()], __return: float64[1]) {
   symbol report: callback([float64], [])
   symbol steps: int32
   tasklet (a = row.values[0]) -> (b = __return[0]) \"report(a); b = steps\"
@@ -70,6 +70,13 @@ fn from_fortran() {
     run(&sandbox, &format!("{compiler} generic/generic.f90 axpy/axpy.f90 caller.f90 -o caller {LINKED}"));
     assert_eq!(run(&sandbox, "./caller").stdout, format!("{NUMBERS}{WRONG_SHAPE}"));
     run(&sandbox, &format!("{compiler} -c awkward/awkward.f90 idle/idle.f90"));
+    for name in ["open", "argument", "a_name_that_is_as_long_as_a_weather_models_names_often_are"] {
+        sandbox.write("g.sdfgt", format!("sdfg {name}(column: float64[N, 1]) {{ column = 0 }}"));
+        sandbox.sdfg(&format!("gen g.sdfgt -o {name} --bindings fortran")).expect(0, &[]);
+        run(&sandbox, &format!("{compiler} -c {name}/{name}.f90"));
+        let text = std::fs::read_to_string(sandbox.path(&format!("{name}/{name}.f90"))).unwrap();
+        assert!(text.contains("with its indices reversed here"));
+    }
 }
 
 #[test]

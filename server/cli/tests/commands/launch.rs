@@ -131,3 +131,41 @@ fn work_goes_to_the_callers_stream() {
         handle.stream = NULL; LAUNCH(&a, 1); printf(\"%d\\n\", (int)seen);";
     assert_eq!(printed(graph, "--target cuda --emulate", statements), "0 \n64\n0 \n0\n");
 }
+
+#[test]
+fn sizes_that_cannot_be_computed_fit_no_array() {
+    let graph = "sdfg g(x: float64[B], y: float64[M * M // K]) {\nconst A: int64 = 2\nconst B: int64 = A + 1\ny[0] = x[2] + M + K\n}";
+    let statements = "static double memory[20]; int64_t sizes[] = {3, 2, 4}, k = 1, m = 2;
+        sdfg_argument a[] = {{memory, sizes, NULL, SDFG_FLOAT64, 1, 0}, {memory + 9, sizes + 2, NULL, SDFG_FLOAT64, 1, 0},
+            {&k, NULL, NULL, SDFG_INT64, 0, 0}, {&m, NULL, NULL, SDFG_INT64, 0, 0}};
+        LAUNCH(a, 4);
+        k = 0; LAUNCH(a, 4);
+        k = 1, m = 1ll << 32; LAUNCH(a, 4);
+        m = 2, a[0].shape = sizes + 1; LAUNCH(a, 4);";
+    let statuses: Vec<_> =
+        printed(graph, "", statements).lines().map(|line| line[..line.len().min(5)].to_owned()).collect();
+    assert_eq!(statuses, ["0 ", "4 `y`", "4 `y`", "4 `x`"]);
+}
+
+#[test]
+fn a_written_array_must_not_overlap_itself() {
+    let statements = "static double memory[20]; int64_t shape[] = {2, 3}, strides[][2] = {{24, 8}, {8, 16}, {0, 8}, {16, 8}};
+        for (int at = 0; at < 4; ++at) { sdfg_argument a[5] = {{memory, shape, strides[at], SDFG_FLOAT64, 2, 0}}; LAUNCH(a, 5); }";
+    let refusal = "6 `x`, which the kernel writes, has strides with which it overlaps itself\n";
+    let found = printed("sdfg g(x: float64[M, N] @strides(R, S)) { x = x + 1 }", "", statements);
+    assert_eq!(found, format!("0 \n0 \n{refusal}{refusal}"));
+}
+
+#[test]
+fn instances_share_a_template_in_global_code() {
+    let graph = r#"sdfg g<T: float>(x: T[1]) {
+      code @global(frame) "template <class T> T width() { return sizeof(T); }"
+      tasklet cpp () -> (o = x[0]) "o = width<T>();"
+    }"#;
+    let statements = "float x; double y; int64_t one = 1;
+        sdfg_argument a[] = {{&x, &one, NULL, SDFG_FLOAT32, 1, 0}, {&y, &one, NULL, SDFG_FLOAT64, 1, 0}};
+        LAUNCH(a, 1); LAUNCH(a + 1, 1); printf(\"%g %g\\n\", x, y);";
+    assert_eq!(printed(graph, "", statements), "0 \n0 \n4 8\n");
+    let sandbox = Sandbox::with_text(&graph.replace("template <class T>", "inline").replace("width<T>", "width"));
+    sandbox.sdfg("build g.sdfgt -o out").expect(1, &["compile-error", "'T' does not name a type"]);
+}

@@ -55,7 +55,7 @@ enum {
     SDFG_WRITTEN = 2,
     SDFG_MAY_ALIAS = 4,
     SDFG_ON_GPU = 8,
-    // A symbol that only describes the arrays.
+    // A symbol that only describes the arrays, or an array that the graph compares with None.
     SDFG_OPTIONAL = 16
 };
 

@@ -69,8 +69,7 @@ inline Size integer(const sdfg_argument& argument) {
         case SDFG_UINT8: return value_at<uint8_t>(argument.data);
         case SDFG_UINT16: return value_at<uint16_t>(argument.data);
         case SDFG_UINT32: return value_at<uint32_t>(argument.data);
-        case SDFG_UINT64:
-            if (value_at<int64_t>(argument.data) >= 0) return value_at<int64_t>(argument.data);
+        case SDFG_UINT64: return value_at<int64_t>(argument.data) >= 0 ? value_at<int64_t>(argument.data) : Size(0, Size::invalid);
     }
     return {0, Size::undefined};
 }
@@ -113,7 +112,7 @@ private:
         values[at] = Size(0, parameter.kind == SDFG_SYMBOL ? at : Size::undefined);
         if (is_absent(argument)) {
             const bool is_size = parameter.kind == SDFG_SYMBOL && sdfg_is_integer(parameter.dtype);
-            return is_size || !is_whole ? SDFG_OK : say("`%s` is missing", name).is(SDFG_WRONG_VALUE);
+            return is_size || !is_whole || parameter.flags & SDFG_OPTIONAL ? SDFG_OK : say("`%s` is missing", name).is(SDFG_WRONG_VALUE);
         }
         bool is_empty = false;
         if (!(argument.flags & SDFG_UNCHECKED)) {
@@ -180,7 +179,24 @@ private:
     }
 
     // A size that cannot be told is an error only if the kernel needs its symbol, which `pass_symbol` then says.
-    static bool differs(Size expected, Size found) { return expected.is_known() && (!found.is_known() || expected.value != found.value); }
+    static bool differs(Size expected, Size found) {
+        return expected.lacks == Size::invalid || (expected.is_known() && (!found.is_known() || expected.value != found.value));
+    }
+
+    // Whether each stride steps over all that the smaller ones reach.
+    bool has_distinct_elements(int32_t at) const {
+        const sdfg_argument& argument = arguments[at];
+        for (int32_t axis = 0; axis < argument.rank; ++axis) {
+            if (!uses_stride(at, axis)) continue;
+            int64_t reach = 0;
+            for (int32_t other = 0; other < argument.rank; ++other) {
+                const bool is_within = other != axis && uses_stride(at, other) && argument.strides[other] <= argument.strides[axis];
+                reach += is_within ? (argument.shape[other] - 1) * argument.strides[other] : 0;
+            }
+            if (argument.strides[axis] <= reach) return false;
+        }
+        return true;
+    }
 
     void say_size(int32_t size) {
         const Size value = evaluate(size, values);
@@ -230,12 +246,15 @@ private:
         const Size bytes = is_flat ? Size(argument.shape[0]) * parameter.bytes : reach;
         if (is_flat) {
             const Size total = evaluate(parameter.layout[2 * rank], values);
-            const bool overflows = total.lacks == Size::undefined && !std::strchr(kernel.sizes[parameter.layout[2 * rank]], '?');
-            if (overflows || differs(total, argument.shape[0]) || (reach.is_known() && reach.value > bytes.value)) {
+            if (differs(total, argument.shape[0]) || (reach.is_known() && reach.value > bytes.value)) {
                 return wrong_layout(at, "length", 2 * rank, 1, false);
             }
         }
         if (!bytes.is_known()) return say("`%s` is larger than any memory", parameter.name).is(SDFG_WRONG_SHAPE);
+        const bool must_be_distinct = (parameter.flags & (SDFG_WRITTEN | SDFG_MAY_ALIAS)) == SDFG_WRITTEN;
+        if (must_be_distinct && !is_flat && argument.strides && !has_distinct_elements(at)) {
+            return say("`%s`, which the kernel writes, has strides with which it overlaps itself", parameter.name).is(SDFG_OVERLAP);
+        }
         slots[at].begin = reinterpret_cast<uintptr_t>(argument.data);
         slots[at].end = slots[at].begin + uintptr_t(bytes.value);
         return SDFG_OK;

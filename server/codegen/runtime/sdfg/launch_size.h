@@ -6,10 +6,11 @@
 namespace sdfg::launch {
 
 struct Size {
-    enum : int32_t { nothing = -1, several = -2, undefined = -3 };
+    // An `undefined` one depends on more than the integer arguments. An `invalid` one overflows or divides by zero.
+    enum : int32_t { nothing = -1, several = -2, undefined = -3, invalid = -4 };
 
     int64_t value = 0;
-    // The position of the one symbol without which it cannot be told, or one of the three above.
+    // The position of the one symbol without which it cannot be told, or one of the four above.
     int32_t lacks = nothing;
 
     Size(int64_t value = 0, int32_t lacks = nothing) : value(value), lacks(lacks) {}
@@ -18,11 +19,12 @@ struct Size {
 
 // `compute` stores the result, and returns whether there is one.
 inline Size combine(Size a, Size b, bool (*compute)(int64_t, int64_t, int64_t&)) {
+    if (a.lacks == Size::invalid || b.lacks == Size::invalid) return {0, Size::invalid};
     if (a.lacks == Size::undefined || b.lacks == Size::undefined) return {0, Size::undefined};
     if (!a.is_known() && !b.is_known()) return {0, a.lacks == b.lacks ? a.lacks : Size::several};
     if (!a.is_known() || !b.is_known()) return a.is_known() ? b : a;
     int64_t result = 0;
-    return compute(a.value, b.value, result) ? Size(result) : Size(0, Size::undefined);
+    return compute(a.value, b.value, result) ? Size(result) : Size(0, Size::invalid);
 }
 
 #define SDFG_SIZE_FUNCTION(name, body) \
@@ -51,7 +53,7 @@ inline Size floor_rem(Size a, Size b) { return a - b * floor_div(a, b); }
 
 inline Size power(Size base, Size exponent) {
     if (!base.is_known() || !exponent.is_known()) return base * exponent;
-    if (exponent.value <= 0) return exponent.value == 0 ? Size(1) : Size(0, Size::undefined);
+    if (exponent.value <= 0) return exponent.value == 0 ? Size(1) : Size(0, Size::invalid);
     const Size root = power(base, exponent.value / 2);
     return exponent.value % 2 ? root * root * base : root * root;
 }

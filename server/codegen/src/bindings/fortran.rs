@@ -8,7 +8,7 @@ use crate::launch::{Description, Element, Parameter};
 
 /// What a procedure's body names, and the module's own names.
 const TAKEN: &str = "kernel stat errmsg arguments layouts shape size min int transfer present index trim error_unit \
-    sdfg_argument sdfg_call sdfg_open sdfg_launch sdfg_close c_loc c_ptr c_funptr c_null_ptr c_null_char c_bool c_char \
+    abi_argument abi_call abi_open abi_launch abi_close c_loc c_ptr c_funptr c_null_ptr c_null_char c_bool c_char \
     c_int c_int8_t c_int16_t c_int32_t c_int64_t c_intptr_t c_size_t c_float c_double";
 const LINE_COLUMNS: usize = 100;
 
@@ -73,7 +73,7 @@ fn procedure(kernel: &Description, own: &str, module: &str, taken: &str) -> Stri
     for (((parameter, name), passing), at) in parameters.zip(1..).filter(|((_, it), _)| *it != Passing::Solved) {
         let (ty, dtype, rank) = (type_of(parameter), parameter.element.number(), parameter.rank());
         let unshaped = |data: &str, dtype| {
-            statement(4, &format!("arguments({at}) = sdfg_argument({data}, c_null_ptr, c_null_ptr, {dtype}, 0, 4)"))
+            statement(4, &format!("arguments({at}) = abi_argument({data}, c_null_ptr, c_null_ptr, {dtype}, 0, 4)"))
         };
         let (declaration, passes) = match passing {
             Passing::Size => {
@@ -113,18 +113,19 @@ fn procedure(kernel: &Description, own: &str, module: &str, taken: &str) -> Stri
     format!(
         "\n{}    type({module}_kernel), intent(inout) :: kernel\n{declarations}    \
          integer, intent(out), optional :: stat\n    character(*), intent(inout), optional :: errmsg\n    \
-         type(sdfg_argument) :: arguments({count})\n{}{body}    \
-         call sdfg_call(kernel, arguments, stat, errmsg)\n  end subroutine\n",
+         type(abi_argument) :: arguments({count})\n{}{body}    \
+         call abi_call(kernel, arguments, stat, errmsg)\n  end subroutine\n",
         statement(2, &format!("subroutine {own}({}, stat, errmsg)", dummies.join(", "))),
         if has_layouts { layouts.as_str() } else { "" },
     )
 }
 
 /// Fortran's first index is its fastest.
-fn is_reversed(Parameter { layout, .. }: &Parameter) -> bool {
+fn is_reversed(parameter @ Parameter { layout, .. }: &Parameter) -> bool {
     let is_unit =
         |stride: Option<&crate::launch::Size>| stride.is_some_and(|it| it.as_ref().is_some_and(|it| it.is(1)));
-    is_unit(layout.strides.last()) && !is_unit(layout.strides.first())
+    let is_last_fastest = is_unit(layout.strides.last()) && !is_unit(layout.strides.first());
+    is_last_fastest || parameter.rank() > 1 && is_dense(parameter, false)
 }
 
 /// The strides come from the addresses of neighbours, so that a section works too.
@@ -143,7 +144,7 @@ fn array(parameter: &Parameter, name: &str, at: usize) -> String {
     [
         statement(4, &format!("layouts(1:{rank}, {at}) = [{extents}]")),
         statement(4, &format!("{strides} = 0")),
-        statement(4, &format!("arguments({at}) = sdfg_argument({described})")),
+        statement(4, &format!("arguments({at}) = abi_argument({described})")),
         statement(4, &format!("if (size({name}, kind=c_int64_t) > 0) then")),
         statement(6, &format!("arguments({at})%data = {}", address(0))),
         statement(6, &format!("{strides} = [{}] - {}", listed(axes.iter().map(distance)), distance(&0))),

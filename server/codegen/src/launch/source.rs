@@ -95,7 +95,7 @@ fn row(parameter: &Parameter, layout: usize) -> String {
         (parameter.is_written, "SDFG_WRITTEN"),
         (parameter.may_alias, "SDFG_MAY_ALIAS"),
         (parameter.is_on_gpu, "SDFG_ON_GPU"),
-        (parameter.position.is_none(), "SDFG_OPTIONAL"),
+        (parameter.is_optional, "SDFG_OPTIONAL"),
     ];
     let flags =
         flags.iter().filter(|flag| flag.0).map(|flag| flag.1.to_owned()).reduce(|all, flag| all + " | " + &flag);

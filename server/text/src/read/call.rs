@@ -35,6 +35,11 @@ impl<'a> Reader<'a> {
         let callee = self.callee(name);
         let is_type = |word: &Word| callee.is_some_and(|it| it.types.iter().any(|it| it.name.name == word.name));
         let (types, symbols): (Vec<_>, Vec<_>) = mapping.iter().cloned().partition(|(word, _)| is_type(word));
+        for (word, value) in symbols.iter().filter(|_| callee.is_some()) {
+            if self.type_in_value(value).is_some() {
+                self.invalid(word.range, format!("`{}` has no type parameter `{}`", name.name, word.name));
+            }
+        }
         let mut symbol_mapping = self.mapping(&symbols, origin);
         let callee = callee.and_then(|callee| Some((callee, self.called_instance(callee, written, &types, name)?)));
         let Some((callee, instance)) = callee else { return self.frame().damaged = true };

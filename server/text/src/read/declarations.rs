@@ -177,7 +177,7 @@ impl<'a> Reader<'a> {
         let origin = self.sites.add(statement.range, statement.keyword);
         self.sites.mark_code(origin, written);
         let language = self.hook_language(attribute);
-        let mut code = self.code(written, language, origin);
+        let mut code = self.hook_code(&attribute.name, written, language, origin);
         let graph = self.graph_mut();
         let hooks = match &*attribute.name {
             "global" => &mut graph.global_code,

@@ -135,6 +135,14 @@ impl Reader<'_> {
         }
     }
 
+    /// Global code gets no type parameters: instances would define one name in different ways.
+    pub(super) fn hook_code(&mut self, hook: &str, written: &ast::Code, language: Language, origin: Origin) -> Code {
+        match (hook, &language) {
+            ("global", Language::Cpp) => Code { text: written.text.as_str().into(), language, statements: None },
+            _ => self.code(written, language, origin),
+        }
+    }
+
     pub(super) fn code(&mut self, written: &ast::Code, language: Language, origin: Origin) -> Code {
         if language != Language::Python {
             return Code { text: self.with_aliases(&written.text, &language).into(), language, statements: None };

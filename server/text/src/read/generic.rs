@@ -40,7 +40,7 @@ impl Reader<'_> {
     }
 
     /// Within a value, a name of the graph hides a type.
-    fn type_in_value(&self, written: &Expr) -> Option<Prim> {
+    pub(super) fn type_in_value(&self, written: &Expr) -> Option<Prim> {
         let is_hidden = |part: &Expr| part.as_name().is_some_and(|name| self.find(name).is_some());
         self.number_type(written).filter(|_| !written.any(is_hidden))
     }

@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
         let text = arguments(attribute).first().map(|text| self.word(text)).unwrap_or_default();
         let written = ast::Code { range: attribute.range, text: text.into(), pieces: Vec::new() };
         let (language, origin) = (self.hook_language(attribute), self.sites.add(TextRange::default(), attribute.range));
-        self.code(&written, language, origin)
+        self.hook_code(&attribute.name, &written, language, origin)
     }
 
     fn library(&mut self, word: &Word, attributes: &mut Attributes<'a>, origin: Origin) -> NodeKind {
