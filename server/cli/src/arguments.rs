@@ -151,6 +151,9 @@ pub struct Generate {
     /// Make a symbol a constant, so that it is no longer an argument, or choose a generic graph's type
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
     pub defined: Vec<Definition>,
+    /// Say what the optimizer did to each map, loop and temporary, and what it could not
+    #[arg(long)]
+    pub remarks: bool,
     /// Also write bindings for these languages
     #[arg(long, value_name = "LANGUAGES", value_delimiter = ',', value_parser = bindings())]
     pub bindings: Vec<Binding>,

@@ -15,9 +15,9 @@ use serde_json::json;
 use crate::arguments::{Compilation, Format, Generate, Run};
 use crate::definitions::{self, Definition};
 use crate::document::Document;
-use crate::profile;
 use crate::settings::{self, SettingsFiles, overridden};
 use crate::terminal::{self, Failure, Outcome, counted, inert};
+use crate::{profile, remarks};
 
 pub fn generate(arguments: &Generate) -> Outcome {
     let unit = Unit::of_library(arguments)?;
@@ -112,13 +112,15 @@ struct Unit {
 }
 
 impl Unit {
-    fn of_library(Generate { compilation, defined, bindings, max_args, .. }: &Generate) -> Outcome<Unit> {
+    fn of_library(Generate { compilation, defined, bindings, max_args, remarks, .. }: &Generate) -> Outcome<Unit> {
         let settings = settings_for(compilation)?;
         let (bindings, max_args) = (bindings.clone(), max_args.map(|limit| limit as usize));
-        let options = Options { bindings, max_args, ..compilation.options(&settings) };
+        let options = Options { bindings, max_args, remarks: *remarks, ..compilation.options(&settings) };
         let (defaults, types) = (settings.symbols.clone(), definitions::types(defined));
         let document = checked(compilation, Settings { types, ..settings }, &definitions::symbols(defined))?;
-        Unit::new(document, &options, defaults)
+        let unit = Unit::new(document, &options, defaults)?;
+        terminal::print(&inert(&remarks::listing(&unit.document, &unit.generated.remarks)))?;
+        Ok(unit)
     }
 
     fn of_call(Run { compilation, defined, inputs, sanitize, profile, .. }: &Run) -> Outcome<Unit> {

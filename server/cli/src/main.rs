@@ -14,6 +14,7 @@ mod human;
 mod info;
 mod json;
 mod profile;
+mod remarks;
 mod report;
 mod sarif;
 mod settings;

@@ -45,6 +45,7 @@ pub fn compile(
     let name = format!("{}{}", graph.name, instance.suffix());
     kernel.name = name.as_str().into();
     let common = Settings { optimize: options.optimize, strict_fp: options.strict_fp };
+    let ranks = options.remarks.then(|| sdfg_passes::Ranks::of(&kernel.body));
     match goal.device {
         Device::Host => sdfg_passes::prepare_for_cpu(&mut kernel, common),
         Device::Gpu => gpu::prepare(&mut kernel, target, common, !targets::is_for(program, facts, "GPU"))?,
@@ -54,6 +55,10 @@ pub fn compile(
             sdfg_passes::prepare_for_fpga(&mut kernel, settings)?;
         }
     }
+    let remarks = ranks.map(|before| {
+        sdfg_passes::remark(&mut kernel, &before);
+        std::mem::take(&mut kernel.remarks).finish()
+    });
     let mut profiled = Vec::new();
     if options.profile {
         let dataflow = bulk_dataflow(program);
@@ -99,6 +104,7 @@ pub fn compile(
         mpi,
         has_timers,
         profiled,
+        remarks: remarks.unwrap_or_default(),
     };
     let hardware = design
         .as_ref()

@@ -17,9 +17,9 @@ const HEADERS: &[Header] = headers!(
     "gpu_complex.h" "gpu_grid.h" "gpu_solver.h" "gpu_team.h" "gpu_threads.h" "gpu_timer.h" "hls.h" "host_board.h"
     "host_channels.h" "host_cublas.h" "host_cuda.h" "host_cusolver.h" "host_hls.h" "host_opencl.h" "host_threads.h"
     "lanes.h" "lapack.h" "launch.h" "launch_checks.h" "launch_size.h" "launcher.h"
-    "narrow.h" "numeric.h" "opencl.h" "operands.h" "parallel.h" "print.h" "scratch.h" "solve.h"
-    "special.h" "stream.h" "tasks.h" "threads.h" "trace.h" "transpose.h" "triangular.h" "vec.h" "vector_math.h"
-    "view.h"
+    "narrow.h" "numeric.h" "opencl.h" "operands.h" "parallel.h" "print.h" "quotient.h" "scratch.h" "solve.h"
+    "special.h" "stream.h" "tasks.h" "threads.h" "tiles.h" "trace.h" "transpose.h" "triangular.h" "vec.h"
+    "vector_math.h" "view.h"
 );
 
 /// It is made from the table of types.

@@ -9,6 +9,7 @@ pub(crate) mod fpga;
 mod memlet;
 mod node;
 mod promotion;
+mod remarks;
 
 use sdfg_analysis::{Facts, Resolved};
 use sdfg_ir::{Block, BlockId, BlockKind, Graph, GraphId, NodeId, Origin, Program, State};
@@ -75,6 +76,7 @@ impl Snapshot {
         expression::conversions(&mut card, cx, source, element);
         fpga::add(&mut card, cx, element);
         cost::add(&mut card, self, cx, element);
+        remarks::add(&mut card, self, cx, element);
         if let Some((instance, _)) = self.instances().next().filter(|_| self.is_generic()) {
             card.fact("Shown for", code(instance));
         }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use sdfg_analysis::Facts;
-use sdfg_codegen::{Generated, Options};
+use sdfg_codegen::{Generated, Options, Remark};
 use sdfg_formats::{DecodeError, EXPRESSION_SYNTAX, LineIndex};
 use sdfg_ir::{Diagnostic, Instance, Name, NameMap, Prim, Program, UNSUPPORTED};
 
@@ -13,6 +13,9 @@ use crate::instances;
 use crate::settings::{self, Settings};
 use crate::source::{Places, Reading, Source};
 use crate::symbols::{self, UnknownSymbol};
+
+/// Optimizing a larger graph would keep a hover waiting.
+const MOST_REMARKED_NODES: usize = 5000;
 
 /// Making, using and dropping one needs a stack of [`sdfg_formats::STACK_BYTES`].
 pub struct Snapshot {
@@ -26,6 +29,7 @@ pub struct Snapshot {
     unread: Vec<Diagnostic>,
     lines: OnceLock<LineIndex>,
     elements: OnceLock<Elements>,
+    remarks: OnceLock<Vec<Remark>>,
 }
 
 pub(crate) struct Checked {
@@ -70,8 +74,11 @@ impl Snapshot {
     ) -> Result<Snapshot, UnknownSymbol> {
         let mut reading = Reading::of_instances(text, None, &settings.types);
         // The symbol may be what the reader could not read, and its errors say more.
-        if !reading.diagnostics.iter().any(Diagnostic::is_error) {
+        let is_sound = !reading.diagnostics.iter().any(Diagnostic::is_error);
+        if is_sound || !reading.generic.parameters.is_empty() {
             instances::check_choice(&reading.generic.parameters, &settings.types)?;
+        }
+        if is_sound {
             for program in reading.program.iter_mut().chain(reading.generic.others.iter_mut().map(|it| &mut it.1)) {
                 values.iter().try_for_each(|(name, value)| symbols::fix(program, name, *value))?;
             }
@@ -93,7 +100,7 @@ impl Snapshot {
         let check = |it: &Checked| sdfg_rules::check_with(&it.program, &it.facts, &settings.symbols_of(&it.program));
         found.extend(instances::findings(&graphs, &source, check).into_iter().filter(|it| !source.is_doubtful(it)));
         let errors: Vec<_> = found.iter().filter(|found| found.is_error()).cloned().collect();
-        let (lines, elements) = Default::default();
+        let (lines, elements, remarks) = Default::default();
         let snapshot = Snapshot {
             source,
             settings,
@@ -104,6 +111,7 @@ impl Snapshot {
             unread,
             lines,
             elements,
+            remarks,
         };
         if let Some(target) = snapshot.settings.target.filter(|_| snapshot.errors.is_empty()) {
             found.extend(
@@ -163,6 +171,19 @@ impl Snapshot {
     pub(crate) fn elements(&self) -> Option<&Elements> {
         let (program, facts) = self.graph()?;
         Some(self.elements.get_or_init(|| Elements::of(program, facts)))
+    }
+
+    /// Those of `gen --remarks` with these settings. A graph that is large, or has errors, has none.
+    pub(crate) fn remarks(&self) -> &[Remark] {
+        self.remarks.get_or_init(|| {
+            let states = self.graphs.iter().flat_map(|it| it.program.blocks.values()).filter_map(|block| block.state());
+            if states.map(|state| state.flow.node_count()).sum::<usize>() > MOST_REMARKED_NODES {
+                return Vec::new();
+            }
+            let (target, strict_fp) = (self.settings.target.unwrap_or_default(), self.settings.strict_fp);
+            let options = Options { target, strict_fp, remarks: true, ..Options::default() };
+            self.generate(&options).map(|generated| generated.remarks).unwrap_or_default()
+        })
     }
 
     /// Refuses, with the errors, a graph that has any. Code generation relies on the rules, so that holds for those too

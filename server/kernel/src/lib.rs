@@ -9,6 +9,7 @@ mod fabric;
 mod fold;
 mod lower;
 mod place;
+mod remarks;
 mod statement;
 mod ty;
 mod value;
@@ -24,6 +25,7 @@ pub use fabric::*;
 pub use fold::*;
 pub use lower::{Goal, lower};
 pub use place::*;
+pub use remarks::*;
 pub use statement::*;
 pub use ty::*;
 pub use value::*;
@@ -45,6 +47,7 @@ pub struct Kernel {
     pub externals: Vec<External>,
     pub body: Block,
     pub hooks: Hooks,
+    pub remarks: Remarks,
 }
 
 /// A static array whose memory the caller may supply.

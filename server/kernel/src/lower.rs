@@ -129,7 +129,17 @@ pub fn lower(
     if !errors.is_empty() {
         return Err(errors);
     }
-    Ok(Kernel { name: graph.name.clone(), origin: graph.origin, variables, arguments, statics, externals, body, hooks })
+    Ok(Kernel {
+        name: graph.name.clone(),
+        origin: graph.origin,
+        variables,
+        arguments,
+        statics,
+        externals,
+        body,
+        hooks,
+        remarks: Default::default(),
+    })
 }
 
 fn unsupported_at<T>(location: impl Into<Location>, message: impl Into<String>) -> Result<T> {

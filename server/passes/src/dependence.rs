@@ -20,9 +20,9 @@ pub type Context = Bounds<VarId>;
 #[derive(PartialEq)]
 pub struct Touch {
     pub mode: Mode,
-    layout: Rc<Layout>,
+    pub layout: Rc<Layout>,
     /// `None` for a dimension where it can be anywhere.
-    ranges: Vec<Option<(Index, Index)>>,
+    pub ranges: Vec<Option<(Index, Index)>>,
 }
 
 /// What one run of a block does to the variables that outlive it.
@@ -52,6 +52,10 @@ impl Touches {
             Collector { variables, effects, private, inner: Context::default(), found: BTreeMap::new() };
         collector.block(block);
         Touches(collector.found)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (VarId, &Touch)> {
+        self.0.iter().flat_map(|(variable, touches)| touches.iter().map(|touch| (*variable, touch)))
     }
 
     pub fn to(&self, variable: VarId) -> &[Touch] {

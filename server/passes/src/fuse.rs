@@ -1,7 +1,7 @@
 //! Fuses independent loops of equal length that share data, where they meet only within the same iteration.
 
 use rustc_hash::FxHashMap;
-use sdfg_kernel::{Block, For, Index, Kernel, Role, Statement, StatementKind, VarId, Variables};
+use sdfg_kernel::{Block, For, Index, Kernel, Remarks, Role, Statement, StatementKind, VarId, Variables};
 
 use crate::dependence::{Context, Touches, for_each_block};
 use crate::effects::Effects;
@@ -21,23 +21,29 @@ enum Reason {
 }
 
 pub fn fuse_loops(kernel: &mut Kernel) {
-    let variables = &kernel.variables;
-    for_each_block(&mut kernel.body, &mut Context::default(), &mut |block, context| {
+    let Kernel { variables, body, remarks, .. } = kernel;
+    for_each_block(body, &mut Context::default(), &mut |block, context| {
         if block.statements.iter().filter(|statement| as_loop(statement).is_some()).count() > 1 {
-            fuse_block(block, context, variables);
+            fuse_block(block, context, variables, remarks);
         }
     });
+}
+
+/// Only the block's own loops, as a trial of which nothing is said.
+pub fn fuse_in(block: &mut Block, variables: &Variables) {
+    fuse_block(block, &mut Context::default(), variables, &mut Remarks::default());
 }
 
 struct Fuser<'a> {
     variables: &'a Variables,
     context: &'a mut Context,
+    remarks: &'a mut Remarks,
     done: Vec<(Statement, Effects)>,
     /// How many of the block's statements mention each variable.
     users: FxHashMap<VarId, usize>,
 }
 
-fn fuse_block(block: &mut Block, context: &mut Context, variables: &Variables) {
+fn fuse_block(block: &mut Block, context: &mut Context, variables: &Variables, remarks: &mut Remarks) {
     let with_effects = |statement| {
         let effects = Effects::of(&statement, variables);
         (statement, effects)
@@ -45,7 +51,7 @@ fn fuse_block(block: &mut Block, context: &mut Context, variables: &Variables) {
     let done: Vec<_> = block.statements.drain(..).map(with_effects).collect();
     let mut users = FxHashMap::default();
     done.iter().flat_map(|(_, effects)| effects.mentioned()).for_each(|it| *users.entry(*it).or_default() += 1);
-    let mut fuser = Fuser { variables, context, done, users };
+    let mut fuser = Fuser { variables, context, remarks, done, users };
     for reason in [Reason::Temporary, Reason::Temporary, Reason::Written, Reason::Read] {
         for item in std::mem::take(&mut fuser.done) {
             fuser.done.push(item);
@@ -88,9 +94,15 @@ impl Fuser<'_> {
         let mut body = b.body.clone();
         body.substitute(b.counter, &(Index::variable(a.counter) - &a.start + &b.start));
         if Touches::of(&a.body, self.variables).crosses(&Touches::of(&body, self.variables), a, self.context) {
+            if matches!(reason, Reason::Temporary) {
+                let why =
+                    "is not fused with the loop that fills its temporary, as it may need another iteration's element";
+                self.remarks.could_not(self.done[second].0.origin, why);
+            }
             return None;
         }
         let (gone, added) = self.done.remove(second);
+        self.remarks.did(gone.origin, "is fused into an earlier loop");
         let (statement, effects) = &mut self.done[first];
         statement.absorb(gone.origins());
         let StatementKind::For(fused) = &mut statement.kind else { unreachable!("it is a loop") };

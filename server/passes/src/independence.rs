@@ -1,15 +1,18 @@
 //! Marks the loops whose iterations provably do not depend on each other.
 
 use sdfg_ir::{BinaryOp, UnaryOp};
-use sdfg_kernel::{Fold, Kernel, Place, StatementKind, Value, ValueKind};
+use sdfg_kernel::{Block, Fold, Kernel, Place, StatementKind, Value, ValueKind, Variables};
 
 use crate::Settings;
 use crate::dependence::{Context, Sharing, Touches, for_each_block};
 use crate::effects::Effects;
 
 pub fn prove(kernel: &mut Kernel, settings: Settings) {
-    let variables = &kernel.variables;
-    kernel.body.for_each_block(&mut |block| {
+    prove_in(&mut kernel.body, &kernel.variables, settings);
+}
+
+pub fn prove_in(body: &mut Block, variables: &Variables, settings: Settings) {
+    body.for_each_block(&mut |block| {
         for statement in &mut block.statements {
             if let StatementKind::Assign(place, value) = &statement.kind
                 && value.ty.is_native()
@@ -20,7 +23,7 @@ pub fn prove(kernel: &mut Kernel, settings: Settings) {
             }
         }
     });
-    for_each_block(&mut kernel.body, &mut Context::default(), &mut |block, context| {
+    for_each_block(body, &mut Context::default(), &mut |block, context| {
         for statement in &mut block.statements {
             let StatementKind::For(each) = &mut statement.kind else { continue };
             if !each.independent && !Effects::of_block(&each.body, variables).is_native {

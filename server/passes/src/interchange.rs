@@ -11,14 +11,18 @@ const SCATTERED: i64 = 8;
 const SHORT: i64 = 4;
 
 pub fn for_unit_stride(kernel: &mut Kernel, settings: Settings) {
-    let variables = &kernel.variables;
-    for_each_block(&mut kernel.body, &mut Context::default(), &mut |block, context| {
+    let Kernel { variables, body, remarks, .. } = kernel;
+    for_each_block(body, &mut Context::default(), &mut |block, context| {
         for statement in &mut block.statements {
             let StatementKind::For(each) = &mut statement.kind else { continue };
             let keeps_order = |each: &For, context: &mut Context| {
                 !settings.strict_fp || Touches::of(&each.body, variables).shared(each, context).is_empty()
             };
             if should_go_innermost(each) && keeps_order(each, context) {
+                remarks.did(
+                    statement.origin,
+                    format!("has `{}` innermost, for unit stride", variables[each.counter].name),
+                );
                 sink(statement);
             }
         }

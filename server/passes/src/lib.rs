@@ -7,27 +7,38 @@ mod counted_loops;
 mod dead_code;
 mod dependence;
 mod effects;
+mod fold_operands;
 mod forward;
 mod fpga;
 mod fuse;
 mod gpu;
 mod independence;
 mod interchange;
+mod jam;
 mod libraries;
 mod narrow_arrays;
 mod narrow_scalars;
 mod offload;
+mod outcome;
 mod profile;
 mod propagate;
+mod quotients;
+mod recompute;
+mod recurrences;
+mod rename;
 mod reserve;
+mod sweeps;
 mod thread_local;
 mod threads;
+mod time_tiles;
+mod transpose;
 mod work;
 
 use sdfg_kernel::{Kernel, Ty};
 
 pub use fpga::{FpgaSettings, prepare_for_fpga};
 pub use gpu::{GpuSettings, prepare_for_gpu};
+pub use outcome::{Ranks, remark};
 pub use profile::time_loops;
 
 #[derive(Clone, Copy, Debug)]
@@ -43,21 +54,47 @@ pub fn prepare_for_cpu(kernel: &mut Kernel, settings: Settings) {
     libraries::expand_where_needed(kernel, settings);
     if settings.optimize {
         optimize(kernel, settings);
+        let has_merged = sweeps::merge(kernel, |block, variables| {
+            independence::prove_in(block, variables, settings);
+            fuse::fuse_in(block, variables);
+        });
+        if has_merged {
+            fuse_and_tidy(kernel, settings);
+        }
+        if recompute::cheap_temporaries(kernel) {
+            fuse_and_tidy(kernel, settings);
+        }
         interchange::for_unit_stride(kernel, settings);
         accumulate::into_scalars(kernel, settings);
+        independence::prove(kernel, settings);
+        transpose::for_unit_stride(kernel);
+        recurrences::into_lines(kernel);
+        quotients::by_reciprocals(kernel, settings);
     }
     reserve::place_allocations(kernel);
+    if settings.optimize {
+        time_tiles::tile_stencils(kernel);
+    }
     threads::map_loops(kernel, settings);
+    if settings.optimize {
+        jam::unroll_and_jam(kernel, settings);
+    }
 }
 
 fn optimize(kernel: &mut Kernel, settings: Settings) {
     counted_loops::recognize(kernel);
+    tidy(kernel);
+    fold_operands::into_products(kernel, settings);
+    dead_code::remove(kernel);
+    independence::prove(kernel, settings);
     // Fusion shrinks temporaries, which frees the loops around them, which may then fuse in turn.
     for _ in 0..2 {
-        tidy(kernel);
-        independence::prove(kernel, settings);
-        fuse::fuse_loops(kernel);
+        fuse_and_tidy(kernel, settings);
     }
+}
+
+fn fuse_and_tidy(kernel: &mut Kernel, settings: Settings) {
+    fuse::fuse_loops(kernel);
     tidy(kernel);
     independence::prove(kernel, settings);
 }

@@ -1,9 +1,9 @@
 //! Moves each scalar into the innermost blocks that write it before they read it, so that iterations stop sharing it.
 
-use rustc_hash::FxHashMap;
-use sdfg_kernel::{Axis, Block, Index, Kernel, Mode, Place, Rewrite, Role, StatementKind, VarId, Variable, Variables};
+use sdfg_kernel::{Block, Kernel, Mode, Rewrite, Role, StatementKind, Variable, Variables};
 
 use crate::effects::{VarSet, own_variables};
+use crate::rename::Rename;
 
 pub fn narrow(kernel: &mut Kernel) {
     let exposed = Flow::of(&kernel.body).exposed;
@@ -84,18 +84,5 @@ fn push_inward(block: &mut Block, variables: &mut Variables) {
             renamed.block(inner);
         }
         push_inward(inner, variables);
-    }
-}
-
-#[derive(Default)]
-struct Rename(FxHashMap<VarId, VarId>);
-
-impl Rewrite for Rename {
-    fn variable(&mut self, variable: VarId) -> Option<Index> {
-        self.0.get(&variable).copied().map(Index::variable)
-    }
-
-    fn place(&mut self, place: &mut Place, _: &mut [Axis]) {
-        place.variable = *self.0.get(&place.variable).unwrap_or(&place.variable);
     }
 }

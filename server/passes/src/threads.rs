@@ -49,7 +49,9 @@ impl Mapper<'_> {
                 each.mapping.in_team = each.independent;
             }
             if let StatementKind::For(each) = &mut statement.kind {
-                self.map_loop(each, context, position);
+                if each.mapping.threads.is_none() {
+                    self.map_loop(each, context, position);
+                }
                 let in_threads = position.in_threads || each.mapping.threads.is_some();
                 inside(each, context, |each, it| self.block(&mut each.body, it, Position { in_threads, in_loop }));
             } else {

@@ -30,7 +30,7 @@ impl Work {
     }
 
     /// The part with more unknown factors stands for the sum.
-    fn plus(self, other: Work) -> Work {
+    pub fn plus(self, other: Work) -> Work {
         let uneven = self.uneven || other.uneven;
         match self.factors.len().cmp(&other.factors.len()) {
             std::cmp::Ordering::Less => Work { uneven, ..other },
@@ -89,7 +89,7 @@ impl Estimate<'_> {
     }
 }
 
-fn cost(value: &Value) -> i64 {
+pub fn cost(value: &Value) -> i64 {
     let own = match &value.kind {
         ValueKind::Load(place) => i64::from(place.as_scalar().is_none()),
         ValueKind::Call(Function::Min | Function::Max | Function::Real | Function::Imag, _) => 1,

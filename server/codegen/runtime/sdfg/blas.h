@@ -62,6 +62,22 @@ inline bool has_rival_threads() {
 #endif
 }
 
+#if defined(SDFG_USE_BLAS) && defined(__AVX512F__) && defined(__ELF__)
+const char* core_name() SDFG_SYMBOL("openblas_get_corename") __attribute__((weak));
+
+// An OpenBLAS that is older than the processor falls back on narrower vectors, and then our own routines are faster.
+inline bool is_outrun() {
+    if (!core_name) return false;
+    const char* const narrower[] = {"Prescott", "Barcelona", "Nehalem", "Sandybridge", "Haswell", "Zen"};
+    for (const char* name : narrower) {
+        if (__builtin_strcmp(core_name(), name) == 0) return true;
+    }
+    return false;
+}
+#else
+inline bool is_outrun() { return false; }
+#endif
+
 // Every call is under an `if constexpr` of this, so that a build without the library refers to none of it.
 template <class T>
 #ifdef SDFG_USE_BLAS
@@ -71,7 +87,7 @@ constexpr bool supports = false;
 #endif
 
 // Below this size, LAPACK's setup and our copies for it cost more than it gains.
-constexpr int64_t smallest_factorisation = 64;
+inline bool should_factor(int64_t n) { return n >= 64 && !is_outrun(); }
 
 // Whether LAPACK gets a matrix in one call. Held to one thread, it gets only blocks of one that is worth sharing out.
 inline bool factors_whole(int64_t n) { return n <= 256 || !has_rival_threads(); }

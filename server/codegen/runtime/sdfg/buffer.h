@@ -10,6 +10,10 @@
 #include <omp.h>
 #endif
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 #ifdef SDFG_SANITIZE
 extern "C" void __asan_poison_memory_region(void const volatile*, size_t);
 #endif
@@ -62,6 +66,13 @@ private:
             std::fprintf(stderr, "out of memory for a temporary array of %lld elements\n", (long long)count);
             std::abort();
         }
+#ifdef MADV_HUGEPAGE
+        // Far fewer misses of the address cache. The advice is for whole pages, and may be ignored.
+        const size_t huge_page = size_t(2) << 20, lead = -reinterpret_cast<uintptr_t>(fresh) % huge_page;
+        if (size_t(wanted) * sizeof(T) >= lead + huge_page) {
+            madvise(static_cast<char*>(fresh) + lead, (size_t(wanted) * sizeof(T) - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+        }
+#endif
         void* const aligned = static_cast<char*>(fresh) + -reinterpret_cast<uintptr_t>(fresh) % alignment;
         if (data) std::memcpy(aligned, data, size_t(capacity) * sizeof(T));
         std::free(allocation);

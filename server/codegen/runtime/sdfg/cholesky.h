@@ -97,7 +97,7 @@ template <class T>
 void cholesky_in_place(int64_t n, Matrix<T> l) {
     while (n > diagonal_block) {
         if constexpr (blas::supports<T>) {
-            if (n >= blas::smallest_factorisation && blas::factors_whole(n) && cholesky_with_lapack(int(n), l)) return;
+            if (blas::should_factor(n) && blas::factors_whole(n) && cholesky_with_lapack(int(n), l)) return;
         }
         const int64_t width = smaller(first_half(n), 240), rest = n - width;
         cholesky_in_place(width, l);

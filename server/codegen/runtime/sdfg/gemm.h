@@ -41,7 +41,7 @@ bool gemm_suits_blas(int64_t m, int64_t n, int64_t k, T alpha, Matrix<const T> a
     const bool large = smaller(smaller(m, n), k) >= 64 && multiplications<T>(m, n, k) >= 128 * 128 * 128;
     // With an alpha of 0, BLAS would drop the NaNs of a and b.
     return blas::supports<T> && large && alpha != T(0) && blas::accepts(m, k, a) && blas::accepts(k, n, b) &&
-           blas::is_row_major(n, c);
+           blas::is_row_major(n, c) && !blas::is_outrun();
 }
 
 template <class T>

@@ -40,7 +40,7 @@ inline bool worth_threads(double operations) { return operations >= SDFG_PARALLE
 // Each thread of an array reduction keeps a copy of the array on its stack, and adds it to the result at the end.
 template <class T>
 bool worth_copies(const T*, int64_t size, double operations) {
-    return size > 0 && size <= 65536 / int64_t(sizeof(T)) && operations >= 16.0 * double(size) * available_threads();
+    return size > 0 && size <= 262144 / int64_t(sizeof(T)) && operations >= 16.0 * double(size) * available_threads();
 }
 
 // Pieces small enough to even out iterations of unequal cost.

@@ -29,7 +29,7 @@ struct Factorisation {
     void factor(int64_t first, int64_t width) const {
         if constexpr (blas::supports<T>) {
             const bool is_panel = blas::factors_whole(n) || width <= lapack_panel_width;
-            if (n >= blas::smallest_factorisation && is_panel) return factor_panel_with_lapack(first, int(width));
+            if (blas::should_factor(n) && is_panel) return factor_panel_with_lapack(first, int(width));
         }
         if (width <= panel_width) return factor_panel(first, width);
         const int64_t left = first_half(width), right = width - left, middle = first + left;
@@ -156,7 +156,7 @@ constexpr int64_t most_lapack_columns = 8;
 template <class T>
 inline void solve(int64_t n, int64_t columns, Matrix<const T> a, Matrix<const T> b, Matrix<T> x) {
     if (n <= 0 || columns <= 0) return;
-    const bool large = n >= linalg::blas::smallest_factorisation;
+    const bool large = linalg::blas::should_factor(n);
     const BlasThreads guard(large);
     if constexpr (linalg::blas::supports<T>) {
         const bool whole = large && linalg::blas::factors_whole(n) && columns <= linalg::most_lapack_columns;

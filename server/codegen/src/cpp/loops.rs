@@ -70,8 +70,16 @@ impl Printer<'_> {
         self.threading = Threading::Outside;
     }
 
+    /// Compilers reorder integers unasked, and under the directive GCC keeps a running minimum or maximum in memory.
+    fn needs_simd(&self, each: &For) -> bool {
+        let reductions = || each.mapping.reductions.iter();
+        let has_extreme = reductions().any(|(_, fold, _)| matches!(fold, Fold::Min | Fold::Max));
+        each.mapping.vectorized
+            && !(has_extreme && reductions().all(|(it, ..)| self.kernel.variables[*it].ty.is_integer()))
+    }
+
     fn serial_loop(&mut self, each: &For) {
-        if each.mapping.vectorized {
+        if self.needs_simd(each) {
             self.include("parallel.h");
             self.out.verbatim(&format!("#pragma omp simd{}", self.reductions(each)));
         } else if let Some(factor) = each.requests.unroll {
@@ -101,7 +109,7 @@ impl Printer<'_> {
 
     fn threaded_loop(&mut self, each: &For, threads: &Threads, condition: &str) {
         self.prepare_thread_buffers(&each.body, each.requests.threads);
-        let mut directive = format!("#pragma omp parallel for{}", if each.mapping.vectorized { " simd" } else { "" });
+        let mut directive = format!("#pragma omp parallel for{}", if self.needs_simd(each) { " simd" } else { "" });
         if threads.depth > 1 {
             directive += &format!(" collapse({})", threads.depth);
         }
