@@ -268,3 +268,10 @@ fn every_offset_of_a_graph_and_of_its_truncations_is_answered() {
         assert!((0..=length as u32).all(|offset| cut.hover(offset).is_none()));
     }
 }
+
+#[test]
+fn a_map_says_what_the_optimizer_made_of_it() {
+    let text = "sdfg g(x: float64[N]) {\n  map i in 0:N { x[i] = 1 }\n}";
+    let markdown = Snapshot::new(text.into()).hover(text.find("map").unwrap() as u32 + 1).unwrap().markdown;
+    assert!(markdown.contains("Optimized") && markdown.contains("runs `i` on vector lanes"), "{markdown}");
+}

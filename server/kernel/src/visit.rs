@@ -5,7 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Axis, Block, Fold, Index, Place, Scoping, Selector, Statement, StatementKind, Value, ValueKind, VarId, Window,
+    Axis, Block, Fold, Index, Layout, Place, Scoping, Selector, Statement, StatementKind, Value, ValueKind, VarId,
+    Window,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +31,8 @@ pub enum Use<'a> {
     Memory(&'a Place, Reach<'a>, Mode),
     /// Reads every variable in it.
     Index(&'a Index),
+    /// Reads every variable in it. Most accesses to an array share one.
+    Layout(&'a Layout),
 }
 
 impl<'a> Use<'a> {
@@ -37,12 +40,16 @@ impl<'a> Use<'a> {
         match self {
             Use::Memory(place, _, mode) => visit(place.variable, mode),
             Use::Index(index) => index.for_each_variable(&mut |variable| visit(*variable, Mode::Read)),
+            Use::Layout(layout) => {
+                layout.expressions().for_each(|index| index.for_each_variable(&mut |it| visit(*it, Mode::Read)));
+            }
         }
     }
 
     fn of_place(place: &'a Place, reach: Reach<'a>, mode: Mode, visit: &mut impl FnMut(Use<'a>)) {
         if place.as_scalar().is_none() {
-            place.indices.iter().chain(place.layout.expressions()).for_each(|index| visit(Use::Index(index)));
+            place.indices.iter().for_each(|index| visit(Use::Index(index)));
+            visit(Use::Layout(&place.layout));
         }
         visit(Use::Memory(place, reach, mode));
     }

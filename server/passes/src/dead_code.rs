@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use sdfg_kernel::{Kernel, Statement, StatementKind, VarId};
 
-use crate::effects::{VarSet, own_variables};
+use crate::effects::{SeenLayouts, VarSet};
 
 pub fn remove(kernel: &mut Kernel) {
     // Removing a loop can leave its bounds unread.
@@ -25,15 +25,20 @@ fn live_variables(kernel: &Kernel) -> VarSet {
     let is_output = |variable: &&VarId| kernel.variables[**variable].is_array;
     let mut pending: Vec<VarId> = kernel.arguments.iter().filter(is_output).copied().collect();
     pending.extend(kernel.variables.iter().filter(|(_, it)| it.may_alias()).map(|(id, _)| id));
-    let mut needs: FxHashMap<VarId, VarSet> = FxHashMap::default();
-    kernel.body.walk(&mut |statement| match target(statement) {
-        Some(written) => needs.entry(written).or_default().extend(own_variables(statement)),
-        None => pending.extend(own_variables(statement)),
-    });
-    let mut live = VarSet::default();
-    while let Some(variable) = pending.pop() {
-        if live.insert(variable) {
-            pending.extend(needs.remove(&variable).unwrap_or_default());
+    let mut writers: FxHashMap<Option<VarId>, Vec<&Statement>> = FxHashMap::default();
+    kernel.body.walk(&mut |statement| writers.entry(target(statement)).or_default().push(statement));
+    let (mut live, mut seen) = (VarSet::default(), SeenLayouts::default());
+    let mut needed = writers.remove(&None).unwrap_or_default();
+    while !(pending.is_empty() && needed.is_empty()) {
+        for statement in needed.drain(..) {
+            statement.for_each_own_use(&mut |used| {
+                if !seen.is_repeated(used) {
+                    used.for_each_variable(&mut |variable, _| pending.push(variable));
+                }
+            });
+        }
+        for variable in pending.drain(..).filter(|it| live.insert(*it)) {
+            needed.extend(writers.remove(&Some(variable)).unwrap_or_default());
         }
     }
     live

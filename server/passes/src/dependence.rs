@@ -9,7 +9,7 @@ use std::rc::Rc;
 use sdfg_ir::poly::Bounds;
 use sdfg_kernel::{Block, Fold, For, Index, Layout, Mode, Place, Reach, StatementKind, Use, VarId, Variables};
 
-use crate::effects::{Effects, VarSet};
+use crate::effects::{Effects, SeenLayouts, VarSet};
 
 /// Past this many different accesses to one variable, pairs are not compared but taken to meet.
 const MOST_COMPARED: usize = 128;
@@ -42,14 +42,15 @@ struct Collector<'a> {
     effects: Effects,
     private: VarSet,
     inner: Context,
+    seen: SeenLayouts,
     found: BTreeMap<VarId, Vec<Touch>>,
 }
 
 impl Touches {
     pub fn of(block: &Block, variables: &Variables) -> Self {
         let (effects, private) = (Effects::of_block(block, variables), block.locals_within());
-        let mut collector =
-            Collector { variables, effects, private, inner: Context::default(), found: BTreeMap::new() };
+        let (inner, seen, found) = Default::default();
+        let mut collector = Collector { variables, effects, private, inner, seen, found };
         collector.block(block);
         Touches(collector.found)
     }
@@ -86,9 +87,8 @@ impl Collector<'_> {
         for statement in &block.statements {
             statement.for_each_own_use(&mut |used| match used {
                 Use::Memory(place, reach, mode) => self.add(place, reach, mode),
-                Use::Index(index) => {
-                    index.for_each_variable(&mut |it| self.add(&Place::scalar(*it), Reach::Element, Mode::Read));
-                }
+                _ if self.seen.is_repeated(used) => {}
+                _ => used.for_each_variable(&mut |it, mode| self.add(&Place::scalar(it), Reach::Element, mode)),
             });
             if let StatementKind::For(each) = &statement.kind {
                 enter(each, &mut self.inner);

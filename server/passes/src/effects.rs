@@ -1,7 +1,7 @@
 //! Which variables a statement reads and writes.
 
 use rustc_hash::FxHashSet;
-use sdfg_kernel::{Block, Index, Mode, Statement, StatementKind, VarId, Variables};
+use sdfg_kernel::{Block, Index, Layout, Mode, Statement, StatementKind, Use, VarId, Variables};
 
 pub type VarSet = FxHashSet<VarId>;
 
@@ -17,6 +17,16 @@ pub struct Effects {
     pub is_native: bool,
 }
 
+/// Spares a walk the variables of a layout that it has met, which are most of all that it would visit.
+#[derive(Default)]
+pub struct SeenLayouts(FxHashSet<*const Layout>);
+
+impl SeenLayouts {
+    pub fn is_repeated(&mut self, used: Use) -> bool {
+        matches!(used, Use::Layout(layout) if !self.0.insert(layout))
+    }
+}
+
 impl Effects {
     pub fn of(statement: &Statement, variables: &Variables) -> Self {
         Self::of_all(std::slice::from_ref(statement), variables)
@@ -28,8 +38,9 @@ impl Effects {
 
     fn of_all(statements: &[Statement], variables: &Variables) -> Self {
         let mut effects = Effects { jumps: jumps(statements, false, &[]), ..Effects::default() };
+        let mut seen = SeenLayouts::default();
         for statement in statements {
-            statement.walk(&mut |inner| effects.add_own(inner, variables));
+            statement.walk(&mut |inner| effects.add_own(inner, variables, &mut seen));
         }
         let mut exposed = variables.exposed_memory().peekable();
         if let Some(memory) = exposed.peek() {
@@ -42,13 +53,16 @@ impl Effects {
         effects
     }
 
-    fn add_own(&mut self, statement: &Statement, variables: &Variables) {
+    fn add_own(&mut self, statement: &Statement, variables: &Variables, seen: &mut SeenLayouts) {
         match &statement.kind {
             StatementKind::For(it) => self.writes.extend([it.counter]),
             StatementKind::Native(_) | StatementKind::Invoke(_) | StatementKind::Scoped(..) => self.is_native = true,
             _ => {}
         }
         statement.for_each_own_use(&mut |used| {
+            if seen.is_repeated(used) {
+                return;
+            }
             used.for_each_variable(&mut |variable, mode| {
                 let memory = variables.memory_of(variable);
                 if mode != Mode::Write {

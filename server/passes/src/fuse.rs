@@ -20,13 +20,17 @@ enum Reason {
     Read,
 }
 
-pub fn fuse_loops(kernel: &mut Kernel) {
-    let Kernel { variables, body, remarks, .. } = kernel;
+/// Returns whether any did.
+pub fn fuse_loops(kernel: &mut Kernel) -> bool {
+    let (Kernel { variables, body, remarks, .. }, mut has_fused) = (kernel, false);
     for_each_block(body, &mut Context::default(), &mut |block, context| {
         if block.statements.iter().filter(|statement| as_loop(statement).is_some()).count() > 1 {
+            let before = block.statements.len();
             fuse_block(block, context, variables, remarks);
+            has_fused |= block.statements.len() < before;
         }
     });
+    has_fused
 }
 
 /// Only the block's own loops, as a trial of which nothing is said.

@@ -20,6 +20,7 @@ mod narrow_arrays;
 mod narrow_scalars;
 mod offload;
 mod outcome;
+mod products;
 mod profile;
 mod propagate;
 mod quotients;
@@ -53,7 +54,9 @@ pub fn prepare_for_cpu(kernel: &mut Kernel, settings: Settings) {
     thread_local::keep_order(kernel);
     libraries::expand_where_needed(kernel, settings);
     if settings.optimize {
-        optimize(kernel, settings);
+        simplify(kernel, settings);
+        products::recognize(kernel, settings);
+        fuse_all(kernel, settings);
         let has_merged = sweeps::merge(kernel, |block, variables| {
             independence::prove_in(block, variables, settings);
             fuse::fuse_in(block, variables);
@@ -81,15 +84,26 @@ pub fn prepare_for_cpu(kernel: &mut Kernel, settings: Settings) {
     }
 }
 
+/// What serves every target.
 fn optimize(kernel: &mut Kernel, settings: Settings) {
+    simplify(kernel, settings);
+    fuse_all(kernel, settings);
+}
+
+fn simplify(kernel: &mut Kernel, settings: Settings) {
     counted_loops::recognize(kernel);
     tidy(kernel);
     fold_operands::into_products(kernel, settings);
     dead_code::remove(kernel);
     independence::prove(kernel, settings);
+}
+
+fn fuse_all(kernel: &mut Kernel, settings: Settings) {
     // Fusion shrinks temporaries, which frees the loops around them, which may then fuse in turn.
-    for _ in 0..2 {
-        fuse_and_tidy(kernel, settings);
+    fuse_and_tidy(kernel, settings);
+    if fuse::fuse_loops(kernel) {
+        tidy(kernel);
+        independence::prove(kernel, settings);
     }
 }
 

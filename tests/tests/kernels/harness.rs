@@ -21,6 +21,14 @@ pub struct Case {
     /// `None` is an element whose value is undefined.
     expected: Vec<(String, Vec<Option<f64>>)>,
     calls: usize,
+    /// Optimized code must give what unoptimized code does, whatever that is.
+    is_compared: bool,
+}
+
+enum Expected {
+    Values(Vec<Option<f64>>),
+    /// What an earlier line of the output holds.
+    AsLine(usize),
 }
 
 pub fn case(graph: Graph) -> Case {
@@ -29,7 +37,7 @@ pub fn case(graph: Graph) -> Case {
 
 /// The graph is called `NAME`, and so start the names of its structs, which C++ takes once in a program.
 pub fn text(source: &str) -> Case {
-    Case { source: source.into(), given: Vec::new(), expected: Vec::new(), calls: 1 }
+    Case { source: source.into(), given: Vec::new(), expected: Vec::new(), calls: 1, is_compared: false }
 }
 
 impl Case {
@@ -58,6 +66,17 @@ impl Case {
 
     pub fn calls(self, calls: usize) -> Self {
         Case { calls, ..self }
+    }
+
+    pub fn compared(self) -> Self {
+        Case { is_compared: true, ..self }
+    }
+
+    pub fn remarks(&self) -> String {
+        let generated =
+            Snapshot::new(self.source.as_str().into()).generate(&Options { remarks: true, ..Options::default() });
+        let generated = generated.unwrap_or_else(|errors| panic!("{}:\n{}", errors[0].message, self.source));
+        generated.remarks.into_iter().map(|remark| remark.text + "\n").collect()
     }
 
     pub fn check(self) {
@@ -111,7 +130,14 @@ pub fn check_on(target: Target, cases: impl IntoIterator<Item = Case>) {
                 own_names.iter().for_each(|(word, _)| writeln!(includes, "#undef {word}").unwrap());
             }
             let (program, facts) = snapshot.graph().unwrap();
-            for (array, expected) in write_call(&mut calls, &name, &case, &Signature::of(program, facts)) {
+            let arrays = write_call(&mut calls, &name, &case, &Signature::of(program, facts));
+            let count = arrays.len();
+            for (array, values) in arrays {
+                let expected = match (case.is_compared, optimize) {
+                    (false, _) => Expected::Values(values),
+                    (true, false) => Expected::Values(vec![None; values.len()]),
+                    (true, true) => Expected::AsLine(printed.len() - count),
+                };
                 printed.push((format!("`{array}` of {name}"), expected, generated.files[0].text.clone()));
             }
             flags = generated.compiler_flags;
@@ -120,9 +146,14 @@ pub fn check_on(target: Target, cases: impl IntoIterator<Item = Case>) {
     let main = format!("{includes}#include <cstdio>\n#include <limits>\nint main() {{\n{calls}}}\n");
     std::fs::write(folder.path().join("main.cpp"), main).unwrap();
     let output = compile_and_run(folder.path(), &flags);
-    assert_eq!(output.lines().count(), printed.len());
-    for (line, (what, expected, source)) in output.lines().zip(printed) {
-        let got: Vec<f64> = line.split_whitespace().map(|number| number.parse().unwrap()).collect();
+    let numbers = |line: &str| line.split_whitespace().map(|number| number.parse().unwrap()).collect();
+    let lines: Vec<Vec<f64>> = output.lines().map(numbers).collect();
+    assert_eq!(lines.len(), printed.len());
+    for (got, (what, expected, source)) in lines.iter().zip(printed) {
+        let expected = match expected {
+            Expected::Values(values) => values,
+            Expected::AsLine(at) => lines[at][GUARD..lines[at].len() - GUARD].iter().copied().map(Some).collect(),
+        };
         let is_close = |got: f64, want: f64| {
             got == want || (got.is_nan() && want.is_nan()) || (got - want).abs() <= 1e-12 * want.abs().clamp(1.0, 1e6)
         };

@@ -17,6 +17,7 @@ mod info;
 mod launch;
 mod mpi;
 mod npz;
+mod remarks;
 mod reports;
 mod run;
 mod sandbox;

@@ -56,7 +56,7 @@ fn stage_in(block: &mut Block, variables: &mut Variables, device: Offload) {
         if is_whole {
             statement.for_each_use(&mut |used| match used {
                 Use::Memory(place, ..) => need(place),
-                Use::Index(index) => index.for_each_variable(&mut |it| need(&Place::scalar(*it))),
+                _ => used.for_each_variable(&mut |it, _| need(&Place::scalar(it))),
             });
         } else {
             addressed(&statement, variables, device, &mut need);

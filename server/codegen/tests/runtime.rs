@@ -1,5 +1,5 @@
-//! Builds `linalg.cpp`, which checks the linear algebra headers against naive references, and runs it.
-//! `linalg_calls.cpp` checks which problems reach BLAS and LAPACK.
+//! Builds and runs the checks of the runtime's headers. `linalg.cpp` holds linear algebra against naive references,
+//! and `linalg_calls.cpp` checks which problems reach BLAS and LAPACK.
 
 use std::path::Path;
 use std::process::Command;
@@ -16,7 +16,7 @@ fn succeed(command: &mut Command) {
 }
 
 fn build_and_run(name: &str, source: &str, compiler: &str, flags: &[&str]) {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("linalg-{name}"));
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("runtime-{name}"));
     succeed(
         Command::new(compiler)
             .current_dir(env!("CARGO_MANIFEST_DIR"))
@@ -66,4 +66,9 @@ fn openblas_matches_the_references() {
 #[ignore = "needs Clang"]
 fn clang_with_the_widest_registers_and_no_openmp_matches_the_references() {
     build_and_run("clang", "linalg.cpp", "clang++", &["-O1", "-D__AVX512F__", "-Wno-psabi"]);
+}
+
+#[test]
+fn quotients_are_exact_where_division_is() {
+    build_and_run("quotient", "quotient.cpp", "c++", &["-O2", "-march=native"]);
 }

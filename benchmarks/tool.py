@@ -1,0 +1,53 @@
+"""Times `sdfg` and DaCe as whole processes, on the test corpus. Needs $DACE1 and $DACE2, each a Python with that DaCe.
+
+`large` checks and generates the largest graphs. `first` goes from each NPBench graph to its result, with empty caches.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+from pathlib import Path
+
+from measure import least, once
+
+LARGE = [("cloudsc", "check", "DACE2"), ("cloudsc", "gen", "DACE2"), ("spcl-icon-dace--velocity_autoopt", "check", "DACE1")]
+
+
+def large(sdfg: str, shared: Path) -> None:
+    print("| Graph | Command | DaCe | sdfg | Ratio |\n|---|---|--:|--:|--:|")
+    for name, verb, python in LARGE:
+        with tempfile.TemporaryDirectory() as folder:
+            command = [verb, shared / f"corpus/wild/{name}.sdfgz", *(["-o", folder] if verb == "gen" else [])]
+            # A check that finds errors has done its work too.
+            statuses = (0, 1) if verb == "check" else (0,)
+            theirs = least([os.environ[python], shared / "tools/reference.py", *command], 3, statuses)
+            ours = least([sdfg, *command], 3, statuses)
+        costs = " | ".join(f"{it.seconds:.2f} s, {it.megabytes:.0f} MB" for it in (theirs, ours))
+        print(f"| {name.split('--')[-1]} | `{verb}` | {costs} | {theirs.seconds / ours.seconds:.0f} |", flush=True)
+
+
+def first(sdfg: str, shared: Path) -> None:
+    shares = []
+    for inputs in sorted(shared.glob("corpus/npbench/*.in.npz")):
+        graph = inputs.with_name(inputs.name.replace(".in.npz", ".sdfgz"))
+        with tempfile.TemporaryDirectory() as folder:
+            command = ["run", graph, "--inputs", inputs, "--outputs", f"{folder}/out.npz"]
+            theirs = once([os.environ["DACE2"], shared / "tools/reference.py", *command]).seconds
+            ours = once([sdfg, *command], {**os.environ, "SDFG_CACHE_DIR": f"{folder}/cache"}).seconds
+        print(f"{graph.stem:26} DaCe {theirs:6.2f} s   sdfg {ours:6.2f} s", flush=True)
+        shares.append(ours / theirs)
+    print(f"{statistics.geometric_mean(shares):.2f} of DaCe's time over {len(shares)} graphs, at most {max(shares):.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["large", "first"])
+    parser.add_argument("--sdfg", default="target/release/sdfg")
+    parser.add_argument("--shared", type=Path, default=Path("../shared"))
+    options = parser.parse_args()
+    (large if options.what == "large" else first)(options.sdfg, options.shared)
+
+
+if __name__ == "__main__":
+    main()

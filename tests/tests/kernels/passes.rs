@@ -1,0 +1,136 @@
+//! Each pass on a graph that it improves, and on those like it that it must leave alone.
+
+use crate::harness::{Case, check_all, text};
+
+const N: usize = 19;
+
+/// Over the matrices `A` to `C`, the vectors `x` to `z` and the scalar `a`.
+fn graph(body: &str) -> Case {
+    let arguments = "A: float64[N, N], B: float64[N, N], C: float64[N, N], x: float64[N], y: float64[N], z: float64[N]";
+    let mut rng = fastrand::Rng::with_seed(1);
+    let case = text(&format!("sdfg NAME({arguments}, a: float64) {{\n{}\n}}", body.replace("; ", "\n")));
+    let arrays = [("A", N * N), ("B", N * N), ("C", N * N), ("x", N), ("y", N), ("z", N)];
+    let case = arrays.iter().fold(case, |case, (name, size)| case.given(name, (0..*size).map(|_| rng.f64() / 8.0)));
+    case.with("N", N as f64).with("a", 1.5).compared()
+}
+
+fn check(remark: &str, improved: &[&str], left: &[&str]) {
+    for (bodies, is_improved) in [(improved, true), (left, false)] {
+        for body in bodies {
+            let remarks = graph(body).remarks();
+            assert_eq!(remarks.contains(remark), is_improved, "{body}\n{remarks}");
+        }
+    }
+    check_all(improved.iter().chain(left).map(|body| graph(body)));
+}
+
+#[test]
+fn loops_that_multiply_matrices_become_a_call() {
+    check(
+        "is a matrix product",
+        &[
+            "map i in 0:N, j in 0:N, k in 0:N { C[i, j] += A[i, k] * B[k, j] }",
+            "map k in 2:N, j in 1:N - 1, i in 0:N - 3 { C[i + 3, j] += a * B[j - 1, k] * A[k - 2, i] }",
+            "map i in 0:N, j in 0:N { let s: float64 = 0; map k in 0:N { s += A[i, k] * A[j, k] }; C[i, j] = s }",
+            "map i in 0:N, j in 0:N { let s: float64 = 0; map k in 30:N { s += A[i, k] * B[k, j] }; C[i, j] = s }",
+        ],
+        &[
+            "map i in 0:N, j in 0:N { map k in 0:i { C[i, j] += A[i, k] * B[k, j] } }",
+            "map i in 0:N, j in 0:N, k in 0:N { C[i, j] += A[k, k] * B[i, j] }",
+            "map i in 0:N, j in 0:N, k in 0:N { C[i, j] += A[i, k] * B[k, j] * x[k] }",
+            "for i in 0:N { for j in 0:N { for k in 0:N { C[i, j] = C[i, j] + C[i, k] * B[k, j] } } }",
+        ],
+    );
+}
+
+#[test]
+fn a_product_reads_past_a_scaled_or_transposed_copy() {
+    let around =
+        |between| format!("transient T: float64[N, N]; map i in 0:N, j in 0:N {{ T[i, j] = a * A[j, i] }}; {between}");
+    check(
+        "reads the source of `T`",
+        &[&around("C = T @ B")],
+        &[&around("A[0, 1] = 5; C = T @ B"), &around("A = T @ B")],
+    );
+}
+
+#[test]
+fn products_with_one_matrix_share_a_sweep() {
+    check(
+        "passes over `A` become 1",
+        &["transient t: float64[N]; t = A @ x; y = t @ A", "y = A @ x; z = x @ A", "A = A + B; y = A @ x"],
+        &["y = A @ x; z = A @ y", "y = x @ A; z = A @ y"],
+    );
+}
+
+#[test]
+fn a_nest_that_walks_across_a_matrix_gets_a_transposed_copy() {
+    check(
+        "transposed copy of `A`",
+        &[
+            "for i in 0:N { for k in 0:N { let s: float64 = a * A[i, k]; map j in 0:i + 1 { C[i, j] += s * A[j, k] } } }",
+            "for i in 1:N { for j in 0:N { for k in 0:i { A[i, j] = A[i, j] - A[i, k] * A[k, j] * A[i - 1, k] } } }",
+        ],
+        &["for j in 0:N { for i in 1:N { A[i, j] = A[i - 1, j] * 2 } }"],
+    );
+}
+
+#[test]
+fn recurrences_along_rows_run_in_strips() {
+    check(
+        "so that each iteration takes all its steps",
+        &["for j in 1:N { map i in 0:N { A[i, j] = A[i, j - 1] + B[i, j] } }"],
+        &["for j in 1:N { map i in 1:N { A[i, j] = A[i - 1, j - 1] + B[i, j] } }"],
+    );
+}
+
+#[test]
+fn iterations_that_share_a_line_run_side_by_side() {
+    check(
+        "which share their loads",
+        &[
+            "map i in 0:N, j in 0:N { y[j] += x[i] * A[i, j] }",
+            "map i in 2:N { map j in 0:N { y[i] += A[i, j] * x[j] }; z[i] = x[i] + 1 }",
+        ],
+        &[
+            "map i in 0:N { map j in 0:i { y[j] += x[i] * A[i, j] } }",
+            "for i in 0:N { map j in 0:N { y[j] = y[j] * x[i] + A[i, j] } }",
+            "map i in 0:N - 9 { let s: float64 = 0; map j in 0:9 { y[i + j] += x[j]; s += x[j] }; z[i] = s }",
+        ],
+    );
+}
+
+#[test]
+fn a_cheap_temporary_between_stencils_is_computed_where_it_is_read() {
+    let chain = |value: &str, between: &str| {
+        format!(
+            "transient t: float64[N]; map i in 0:N - 1 {{ t[i] = {value} }}; {between}map i in 1:N - 1 {{ y[i] = t[i] - t[i - 1] }}"
+        )
+    };
+    check(
+        "computes `t` again",
+        &[&chain("x[i + 1] - x[i]", "")],
+        &[&chain("x[i + 1] - x[i]", "x[3] = 7; "), &chain("y[i + 1]", ""), &chain("exp(x[i]) * sin(x[i])", "")],
+    );
+}
+
+#[test]
+fn stencils_are_tiled_in_time_only_if_they_stay_near_their_row() {
+    let steps =
+        |second: &str| format!("for t in 0:5 {{ map i in 1:N - 1 {{ y[i] = x[i - 1] + x[i + 1] }}; {second} }}");
+    check(
+        "tiled in time",
+        &[&steps("x = y"), &steps("map i in 1:N - 1 { x[i] = y[i] + z[t] }; x[0] = x[1]")],
+        &[
+            &steps("x = y; x[0] = x[N - 2]"),
+            &steps("x = y; z[0] = x[t]"),
+            &steps("x = y; map i in 0:N { z[0] += x[i] }"),
+        ],
+    );
+}
+
+#[test]
+fn a_recurrence_divides_by_a_literal_without_losing_an_exact_quotient() {
+    let body = "for i in 1:N { x[i] = floor((x[i - 1] + 1) * 49 / 49.0) }";
+    check("reciprocal", &[body], &["map i in 0:N { x[i] = x[i] / 49.0 }"]);
+}
