@@ -9,7 +9,7 @@ use std::rc::Rc;
 use sdfg_ir::poly::Bounds;
 use sdfg_kernel::{Block, Fold, For, Index, Layout, Mode, Place, Reach, StatementKind, Use, VarId, Variables};
 
-use crate::effects::{Effects, SeenLayouts, VarSet};
+use crate::effects::{Writes, SeenLayouts, VarSet};
 
 /// Past this many different accesses to one variable, pairs are not compared but taken to meet.
 const MOST_COMPARED: usize = 128;
@@ -39,7 +39,7 @@ pub enum Sharing {
 
 struct Collector<'a> {
     variables: &'a Variables,
-    effects: Effects,
+    writes: Writes,
     private: VarSet,
     inner: Context,
     seen: SeenLayouts,
@@ -48,9 +48,9 @@ struct Collector<'a> {
 
 impl Touches {
     pub fn of(block: &Block, variables: &Variables) -> Self {
-        let (effects, private) = (Effects::of_block(block, variables), block.locals_within());
+        let (writes, private) = (Writes::of_block(block, variables), block.locals_within());
         let (inner, seen, found) = Default::default();
-        let mut collector = Collector { variables, effects, private, inner, seen, found };
+        let mut collector = Collector { variables, writes, private, inner, seen, found };
         collector.block(block);
         Touches(collector.found)
     }
@@ -104,7 +104,7 @@ impl Collector<'_> {
         if self.private.contains(&place.variable) {
             return;
         }
-        let is_steady = |index: &Index| !self.effects.changes(index);
+        let is_steady = |index: &Index| !self.writes.changes(index);
         let is_known = !self.variables[place.variable].may_alias()
             && !matches!(reach, Reach::Anywhere)
             && addressing(&place.layout).all(is_steady);

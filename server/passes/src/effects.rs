@@ -17,6 +17,47 @@ pub struct Effects {
     pub is_native: bool,
 }
 
+/// The `writes` of [`Effects`], which alone are much quicker to find.
+#[derive(Default)]
+pub struct Writes(pub VarSet);
+
+impl Writes {
+    pub fn of(statement: &Statement, variables: &Variables) -> Self {
+        Self::of_all(std::slice::from_ref(statement), variables)
+    }
+
+    pub fn of_block(block: &Block, variables: &Variables) -> Self {
+        Self::of_all(&block.statements, variables)
+    }
+
+    fn of_all(statements: &[Statement], variables: &Variables) -> Self {
+        let (mut writes, mut has_native) = (VarSet::default(), false);
+        let mut add = |statement: &Statement| {
+            has_native |= is_native(statement);
+            if let StatementKind::For(each) = &statement.kind {
+                writes.insert(each.counter);
+            }
+            statement.for_each_own_use(&mut |used| match used {
+                Use::Memory(place, _, mode) if mode != Mode::Read => _ = writes.insert(variables.memory_of(place.variable)),
+                _ => {}
+            });
+        };
+        statements.iter().for_each(|statement| statement.walk(&mut add));
+        if has_native || variables.exposed_memory().next().is_some_and(|memory| writes.contains(&memory)) {
+            writes.extend(variables.exposed_memory());
+        }
+        Writes(writes)
+    }
+
+    pub fn changes(&self, index: &Index) -> bool {
+        index.any_variable(|variable| self.0.contains(variable))
+    }
+}
+
+fn is_native(statement: &Statement) -> bool {
+    matches!(statement.kind, StatementKind::Native(_) | StatementKind::Invoke(_) | StatementKind::Scoped(..))
+}
+
 /// Spares a walk the variables of a layout that it has met, which are most of all that it would visit.
 #[derive(Default)]
 pub struct SeenLayouts(FxHashSet<*const Layout>);
@@ -54,10 +95,9 @@ impl Effects {
     }
 
     fn add_own(&mut self, statement: &Statement, variables: &Variables, seen: &mut SeenLayouts) {
-        match &statement.kind {
-            StatementKind::For(it) => self.writes.extend([it.counter]),
-            StatementKind::Native(_) | StatementKind::Invoke(_) | StatementKind::Scoped(..) => self.is_native = true,
-            _ => {}
+        self.is_native |= is_native(statement);
+        if let StatementKind::For(each) = &statement.kind {
+            self.writes.insert(each.counter);
         }
         statement.for_each_own_use(&mut |used| {
             if seen.is_repeated(used) {
@@ -117,6 +157,11 @@ fn jumps(statements: &[Statement], in_loop: bool, labels: &[usize]) -> bool {
         }
         _ => statement.blocks().into_iter().any(|block| jumps(&block.statements, in_loop, labels)),
     })
+}
+
+/// Whether its [`Effects`] would say so.
+pub fn has_native(block: &Block) -> bool {
+    block.any(is_native)
 }
 
 /// The variables that a statement names outside its blocks.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use sdfg_ir::Origin;
 use sdfg_kernel::{Block, Kernel, Mode, Rewrite, Role, Statement, StatementKind, Value, ValueKind, VarId, Variables};
 
-use crate::effects::Effects;
+use crate::effects::Writes;
 
 /// A longer expression keeps its name, for the reader's sake.
 const MOST_OPERANDS: usize = 8;
@@ -53,7 +53,7 @@ impl Forwarder<'_> {
             }
             statement.absorb(self.joined.drain(..).flat_map(|variable| &self.origins[&variable]).copied());
             statement.blocks_mut().into_iter().for_each(|inner| self.run(inner));
-            self.written_at.extend(Effects::of(statement, self.variables).writes.iter().map(|it| (*it, position)));
+            self.written_at.extend(Writes::of(statement, self.variables).0.iter().map(|it| (*it, position)));
             if let StatementKind::Assign(place, value) = &statement.kind
                 && let Some(variable) = place.as_scalar()
             {

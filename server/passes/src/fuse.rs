@@ -124,6 +124,11 @@ impl Fuser<'_> {
     /// For the loop at `first` and each statement up to `second`, whether it depends on that loop. The others can go
     /// before the fused loop. `None` if the second loop needs one that cannot.
     fn must_follow(&self, first: usize, second: usize) -> Option<Vec<bool>> {
+        // What is in the way is most often a direct user of both, which is quick to find.
+        let [earlier, between @ .., later] = &self.done[first..=second] else { return None };
+        if between.iter().any(|(_, effects)| earlier.1.conflicts(effects) && effects.conflicts(&later.1)) {
+            return None;
+        }
         let mut follows = vec![true];
         for (_, effects) in &self.done[first + 1..second] {
             let earlier = self.done[first..].iter().zip(&follows);

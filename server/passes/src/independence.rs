@@ -5,7 +5,7 @@ use sdfg_kernel::{Block, Fold, Kernel, Place, StatementKind, Value, ValueKind, V
 
 use crate::Settings;
 use crate::dependence::{Context, Sharing, Touches, for_each_block};
-use crate::effects::Effects;
+use crate::effects::has_native;
 
 pub fn prove(kernel: &mut Kernel, settings: Settings) {
     prove_in(&mut kernel.body, &kernel.variables, settings);
@@ -26,7 +26,7 @@ pub fn prove_in(body: &mut Block, variables: &Variables, settings: Settings) {
     for_each_block(body, &mut Context::default(), &mut |block, context| {
         for statement in &mut block.statements {
             let StatementKind::For(each) = &mut statement.kind else { continue };
-            if !each.independent && !Effects::of_block(&each.body, variables).is_native {
+            if !each.independent && !has_native(&each.body) {
                 let shared = Touches::of(&each.body, variables).shared(each, context);
                 each.independent = shared.iter().all(|(variable, sharing)| {
                     matches!(sharing, Sharing::Reduction(_)) && settings.may_reorder(variables[*variable].ty)

@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use sdfg_kernel::{
-    Axis, Block, Dimension, Index, Kernel, Layout, Mode, Place, Reach, Rewrite, Role, Statement, StatementKind, Use,
+    Axis, Block, Dimension, For, Index, Kernel, Layout, Mode, Place, Reach, Rewrite, Role, Statement, StatementKind, Use,
     VarId, Variable, Variables,
 };
 
-use crate::effects::{Effects, VarSet};
+use crate::effects::{Writes, VarSet};
 
 pub fn narrow(kernel: &mut Kernel) {
     let statics = kernel.statics.iter().copied().filter(|it| can_shrink(&kernel.variables[*it])).collect();
@@ -35,14 +35,18 @@ struct Usage {
 
 fn usages(block: &Block, wanted: &VarSet) -> BTreeMap<VarId, Usage> {
     let mut usages = BTreeMap::new();
+    if wanted.is_empty() {
+        return usages;
+    }
     for (position, statement) in block.statements.iter().enumerate() {
         let mut record = |used: Use, inner: Option<usize>| {
             let Use::Memory(place, reach, _) = used else { return };
             if wanted.contains(&place.variable) {
-                let (first, confined_to) = (place.clone(), inner.map(|inner| (position, inner)));
-                let agreed = Some(vec![true; place.indices.len()]);
-                let usage =
-                    usages.entry(place.variable).or_insert(Usage { first, agreed, first_user: position, confined_to });
+                let confined_to = inner.map(|inner| (position, inner));
+                let usage = usages.entry(place.variable).or_insert_with(|| {
+                    let agreed = Some(vec![true; place.indices.len()]);
+                    Usage { first: place.clone(), agreed, first_user: position, confined_to }
+                });
                 usage.confined_to = usage.confined_to.filter(|_| usage.confined_to == confined_to);
                 usage.add(place, reach);
             }
@@ -57,7 +61,7 @@ fn usages(block: &Block, wanted: &VarSet) -> BTreeMap<VarId, Usage> {
 
 impl Usage {
     fn add(&mut self, place: &Place, reach: Reach) {
-        if place.layout != self.first.layout || matches!(reach, Reach::Anywhere) {
+        if !(Rc::ptr_eq(&place.layout, &self.first.layout) || place.layout == self.first.layout) || matches!(reach, Reach::Anywhere) {
             self.agreed = None;
         }
         let axes = if let Reach::Window(axes) = reach { axes } else { &[] };
@@ -68,18 +72,17 @@ impl Usage {
     }
 
     /// The dimensions in which the block reaches one index only.
-    fn fixed(&self, effects: &Effects) -> Option<Vec<bool>> {
+    fn fixed(&self, writes: &Writes) -> Option<Vec<bool>> {
         let layout = &self.first.layout;
-        let is_steady = !layout.dimensions.iter().any(|it| effects.changes(&it.stride) || it.stride.is(0))
-            && !effects.changes(&layout.offset);
+        let is_steady = !layout.dimensions.iter().any(|it| writes.changes(&it.stride) || it.stride.is(0))
+            && !writes.changes(&layout.offset);
         let pairs = self.agreed.as_ref().filter(|_| is_steady)?.iter().zip(&self.first.indices);
-        Some(pairs.map(|(agreed, index)| *agreed && !effects.changes(index)).collect())
+        Some(pairs.map(|(agreed, index)| *agreed && !writes.changes(index)).collect())
     }
 
-    /// Whether each iteration of the loop that is `statement` has a slice of its own.
-    fn is_sliced_by(&self, statement: &Statement, variables: &Variables) -> bool {
-        let StatementKind::For(each) = &statement.kind else { return false };
-        let Some(fixed) = self.fixed(&Effects::of_block(&each.body, variables)) else { return false };
+    /// Whether each iteration of the loop, whose body has these writes, has a slice of its own.
+    fn is_sliced_by(&self, each: &For, writes: &Writes) -> bool {
+        let Some(fixed) = self.fixed(writes) else { return false };
         let layout = &self.first.layout;
         let moves =
             |index: &Index| index.linear_in(&each.counter).is_some_and(|(slope, _)| slope.is(1) || slope.is(-1));
@@ -92,15 +95,16 @@ impl Usage {
 fn descend(block: &mut Block, offered: VarSet, variables: &mut Variables) -> VarSet {
     let mut wanted = offered.clone();
     wanted.extend(block.locals.iter().filter(|local| can_shrink(&variables[**local])));
-    let effects = if wanted.is_empty() { Effects::default() } else { Effects::of_block(block, variables) };
+    let writes = if wanted.is_empty() { Writes::default() } else { Writes::of_block(block, variables) };
     let (mut claimed, mut shrunk) = (VarSet::default(), Shrink::default());
     let mut passed_on: FxHashMap<(usize, usize), (Vec<VarId>, VarSet)> = FxHashMap::default();
+    let mut loop_writes = FxHashMap::default();
     for (variable, usage) in usages(block, &wanted) {
-        let fixed = usage.fixed(&effects);
+        let fixed = usage.fixed(&writes);
         let first_user = &block.statements[usage.first_user];
         let is_own = !offered.contains(&variable);
         let is_fresh = |fixed: &Vec<bool>| {
-            let resizes = usage.first.layout.dimensions.iter().any(|it| effects.changes(&it.extent));
+            let resizes = usage.first.layout.dimensions.iter().any(|it| writes.changes(&it.extent));
             !resizes && overwrites(first_user, variable, fixed)
         };
         if !is_own && fixed.as_ref().is_some_and(is_fresh) {
@@ -111,7 +115,10 @@ fn descend(block: &mut Block, offered: VarSet, variables: &mut Variables) -> Var
         let is_own = is_own || claimed.contains(&variable);
         if let Some(inner) = usage.confined_to {
             let (moved, offered) = passed_on.entry(inner).or_default();
-            if is_own && usage.is_sliced_by(first_user, variables) {
+            if is_own
+                && let StatementKind::For(each) = &first_user.kind
+                && usage.is_sliced_by(each, loop_writes.entry(inner).or_insert_with(|| Writes::of_block(&each.body, variables)))
+            {
                 moved.push(variable);
                 continue;
             }

@@ -6,7 +6,7 @@ use crate::effects::{VarSet, own_variables};
 use crate::rename::Rename;
 
 pub fn narrow(kernel: &mut Kernel) {
-    let exposed = Flow::of(&kernel.body).exposed;
+    let exposed = if kernel.statics.is_empty() { VarSet::default() } else { Flow::of(&kernel.body).exposed };
     for &variable in &kernel.statics {
         if can_move(&kernel.variables[variable]) && !exposed.contains(&variable) {
             kernel.variables[variable].role = Role::Local;
@@ -59,6 +59,10 @@ impl Flow {
 
 fn push_inward(block: &mut Block, variables: &mut Variables) {
     let mut movable: VarSet = block.locals.iter().copied().filter(|local| can_move(&variables[*local])).collect();
+    if movable.is_empty() {
+        let inner = block.statements.iter_mut().flat_map(|statement| statement.blocks_mut());
+        return inner.for_each(|inner| push_inward(inner, variables));
+    }
     let mut flows = Vec::new();
     for statement in &block.statements {
         let inner: Vec<_> = statement.blocks().into_iter().map(Flow::of).collect();

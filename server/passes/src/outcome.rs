@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use sdfg_kernel::{Block, Kernel, Scoping, StatementKind, Use, VarId, Variables};
 
 use crate::dependence::{Context, Sharing, Touches, for_each_block};
-use crate::effects::Effects;
+use crate::effects::has_native;
 
 /// How many indices each variable in use has.
 pub struct Ranks(BTreeMap<VarId, usize>);
@@ -60,7 +60,7 @@ pub fn remark(kernel: &mut Kernel, before: &Ranks) {
 }
 
 fn obstacle(each: &sdfg_kernel::For, context: &mut Context, variables: &Variables) -> String {
-    if Effects::of_block(&each.body, variables).is_native {
+    if has_native(&each.body) {
         return "it calls code that may have side effects".into();
     }
     let shared = Touches::of(&each.body, variables).shared(each, context);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use sdfg_ir::Prim;
 use sdfg_kernel::{Block, Index, Kernel, Place, Rewrite, Statement, StatementKind, Value, ValueKind, VarId, Variables};
 
-use crate::effects::Effects;
+use crate::effects::Writes;
 
 /// Longer expressions are better read, and computed, once.
 const MOST_VARIABLES: usize = 4;
@@ -29,18 +29,18 @@ impl Knowledge<'_> {
         (self.written_at[&variable] == *time && !value.any_variable(is_stale)).then(|| value.clone())
     }
 
-    fn forget(&mut self, effects: &Effects) {
+    fn forget(&mut self, writes: &Writes) {
         self.now += 1;
-        self.written_at.extend(effects.writes.iter().map(|variable| (*variable, self.now)));
+        self.written_at.extend(writes.0.iter().map(|variable| (*variable, self.now)));
     }
 
     fn run(&mut self, block: &mut Block) {
         let mut pending = std::mem::take(&mut block.statements);
         pending.reverse();
         while let Some(mut statement) = pending.pop() {
-            let effects = Effects::of(&statement, self.variables);
+            let writes = Writes::of(&statement, self.variables);
             if matches!(statement.kind, StatementKind::For(_) | StatementKind::While(..)) {
-                self.forget(&effects);
+                self.forget(&writes);
             }
             self.own_parts(&mut statement);
             if let Some(decided) = decided(&mut statement) {
@@ -50,13 +50,13 @@ impl Knowledge<'_> {
             }
             let is_labelled = matches!(statement.kind, StatementKind::Labelled(_));
             if is_labelled {
-                self.forget(&effects);
+                self.forget(&writes);
             }
             for inner in statement.blocks_mut() {
                 self.run(inner);
-                self.forget(&Effects::of_block(inner, self.variables));
+                self.forget(&Writes::of_block(inner, self.variables));
             }
-            self.forget(&effects);
+            self.forget(&writes);
             self.learn(&statement);
             block.statements.push(statement);
         }

@@ -4,7 +4,7 @@ use sdfg_ir::{BinaryOp, Function};
 use sdfg_kernel::{Block, For, Index, StatementKind, Value, ValueKind, Variables};
 
 use crate::dependence::Context;
-use crate::effects::Effects;
+use crate::effects::Writes;
 
 /// The guess for a loop whose length is not known until it is reached.
 const UNKNOWN_LENGTH: i64 = 16;
@@ -21,8 +21,8 @@ pub struct Work {
 
 impl Work {
     pub fn of(each: &For, variables: &Variables) -> Work {
-        let effects = Effects::of_block(&each.body, variables);
-        Estimate { variables, effects, outermost: each, counters: Context::default() }.of_loop(each)
+        let writes = Writes::of_block(&each.body, variables);
+        Estimate { variables, writes, outermost: each, counters: Context::default() }.of_loop(each)
     }
 
     fn flat(constant: i64) -> Work {
@@ -44,7 +44,7 @@ impl Work {
 
 struct Estimate<'a> {
     variables: &'a Variables,
-    effects: Effects,
+    writes: Writes,
     outermost: &'a For,
     counters: Context,
 }
@@ -60,7 +60,7 @@ impl Estimate<'_> {
 
     fn times(&self, mut work: Work, count: &Index) -> Work {
         let is_known =
-            |most: &Index| !self.effects.changes(most) && most.is_total() && self.variables.can_evaluate(most);
+            |most: &Index| !self.writes.changes(most) && most.is_total() && self.variables.can_evaluate(most);
         work.uneven |= count.mentions(&self.outermost.counter);
         match self.counters.greatest(count).filter(is_known) {
             Some(most) if most.as_constant().is_none() => work.factors.insert(0, most),

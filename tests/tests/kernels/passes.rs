@@ -66,10 +66,10 @@ fn products_with_one_matrix_share_a_sweep() {
 #[test]
 fn a_nest_that_walks_across_a_matrix_gets_a_transposed_copy() {
     check(
-        "transposed copy of `A`",
+        "along a transposed copy of `A`",
         &[
             "for i in 0:N { for k in 0:N { let s: float64 = a * A[i, k]; map j in 0:i + 1 { C[i, j] += s * A[j, k] } } }",
-            "for i in 1:N { for j in 0:N { for k in 0:i { A[i, j] = A[i, j] - A[i, k] * A[k, j] * A[i - 1, k] } } }",
+            "for i in 1:N { for j in i:N { for k in 0:i { A[i, j] = A[i, j] - A[i, k] * A[k, j] * A[i - 1, k] } } }",
         ],
         &["for j in 0:N { for i in 1:N { A[i, j] = A[i - 1, j] * 2 } }"],
     );
