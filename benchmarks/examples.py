@@ -26,7 +26,7 @@ CALLS = 3
 class Example(NamedTuple):
     file: str
     arguments: dict[str, Any]
-    # The least bytes that a pass over its arrays must move, or else its operations, with two in float32 counting as one.
+    # The bytes that a pass over its arrays must move, or else its operations. Two in float32 count as one.
     bytes: float = 0
     operations: float = 0
 

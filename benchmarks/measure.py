@@ -12,7 +12,9 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def once(command: Sequence[object], environment: Mapping[str, str] = os.environ, statuses: Sequence[int] = (0,)) -> Cost:
+def once(
+    command: Sequence[object], environment: Mapping[str, str] = os.environ, statuses: Sequence[int] = (0,)
+) -> Cost:
     start = time.perf_counter()
     quiet = subprocess.DEVNULL
     process = subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet, env=environment)

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import least
+from measure import once
 
 ARRAYS = 16
 
@@ -44,11 +44,13 @@ def main() -> None:
     for shape, body in SHAPES.items():
         with tempfile.TemporaryDirectory() as folder:
             text, files = Path(folder, "g.sdfgt"), [Path(folder, f"{size}.sdfg") for size in ("small", "large")]
-            for file, count in zip(files, (options.stencils, 10 * options.stencils)):
+            for file, count in zip(files, (options.stencils, 10 * options.stencils), strict=True):
                 text.write_text(f"sdfg g({arguments}) {{\n{body(count)}\n}}\n")
                 subprocess.run([options.sdfg, "convert", text, "-o", file], check=True, capture_output=True)
             for command in (["check"], ["gen", "-o", f"{folder}/out"]):
-                small, large = (least([options.sdfg, *command, file], runs=5) for file in files)
+                # In turns, and by the median, as a machine's speed drifts more than a short run shows.
+                runs = [[once([options.sdfg, *command, file]) for file in files] for _ in range(7)]
+                small, large = (sorted(costs)[len(runs) // 2] for costs in zip(*runs, strict=True))
                 growth = f"{large.seconds / small.seconds:.1f} | {large.megabytes / small.megabytes:.1f}"
                 print(f"| {shape} | `{command[0]}` | {small.seconds:.2f} s | {large.seconds:.2f} s | {growth} |")
 

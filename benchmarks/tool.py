@@ -11,17 +11,22 @@ from pathlib import Path
 
 from measure import least, once
 
-LARGE = [("cloudsc", "check", "DACE2"), ("cloudsc", "gen", "DACE2"), ("spcl-icon-dace--velocity_autoopt", "check", "DACE1")]
+# Each with the DaCe that wrote it, and how often that runs.
+LARGE = [
+    ("cloudsc", "check", "DACE2", 3),
+    ("cloudsc", "gen", "DACE2", 3),
+    ("spcl-icon-dace--velocity_autoopt", "check", "DACE1", 1),
+]
 
 
 def large(sdfg: str, shared: Path) -> None:
     print("| Graph | Command | DaCe | sdfg | Ratio |\n|---|---|--:|--:|--:|")
-    for name, verb, python in LARGE:
+    for name, verb, python, runs in LARGE:
         with tempfile.TemporaryDirectory() as folder:
             command = [verb, shared / f"corpus/wild/{name}.sdfgz", *(["-o", folder] if verb == "gen" else [])]
             # A check that finds errors has done its work too.
             statuses = (0, 1) if verb == "check" else (0,)
-            theirs = least([os.environ[python], shared / "tools/reference.py", *command], 3, statuses)
+            theirs = least([os.environ[python], shared / "tools/reference.py", *command], runs, statuses)
             ours = least([sdfg, *command], 3, statuses)
         costs = " | ".join(f"{it.seconds:.2f} s, {it.megabytes:.0f} MB" for it in (theirs, ours))
         print(f"| {name.split('--')[-1]} | `{verb}` | {costs} | {theirs.seconds / ours.seconds:.0f} |", flush=True)
@@ -37,7 +42,9 @@ def first(sdfg: str, shared: Path) -> None:
             ours = once([sdfg, *command], {**os.environ, "SDFG_CACHE_DIR": f"{folder}/cache"}).seconds
         print(f"{graph.stem:26} DaCe {theirs:6.2f} s   sdfg {ours:6.2f} s", flush=True)
         shares.append(ours / theirs)
-    print(f"{statistics.geometric_mean(shares):.2f} of DaCe's time over {len(shares)} graphs, at most {max(shares):.2f}")
+    print(
+        f"{statistics.geometric_mean(shares):.2f} of DaCe's time over {len(shares)} graphs, at most {max(shares):.2f}"
+    )
 
 
 def main() -> None:

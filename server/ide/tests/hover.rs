@@ -65,6 +65,8 @@ fn a_map_shows_its_ranges_and_resolved_schedule() {
         "- Operations: `2 * M * (N - 2)`",
         "- Bytes read: `4 * M * (N - 2)`",
         "- Bytes written: `8 * M * (N - 2)`",
+        "- Optimized: shares `i` among threads, if there is enough work",
+        "- Optimized: runs `j` on vector lanes",
     ];
     says(&row_sums(), &["MapEntry"], &lines);
     says(&row_sums(), &["MapExit"], &lines);

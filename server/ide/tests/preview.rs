@@ -115,6 +115,9 @@ fn the_files_are_those_that_are_generated_less_the_runtime() {
     let (files, listings) =
         (snapshot.generate(&Options::default()).unwrap().files, snapshot.preview(&Options::default()).unwrap());
     let names: Vec<_> = listings.iter().map(|it| (it.name.as_str(), it.language, it.links.is_empty())).collect();
-    assert_eq!(names, [("f.cpp", "cpp", false), ("f.h", "c", true), ("CMakeLists.txt", "cmake", true)]);
-    assert!(files.len() > 3 && listings.iter().zip(&files).all(|(listing, file)| listing.text == file.text));
+    assert_eq!(
+        names,
+        [("f.cpp", "cpp", false), ("f.launch.cpp", "cpp", true), ("f.h", "c", true), ("CMakeLists.txt", "cmake", true)]
+    );
+    assert!(files.len() > 4 && listings.iter().zip(&files).all(|(listing, file)| listing.text == file.text));
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use sdfg_ir::poly::Bounds;
 use sdfg_kernel::{Block, Fold, For, Index, Layout, Mode, Place, Reach, StatementKind, Use, VarId, Variables};
 
-use crate::effects::{Writes, SeenLayouts, VarSet};
+use crate::effects::{SeenLayouts, VarSet, Writes};
 
 /// Past this many different accesses to one variable, pairs are not compared but taken to meet.
 const MOST_COMPARED: usize = 128;

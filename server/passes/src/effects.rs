@@ -38,7 +38,9 @@ impl Writes {
                 writes.insert(each.counter);
             }
             statement.for_each_own_use(&mut |used| match used {
-                Use::Memory(place, _, mode) if mode != Mode::Read => _ = writes.insert(variables.memory_of(place.variable)),
+                Use::Memory(place, _, mode) if mode != Mode::Read => {
+                    _ = writes.insert(variables.memory_of(place.variable))
+                }
                 _ => {}
             });
         };

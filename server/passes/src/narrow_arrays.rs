@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use sdfg_kernel::{
-    Axis, Block, Dimension, For, Index, Kernel, Layout, Mode, Place, Reach, Rewrite, Role, Statement, StatementKind, Use,
-    VarId, Variable, Variables,
+    Axis, Block, Dimension, For, Index, Kernel, Layout, Mode, Place, Reach, Rewrite, Role, Statement, StatementKind,
+    Use, VarId, Variable, Variables,
 };
 
-use crate::effects::{Writes, VarSet};
+use crate::effects::{VarSet, Writes};
 
 pub fn narrow(kernel: &mut Kernel) {
     let statics = kernel.statics.iter().copied().filter(|it| can_shrink(&kernel.variables[*it])).collect();
@@ -61,7 +61,9 @@ fn usages(block: &Block, wanted: &VarSet) -> BTreeMap<VarId, Usage> {
 
 impl Usage {
     fn add(&mut self, place: &Place, reach: Reach) {
-        if !(Rc::ptr_eq(&place.layout, &self.first.layout) || place.layout == self.first.layout) || matches!(reach, Reach::Anywhere) {
+        if !(Rc::ptr_eq(&place.layout, &self.first.layout) || place.layout == self.first.layout)
+            || matches!(reach, Reach::Anywhere)
+        {
             self.agreed = None;
         }
         let axes = if let Reach::Window(axes) = reach { axes } else { &[] };
@@ -117,7 +119,10 @@ fn descend(block: &mut Block, offered: VarSet, variables: &mut Variables) -> Var
             let (moved, offered) = passed_on.entry(inner).or_default();
             if is_own
                 && let StatementKind::For(each) = &first_user.kind
-                && usage.is_sliced_by(each, loop_writes.entry(inner).or_insert_with(|| Writes::of_block(&each.body, variables)))
+                && usage.is_sliced_by(
+                    each,
+                    loop_writes.entry(inner).or_insert_with(|| Writes::of_block(&each.body, variables)),
+                )
             {
                 moved.push(variable);
                 continue;

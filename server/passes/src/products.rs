@@ -25,19 +25,32 @@ pub fn recognize(kernel: &mut Kernel, settings: Settings) {
     }
 }
 
-fn recognize_in(block: &mut Block, variables: &Variables, remarks: &mut Remarks) {
-    for statement in block.statements.iter_mut().filter(|it| !matches!(it.kind, StatementKind::Scoped(..))) {
-        match Nest::of(statement).and_then(|nest| nest.call(variables)) {
-            Some(call) => {
-                let mut origins = Vec::new();
-                statement.walk(&mut |inner| origins.extend(inner.origins()));
-                statement.absorb(origins);
-                statement.kind = StatementKind::Call(Box::new(call));
-                remarks.did(statement.origin, "is a matrix product, and calls the routine for one");
+/// Returns whether it found any.
+fn recognize_in(block: &mut Block, variables: &Variables, remarks: &mut Remarks) -> bool {
+    let mut has_found = false;
+    for statement in &mut block.statements {
+        if let Some(call) = Nest::of(statement).and_then(|nest| nest.call(variables)) {
+            let mut origins = Vec::new();
+            statement.walk(&mut |inner| origins.extend(inner.origins()));
+            statement.absorb(origins);
+            statement.kind = StatementKind::Call(Box::new(call));
+            remarks.did(statement.origin, "is a matrix product, and calls the routine for one");
+            has_found = true;
+            continue;
+        }
+        match &mut statement.kind {
+            StatementKind::Scoped(..) => {}
+            StatementKind::For(each) if each.requests.insists => {}
+            StatementKind::For(each) => {
+                // Iterations may meet in updates, but not in a call, so the loop needs a new proof.
+                let holds_call = recognize_in(&mut each.body, variables, remarks);
+                each.independent &= !holds_call;
+                has_found |= holds_call;
             }
-            None => statement.blocks_mut().into_iter().for_each(|inner| recognize_in(inner, variables, remarks)),
+            _ => statement.blocks_mut().into_iter().for_each(|it| has_found |= recognize_in(it, variables, remarks)),
         }
     }
+    has_found
 }
 
 fn as_sum(body: &Block) -> Option<(&Place, &Value)> {

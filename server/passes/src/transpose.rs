@@ -7,12 +7,13 @@ use std::rc::Rc;
 
 use sdfg_ir::Origin;
 use sdfg_kernel::{
-    Axis, Block, Call, For, Index, Kernel, Layout, Mode, Place, Reach, Rewrite, Role, Routine, Statement,
+    Axis, Block, Call, Dimension, For, Index, Kernel, Layout, Mode, Place, Reach, Rewrite, Role, Routine, Statement,
     StatementKind, Use, Value, ValueKind, VarId, Variable, Variables, Window,
 };
 
 use crate::dependence::{Context, enter};
-use crate::effects::Effects;
+use crate::effects::{Effects, VarSet};
+use crate::reserve::add_unguarded;
 
 /// Within this many long loops, each element of a matrix is used often enough to repay a copy.
 const LEAST_DEPTH: usize = 3;
@@ -128,15 +129,18 @@ pub fn for_unit_stride(kernel: &mut Kernel) {
             usage.is_plain && usage.goes_across && private.iter().all(|it| !it.contains(matrix))
         });
         let effects = if usages.is_empty() { Effects::default() } else { Effects::of(&nest, variables) };
+        // Behind a branch, a matrix may have no memory.
+        let mut certain = VarSet::default();
+        add_unguarded(&nest, variables, &mut certain);
         for (matrix, usage) in usages {
-            let (declared, dimensions) = (&variables[matrix], &usage.layout.dimensions);
+            let declared = &variables[matrix];
             let name = declared.name.clone();
             let is_movable = matches!(declared.role, Role::Argument | Role::Local | Role::Static)
                 && declared.ty.is_native()
                 && !declared.may_alias()
                 && !declared.is_thread_local
-                && (dimensions[0].stride.is(1) != dimensions[1].stride.is(1))
-                && !dimensions.iter().any(|it| it.stride.is(0))
+                && certain.contains(&matrix)
+                && is_whole_matrix(&usage.layout)
                 && usage
                     .layout
                     .expressions()
@@ -160,6 +164,16 @@ pub fn for_unit_stride(kernel: &mut Kernel) {
         body.statements.push(nest);
         body.statements.extend(after);
     }
+}
+
+/// Whether the rows or the columns fill the variable. A view may declare extents that reach beyond it.
+fn is_whole_matrix(layout: &Layout) -> bool {
+    let fills = |outer: &Dimension, inner: &Dimension| {
+        let padding = (&outer.stride - &inner.extent).as_constant();
+        inner.stride.is(1) && padding.is_some_and(|it| it >= 0) && &outer.extent * &outer.stride == layout.size
+    };
+    let [first, second] = &layout.dimensions[..] else { return false };
+    layout.offset.is(0) && fills(first, second) != fills(second, first)
 }
 
 fn transposition(from: Window, to: Window, origin: Origin) -> Statement {

@@ -69,9 +69,14 @@ fn a_nest_that_walks_across_a_matrix_gets_a_transposed_copy() {
         "along a transposed copy of `A`",
         &[
             "for i in 0:N { for k in 0:N { let s: float64 = a * A[i, k]; map j in 0:i + 1 { C[i, j] += s * A[j, k] } } }",
-            "for i in 1:N { for j in i:N { for k in 0:i { A[i, j] = A[i, j] - A[i, k] * A[k, j] * A[i - 1, k] } } }",
+            "for i in 1:N { for j in 0:N { let s: float64 = 0; map k in 0:i { s += A[i, k] * A[k, j] }; A[i, j] = A[i, j] - s } }",
         ],
-        &["for j in 0:N { for i in 1:N { A[i, j] = A[i - 1, j] * 2 } }"],
+        &[
+            "for j in 0:N { for i in 1:N { A[i, j] = A[i - 1, j] * 2 } }",
+            "for i in 0:N { if a > 0 { for k in 0:N { let s: float64 = B[i, k]; map j in 0:N { C[i, j] += s * A[j, k] } } } }",
+            "nested (W: float64[N, N] = A[2:N, :]) -> () @window { for i in 0:N { for k in 0:N {
+                let s: float64 = B[i, k]; map j in 0:N - 2 { C[i, j] += s * W[j, k] } } } }",
+        ],
     );
 }
 
@@ -133,4 +138,12 @@ fn stencils_are_tiled_in_time_only_if_they_stay_near_their_row() {
 fn a_recurrence_divides_by_a_literal_without_losing_an_exact_quotient() {
     let body = "for i in 1:N { x[i] = floor((x[i - 1] + 1) * 49 / 49.0) }";
     check("reciprocal", &[body], &["map i in 0:N { x[i] = x[i] / 49.0 }"]);
+}
+
+#[test]
+fn products_that_add_to_one_matrix_do_not_share_threads() {
+    let body = "map b in 0:N, i in 0:N, j in 0:N, k in 0:N { C[i, j] += A[i, k] * B[k, j] }";
+    let remarks = graph(body).remarks();
+    assert!(remarks.contains("is a matrix product") && remarks.contains("runs `b` in order"), "{remarks}");
+    graph(body).check();
 }

@@ -49,7 +49,7 @@ fn a_closed_file_shows_what_generating_writes() {
     let argument = json!({"uri": file_uri(&path)});
     let files = client.command("sdfg.preview", argument.clone()).unwrap()["files"].take();
     client.command("sdfg.generate", argument).unwrap();
-    assert_eq!(files.as_array().unwrap().len(), 3);
+    assert_eq!(files.as_array().unwrap().len(), 4);
     for file in files.as_array().unwrap() {
         let written = folder.path().join("affine.generated").join(file["name"].as_str().unwrap());
         assert_eq!(file["text"], fs::read_to_string(written).unwrap());
