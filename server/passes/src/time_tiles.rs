@@ -18,8 +18,6 @@ use crate::work::Work;
 use stages::{Fields, Stage};
 
 const MOST_STATEMENTS: usize = 32;
-/// Beyond any row: the outermost bands have no neighbour to keep away from.
-const FAR: i64 = 1 << 60;
 
 /// For a kernel whose arrays have their reservations.
 pub fn tile_stencils(kernel: &mut Kernel) {
@@ -105,17 +103,16 @@ struct Band {
     sign: Index,
 }
 
+fn runtime(name: &'static str, arguments: Vec<Value>) -> Value {
+    Value::new(Prim::Int64, ValueKind::Runtime(Helper { module: "tiles", name }, arguments))
+}
+
 impl Emitter<'_> {
     fn define(&mut self, name: &str, value: Value, block: &mut Block) -> Index {
         let variable = self.variables.counter(name, self.origin);
         block.locals.push(variable);
         block.statements.push(StatementKind::Assign(Place::scalar(variable), value).at(self.origin));
         Index::variable(variable)
-    }
-
-    fn ask(&mut self, name: &'static str, arguments: Vec<Value>, block: &mut Block) -> Index {
-        let value = Value::new(Prim::Int64, ValueKind::Runtime(Helper { module: "tiles", name }, arguments));
-        self.define(name, value, block)
     }
 
     fn looped(&self, each: For) -> Statement {
@@ -128,20 +125,27 @@ impl Emitter<'_> {
         let real = |index: &Index| Value::size(index.clone()).cast(Prim::Float64);
         let work = plan.work.iter().map(real).reduce(|a, b| Value::binary(BinaryOp::Mul, a, b));
         let sizes = [plan.rows.clone(), plan.period.into(), steps.iterations(), plan.bytes.clone()];
-        let count = self.ask("tile_count", sizes.map(Value::size).into_iter().chain(work).collect(), &mut all);
+        let count = self.define(
+            "tiles",
+            runtime("tile_count", sizes.map(Value::size).into_iter().chain(work).collect()),
+            &mut all,
+        );
         let width =
             self.define("width", Value::size(Index::op(Op::TruncDiv, plan.rows.clone(), count.clone())), &mut tiled);
-        let depth = self.ask("tile_depth", [width.clone(), plan.period.into()].map(Value::size).into(), &mut tiled);
+        let depth = self.define(
+            "depth",
+            runtime("tile_depth", [width.clone(), plan.period.into()].map(Value::size).into()),
+            &mut tiled,
+        );
 
         let counters = ["first_step", "phase", "tile"].map(|name| self.variables.counter(name, self.origin));
         let [first_step, phase, tile] = counters.map(Index::variable);
-        let edge = |at: &Index| {
-            let less = |a: &Index, b: &Index| Index::op(Op::Less, a.clone(), b.clone());
-            at * &width + &plan.first_row + (less(&(count.clone() - 1), at) - less(at, &1.into())) * FAR
+        let edge = |at: Index| {
+            runtime("tile_edge", [at, count.clone(), width.clone(), plan.first_row.clone()].map(Value::size).into())
         };
         let sign = self.define("sign", Value::size(Index::from(1) - phase.clone() * 2), &mut one_tile);
-        let low = self.define("low", Value::size(edge(&tile)), &mut one_tile);
-        let high = self.define("high", Value::size(edge(&(tile.clone() + 1 - &phase))), &mut one_tile);
+        let low = self.define("low", edge(tile.clone()), &mut one_tile);
+        let high = self.define("high", edge(tile + 1 - &phase), &mut one_tile);
         let mut one_step = Block::default();
         let lag = (Index::variable(steps.counter) - &first_step) * plan.period * &sign;
         let lag = self.define("lag", Value::size(lag), &mut one_step);

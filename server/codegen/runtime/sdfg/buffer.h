@@ -70,7 +70,8 @@ private:
         // Far fewer misses of the address cache. The advice is for whole pages, and may be ignored.
         const size_t huge_page = size_t(2) << 20, lead = -reinterpret_cast<uintptr_t>(fresh) % huge_page;
         if (size_t(wanted) * sizeof(T) >= lead + huge_page) {
-            madvise(static_cast<char*>(fresh) + lead, (size_t(wanted) * sizeof(T) - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+            const size_t pages = (size_t(wanted) * sizeof(T) - lead) / huge_page;
+            madvise(static_cast<char*>(fresh) + lead, pages * huge_page, MADV_HUGEPAGE);
         }
 #endif
         void* const aligned = static_cast<char*>(fresh) + -reinterpret_cast<uintptr_t>(fresh) % alignment;

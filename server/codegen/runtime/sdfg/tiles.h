@@ -11,7 +11,13 @@
 namespace sdfg {
 
 // The steps that a tile takes at once. The gaps on its two sides must not meet.
-inline int64_t tile_depth(int64_t width, int64_t period) { return width < 12 * period ? width / (2 * period) : width / (6 * period); }
+inline int64_t tile_depth(int64_t width, int64_t period) { return width / ((width < 12 * period ? 2 : 6) * period); }
+
+// The first row of a tile. The outermost edges lie beyond any row, as no neighbour is there to keep away from.
+inline int64_t tile_edge(int64_t tile, int64_t count, int64_t width, int64_t first_row) {
+    const int64_t beyond = int64_t(1) << 60;
+    return tile == 0 ? -beyond : tile == count ? beyond : first_row + tile * width;
+}
 
 // 1 if tiles do not pay. `work` is the operations of one step.
 inline int64_t tile_count(int64_t rows, int64_t period, int64_t steps, int64_t bytes, double work) {
