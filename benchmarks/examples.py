@@ -32,7 +32,7 @@ class Example(NamedTuple):
 
 
 def examples() -> Iterator[Example]:
-    random, side, steps, long = np.random.default_rng(0).random, 6000, 16, 60_000_000
+    random, side, steps, long = np.random.default_rng(0).random, 5000, 8, 40_000_000
     for file in ("heat.sdfg", "stencil.sdfgt"):
         yield Example(file, {"plate": random((side, side)), "M": side, "N": side, "STEPS": steps}, 16 * side**2 * steps)
     yield Example("histogram.sdfg", {"samples": random(long), "counts": np.zeros(16, np.int64), "N": long}, 8 * long)
@@ -70,16 +70,20 @@ def timed(kernel: Callable[..., object], given: dict[str, Any]) -> tuple[float, 
 def race(example: Example, bandwidth: float, peak: float) -> str:
     path, binary = HERE.parent / "examples" / example.file, os.environ.get("SDFG_BINARY", "sdfg")
     subprocess.run([binary, "convert", path, "-o", "graph.sdfg"], check=True, capture_output=True)
-    plain, expected = timed(dace.SDFG.from_file("graph.sdfg").compile(), example.arguments)
-    tuned = auto_optimize(dace.SDFG.from_file("graph.sdfg"), dace.DeviceType.CPU)
-    tuned.name += "_tuned"
-    theirs = min(plain, timed(tuned.compile(), example.arguments)[0])
+    theirs, expected = timed(dace.SDFG.from_file("graph.sdfg").compile(), example.arguments)
+    note = ""
+    try:
+        tuned = auto_optimize(dace.SDFG.from_file("graph.sdfg"), dace.DeviceType.CPU)
+        tuned.name += "_tuned"
+        theirs = min(theirs, timed(tuned.compile(), example.arguments)[0])
+    except Exception:  # noqa: BLE001 - it fails in many ways.
+        note = " (`auto_optimize` fails)"
     ours, found = timed(sdfg.compile(path), example.arguments)
     for name, value in expected.items():
         np.testing.assert_allclose(found[name], value, rtol=1e-4, atol=1e-9, err_msg=f"{name} of {example.file}")
     limit = f"{example.bytes / ours / bandwidth:.0%} of the bandwidth"
     limit = limit if example.bytes else f"{example.operations / ours / peak:.0%} of the peak"
-    return f"| `{example.file}` | {theirs * 1e3:.0f} | {ours * 1e3:.0f} | {theirs / ours:.1f} | {limit} |"
+    return f"| `{example.file}` | {theirs * 1e3:.0f}{note} | {ours * 1e3:.0f} | {theirs / ours:.1f} | {limit} |"
 
 
 def main() -> None:

@@ -23,11 +23,12 @@ def large(sdfg: str, shared: Path) -> None:
     print("| Graph | Command | DaCe | sdfg | Ratio |\n|---|---|--:|--:|--:|")
     for name, verb, python, runs in LARGE:
         with tempfile.TemporaryDirectory() as folder:
-            command = [verb, shared / f"corpus/wild/{name}.sdfgz", *(["-o", folder] if verb == "gen" else [])]
+            command = [verb, shared / f"corpus/wild/{name}.sdfgz"]
+            outputs = [["-o", Path(folder, side)] if verb == "gen" else [] for side in ("theirs", "ours")]
             # A check that finds errors has done its work too.
             statuses = (0, 1) if verb == "check" else (0,)
-            theirs = least([os.environ[python], shared / "tools/reference.py", *command], runs, statuses)
-            ours = least([sdfg, *command], 3, statuses)
+            theirs = least([os.environ[python], shared / "tools/reference.py", *command, *outputs[0]], runs, statuses)
+            ours = least([sdfg, *command, *outputs[1]], 3, statuses)
         costs = " | ".join(f"{it.seconds:.2f} s, {it.megabytes:.0f} MB" for it in (theirs, ours))
         print(f"| {name.split('--')[-1]} | `{verb}` | {costs} | {theirs.seconds / ours.seconds:.0f} |", flush=True)
 

@@ -9,7 +9,8 @@ bool agrees() {
     const T infinity = std::numeric_limits<T>::infinity();
     for (int whole = 1; whole < 300; ++whole) {
         const T divisor = T(whole);
-        if (sdfg::quotient(-infinity, divisor) != -infinity || !std::signbit(sdfg::quotient(T(-0.0), divisor))) return false;
+        if (sdfg::quotient(-infinity, divisor) != -infinity) return false;
+        if (!std::signbit(sdfg::quotient(T(-0.0), divisor))) return false;
         for (int count = -2000; count < 2000; ++count) {
             const T x = T(count) * T(0.731), rounded = x / divisor;
             if (sdfg::quotient(T(count) * divisor, divisor) != T(count)) return false;

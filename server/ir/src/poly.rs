@@ -10,6 +10,8 @@ mod sign;
 
 use std::sync::Arc;
 
+use smallvec::{SmallVec, smallvec};
+
 pub use display::Notation;
 pub use prove::Bounds;
 
@@ -44,10 +46,13 @@ pub enum Atom<V> {
     Op(Op, Arc<[Poly<V>; 2]>),
 }
 
+/// Most terms have so few that they need no memory of their own.
+type Factors<V> = SmallVec<[Atom<V>; 2]>;
+
 /// A sum of terms, each a sorted product of atoms with a coefficient that is not zero.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Poly<V> {
-    terms: Vec<(Vec<Atom<V>>, i64)>,
+    terms: Vec<(Factors<V>, i64)>,
 }
 
 impl Op {
@@ -79,10 +84,10 @@ impl<V: Variable> Poly<V> {
     }
 
     fn atom(atom: Atom<V>) -> Self {
-        Self { terms: vec![(vec![atom], 1)] }
+        Self { terms: vec![(smallvec![atom], 1)] }
     }
 
-    fn from_terms(terms: impl IntoIterator<Item = (Vec<Atom<V>>, i64)>) -> Self {
+    fn from_terms(terms: impl IntoIterator<Item = (Factors<V>, i64)>) -> Self {
         let mut terms = Vec::from_iter(terms);
         terms.sort_by(|left, right| left.0.cmp(&right.0));
         terms.dedup_by(|(atoms, coefficient), (kept, sum)| {
@@ -135,7 +140,7 @@ impl<V: Variable> Poly<V> {
             return Some(1.into());
         }
         let [(factors, by)] = divisor.terms.as_slice() else { return None };
-        let divide = |(atoms, coefficient): &(Vec<Atom<V>>, i64)| {
+        let divide = |(atoms, coefficient): &(Factors<V>, i64)| {
             let mut atoms = atoms.clone();
             for factor in factors {
                 atoms.remove(atoms.iter().position(|atom| atom == factor)?);

@@ -3,7 +3,7 @@
 use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::Arc;
 
-use super::{Atom, HIGHEST_EXPANDED_DEGREE, Op, Poly, Variable};
+use super::{Atom, Factors, HIGHEST_EXPANDED_DEGREE, Op, Poly, Variable};
 
 /// Past this many terms and atoms a product stays factored, so that input cannot make a polynomial explode.
 const MOST_EXPANDED_PARTS: usize = 1024;
@@ -14,7 +14,7 @@ impl<V: Variable> Poly<V> {
         match self.terms.first_mut().filter(|(atoms, _)| atoms.is_empty()) {
             Some((_, own)) if own.wrapping_add(constant) == 0 => _ = self.terms.remove(0),
             Some((_, own)) => *own = own.wrapping_add(constant),
-            None if constant != 0 => self.terms.insert(0, (Vec::new(), constant)),
+            None if constant != 0 => self.terms.insert(0, (Factors::new(), constant)),
             None => {}
         }
         self
@@ -35,7 +35,7 @@ impl<V: Variable> Poly<V> {
 
 impl<V> From<i64> for Poly<V> {
     fn from(value: i64) -> Self {
-        Self { terms: if value == 0 { Vec::new() } else { vec![(Vec::new(), value)] } }
+        Self { terms: if value == 0 { Vec::new() } else { vec![(Factors::new(), value)] } }
     }
 }
 
@@ -110,7 +110,7 @@ impl<V: Variable> Mul for &Poly<V> {
         }
         Poly::from_terms(self.terms.iter().flat_map(|(left, a)| {
             other.terms.iter().map(move |(right, b)| {
-                let mut atoms = [left.as_slice(), right].concat();
+                let mut atoms: Factors<V> = left.iter().chain(right).cloned().collect();
                 atoms.sort();
                 (atoms, a.wrapping_mul(*b))
             })
