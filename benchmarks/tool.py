@@ -4,6 +4,7 @@
 """
 
 import argparse
+import contextlib
 import os
 import statistics
 import tempfile
@@ -19,7 +20,7 @@ LARGE = [
 ]
 
 
-def large(sdfg: str, shared: Path) -> None:
+def large(sdfg: Path, shared: Path) -> None:
     print("| Graph | Command | DaCe | sdfg | Ratio |\n|---|---|--:|--:|--:|")
     for name, verb, python, runs in LARGE:
         with tempfile.TemporaryDirectory() as folder:
@@ -33,7 +34,7 @@ def large(sdfg: str, shared: Path) -> None:
         print(f"| {name.split('--')[-1]} | `{verb}` | {costs} | {theirs.seconds / ours.seconds:.0f} |", flush=True)
 
 
-def first(sdfg: str, shared: Path) -> None:
+def first(sdfg: Path, shared: Path) -> None:
     shares = []
     for inputs in sorted(shared.glob("corpus/npbench/*.in.npz")):
         graph = inputs.with_name(inputs.name.replace(".in.npz", ".sdfgz"))
@@ -51,10 +52,13 @@ def first(sdfg: str, shared: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["large", "first"])
-    parser.add_argument("--sdfg", default="target/release/sdfg")
+    parser.add_argument("--sdfg", type=Path, default=Path("target/release/sdfg"))
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     options = parser.parse_args()
-    (large if options.what == "large" else first)(options.sdfg, options.shared)
+    sdfg, shared = options.sdfg.resolve(), options.shared.resolve()
+    # DaCe saves a graph that it rejects in the current folder.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        (large if options.what == "large" else first)(sdfg, shared)
 
 
 if __name__ == "__main__":
