@@ -1,6 +1,7 @@
 //! Prints a kernel as C++17: with OpenMP for the host, with kernels of CUDA or HIP for what it launches, and for
 //! an FPGA with a second file, for Vitis HLS or in OpenCL C.
 
+mod bypass;
 mod calls;
 mod elements;
 mod fabrics;
@@ -78,6 +79,8 @@ struct Printer<'k> {
     fields: Fields,
     usage: FxHashMap<VarId, Usage>,
     threading: Threading,
+    /// The array whose stores go past the cache in the current copy of a nest.
+    bypassed: Option<VarId>,
     /// Expressions are printed through `&self`, and find these out on the way.
     found: RefCell<Found>,
 }
@@ -213,6 +216,7 @@ impl<'k> Printer<'k> {
             fields: Fields::beside(&kernel.hooks.state_fields, types, target.device()),
             usage: storage::usage(kernel),
             threading: Threading::Outside,
+            bypassed: None,
             found: RefCell::default(),
         }
     }

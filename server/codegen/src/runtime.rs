@@ -11,7 +11,7 @@ macro_rules! headers {
 }
 
 const HEADERS: &[Header] = headers!(
-    "anywhere.h" "blas.h" "buffer.h" "cholesky.h" "circuit.h" "combine.h" "comm.h" "complex_math.h" "dace.h"
+    "anywhere.h" "blas.h" "buffer.h" "bypass.h" "cholesky.h" "circuit.h" "combine.h" "comm.h" "complex_math.h" "dace.h"
     "dace_cublas.h" "dace_cusolver.h" "dace_gpu.h" "dace_wcr.h" "dot.h" "failure.h" "fft.h" "fifo.h" "floating.h"
     "fpga.h" "fpga_api.h" "fpga_timer.h" "gemm.h" "gemm_packed.h" "gemv.h" "gpu.h" "gpu_api.h" "gpu_blas.h"
     "gpu_complex.h" "gpu_grid.h" "gpu_solver.h" "gpu_team.h" "gpu_threads.h" "gpu_timer.h" "hls.h" "host_board.h"

@@ -153,6 +153,8 @@ pub struct Mapping {
     /// The threads of the team around it share it.
     pub in_team: bool,
     pub vectorized: bool,
+    /// It heads a perfect nest whose last statement is its one store, which may go past the cache.
+    pub may_bypass_cache: bool,
     pub sharers: Option<Sharers>,
     /// The arrays on an FPGA's chip through which no iteration waits for another.
     pub independent_of: Vec<VarId>,

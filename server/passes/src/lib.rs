@@ -3,6 +3,7 @@
 //! Each pass is a file, keeps the kernel's meaning, and leaves alone what it cannot prove.
 
 mod accumulate;
+mod bypass;
 mod counted_loops;
 mod dead_code;
 mod dependence;
@@ -81,6 +82,7 @@ pub fn prepare_for_cpu(kernel: &mut Kernel, settings: Settings) {
     threads::map_loops(kernel, settings);
     if settings.optimize {
         jam::unroll_and_jam(kernel, settings);
+        bypass::mark_fills(kernel);
     }
 }
 

@@ -208,7 +208,18 @@ fn compile_and_run(folder: &std::path::Path, flags: &[&str]) -> String {
     let compiler = std::env::var("CXX").unwrap_or("c++".into());
     // Apple's Clang has no OpenMP, and generated code must be right without it too.
     let openmp = if cfg!(target_os = "macos") { "-Wno-unknown-pragmas" } else { "-fopenmp" };
-    let strict = ["-O1", openmp, "-DSDFG_PARALLEL_WORK=0", "-Wall", "-Wextra", "-Werror", "main.cpp", "-o", "main"];
+    let strict = [
+        "-O1",
+        openmp,
+        "-DSDFG_PARALLEL_WORK=0",
+        "-DSDFG_CACHE_BYTES=0",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "main.cpp",
+        "-o",
+        "main",
+    ];
     let built = Command::new(compiler).current_dir(folder).args(flags).args(strict).output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let ran = Command::new(folder.join("main"))

@@ -147,3 +147,34 @@ fn products_that_add_to_one_matrix_do_not_share_threads() {
     assert!(remarks.contains("is a matrix product") && remarks.contains("runs `b` in order"), "{remarks}");
     graph(body).check();
 }
+
+#[test]
+fn only_a_nest_that_just_fills_an_argument_stores_past_the_cache() {
+    let filling = [
+        "map i in 1:N - 2 { y[i + 1] = a * x[i] + z[i - 1] }",
+        "map i in 0:N, j in 3:N { let t: float64 = A[i, j] - x[i]; C[i, j - 1] = t * t }",
+    ];
+    check(
+        "past the cache",
+        &filling,
+        &[
+            "map i in 0:N { y[i] = a * x[i] + y[i] }",
+            "map i in 0:N { C[i, 0] = x[i] }",
+            "map i in 0:N { y[i] = x[i]; z[i] = x[i] }",
+            "map i in 0:N { map j in 0:i { C[i, j] = A[i, j] } }",
+            "map i in 0:N { if x[i] > 0.05 { y[i] = x[i] } }",
+        ],
+    );
+    // Rows of several blocks, which start at every offset in a line.
+    let long = |(body, n): (&str, usize)| {
+        let case = text(&format!("sdfg NAME(A: float32[M, N], C: float32[M, N]) {{\n{body}\n}}"));
+        case.given("A", (0..17 * n).map(|at| at as f64))
+            .given("C", vec![-1.0; 17 * n])
+            .with("M", 17.0)
+            .with("N", n as f64)
+    };
+    let rows = "map i in 0:M, j in 2:N - 1 { C[i, j + 1] = A[i, j] + 1 }";
+    let cases = [(rows, 163), (rows, 2), ("map j in 1:N { C[3, j] = 2 * A[1, j - 1] }", 701)].map(long);
+    assert!(cases.iter().all(|case| case.remarks().contains("past the cache")));
+    check_all(cases.map(Case::compared));
+}

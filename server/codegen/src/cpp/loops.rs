@@ -41,7 +41,19 @@ impl Printer<'_> {
             self.out.verbatim(&format!("#pragma omp for{}", schedule(each).unwrap_or_default()));
             return self.bare_loop(each);
         }
-        let Some(threads) = &each.mapping.threads else { return self.serial_loop(each) };
+        match &each.mapping.threads {
+            None if self.bypassed.is_some() && each.inner().is_none() => self.bypassing_row("bypass", each),
+            None => self.serial_loop(each),
+            Some(threads) if each.mapping.may_bypass_cache && !self.checks_bounds => {
+                self.open_bypass(each, threads);
+                self.optionally_threaded_loop(each, threads);
+                self.out.close("");
+            }
+            Some(threads) => self.optionally_threaded_loop(each, threads),
+        }
+    }
+
+    fn optionally_threaded_loop(&mut self, each: &For, threads: &Threads) {
         self.include("parallel.h");
         let work = self.product(&threads.work);
         let mut tests = Vec::from_iter((!each.requests.insists).then(|| format!("sdfg::worth_threads({work})")));
@@ -107,7 +119,7 @@ impl Printer<'_> {
         }
     }
 
-    fn threaded_loop(&mut self, each: &For, threads: &Threads, condition: &str) {
+    pub(super) fn threaded_loop(&mut self, each: &For, threads: &Threads, condition: &str) {
         self.prepare_thread_buffers(&each.body, each.requests.threads);
         let mut directive = format!("#pragma omp parallel for{}", if self.needs_simd(each) { " simd" } else { "" });
         if threads.depth > 1 {

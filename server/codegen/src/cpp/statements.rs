@@ -116,6 +116,9 @@ impl Printer<'_> {
     }
 
     fn assign(&mut self, place: &Place, value: &Value) {
+        if self.bypassed == Some(place.variable) {
+            return self.out.line(&format!("return {};", self.value(value)));
+        }
         if self.is_far(place.variable) {
             return self.out.line(&format!("{}.store({}, {});", self.device(), self.address(place), self.value(value)));
         }
