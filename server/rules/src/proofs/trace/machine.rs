@@ -10,6 +10,9 @@ use super::builder::Builder;
 use super::control::{Counting, assigned_in, assigned_within, jumps};
 use super::{FrameId, FrameKind};
 
+/// On how many ways to a join a transition may lie, on average.
+const MOST_OVERLAP: usize = 64;
+
 /// Blocks go by their positions in the region.
 struct Machine<'a> {
     program: &'a Program,
@@ -75,6 +78,19 @@ impl<'a> Machine<'a> {
         })
     }
 
+    /// Whether the ways to all joins are short enough to follow. Nested branches and loops pass; jumps that overlap
+    /// all along a machine would take quadratic time.
+    fn is_tractable(&self) -> bool {
+        let budget = MOST_OVERLAP * self.region.transitions.len();
+        let mut lengths = self
+            .incoming
+            .iter()
+            .enumerate()
+            .filter(|(_, edges)| edges.len() > 1)
+            .map(|(block, edges)| self.ways(self.parent(block).unwrap_or(block), edges.clone()).1.len());
+        lengths.try_fold(budget, usize::checked_sub).is_some()
+    }
+
     /// The blocks and transitions on the ways from `origin` to these transitions, without `origin` itself.
     fn ways(
         &self,
@@ -124,7 +140,8 @@ impl<'a> Builder<'a> {
             return self.names.undo(mark);
         }
         let (program, mark) = (self.names.at.program, self.names.mark());
-        match region.start.and_then(|start| Machine::of(program, region, start)).filter(|it| it.0.is_reducible()) {
+        let machine = region.start.and_then(|start| Machine::of(program, region, start));
+        match machine.filter(|(it, _)| it.is_tractable() && it.is_reducible()) {
             Some((machine, start)) => self.machine(&machine, start, frame),
             None => self.in_any_order(region, frame),
         }
