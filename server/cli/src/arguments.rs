@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 use sdfg_codegen::{Binding, Options, Target};
 use sdfg_ide::Settings;
 use sdfg_ir::Generation;
@@ -12,21 +13,12 @@ use sdfg_toolchain::Blas;
 
 use crate::definitions::{Definition, definition, type_definition};
 use crate::draw::Draw;
+use crate::help;
 use crate::info::Info;
-
-const EXIT_STATUS: &str = "\
-Exit status:
-  0  fine, perhaps with warnings
-  1  the graph has errors, its build or run failed, or there is a difference
-  2  wrong usage, or a path that cannot be read";
-
-const ENVIRONMENT: &str = "\
-Environment:
-  CXX             the C++ compiler [default: c++, g++ or clang++]
-  SDFG_CACHE_DIR  where builds are kept [default: sdfg in the user's cache folder]";
+use crate::terminal::is_standard_stream;
 
 #[derive(Parser)]
-#[command(name = "sdfg", version, about, after_help = EXIT_STATUS)]
+#[command(name = "sdfg", version, about, after_help = help::SDFG)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -35,18 +27,22 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Report the errors and warnings of graphs
+    #[command(after_help = help::CHECK)]
     Check(Check),
     /// Write a graph's C++ sources, header and CMakeLists.txt
+    #[command(after_help = help::GEN)]
     Gen(Generate),
     /// Write the sources, and compile them into a shared library
-    #[command(after_help = ENVIRONMENT)]
+    #[command(after_help = help::BUILD)]
     Build(Generate),
     /// Compile a graph and call it
-    #[command(after_help = ENVIRONMENT)]
+    #[command(after_help = help::RUN)]
     Run(Run),
     /// Convert a graph between JSON and text
+    #[command(after_help = help::CONVERT)]
     Convert(Convert),
     /// Format graphs that are written in text
+    #[command(after_help = help::FMT)]
     Fmt {
         /// Text files, or folders to search for .sdfgt files
         #[arg(required = true, value_name = "PATH")]
@@ -56,6 +52,7 @@ pub enum Command {
         check: bool,
     },
     /// Show how two graphs differ in meaning
+    #[command(after_help = help::DIFF)]
     Diff {
         /// The earlier graph, in JSON or text
         #[arg(value_name = "A")]
@@ -65,19 +62,28 @@ pub enum Command {
         new: PathBuf,
     },
     /// Print a SHA-256 digest of a graph's meaning
+    #[command(after_help = help::HASH)]
     Hash {
         /// A graph, in JSON or text
         graph: PathBuf,
     },
     /// Print a graph's signature, memory and costs
+    #[command(after_help = help::INFO)]
     Info(Info),
     /// Draw a graph as an SVG picture
+    #[command(after_help = help::DRAW)]
     Draw(Draw),
     /// Describe the rule behind a code, such as the one in `error[CODE]`
+    #[command(after_help = help::EXPLAIN)]
     Explain {
         /// The rule's code [default: list all rules]
         code: Option<String>,
     },
+    /// Say which targets can build and run here, and what to install for the others
+    Doctor,
+    /// Print a script that completes this program's commands and options
+    #[command(after_help = help::COMPLETIONS)]
+    Completions { shell: Shell },
     /// Serve the Language Server Protocol on standard input and output
     Lsp {
         /// Changes nothing; some editors pass it
@@ -228,7 +234,10 @@ pub struct Compilation {
 
 impl Compilation {
     pub fn options(&self, settings: &Settings) -> Options {
-        let source_name = self.graph.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let source_name = match is_standard_stream(&self.graph) {
+            true => "standard input".into(),
+            false => self.graph.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        };
         let target = self.target.or(settings.target).unwrap_or_default();
         let (optimize, strict_fp) = (self.level != "0", self.strict_fp || settings.strict_fp);
         let Self { split_kernels, split_interfaces, .. } = *self;

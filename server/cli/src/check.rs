@@ -15,6 +15,9 @@ use sdfg_toolchain::search::{COMPRESSED, JSON, TEXT, graph_files};
 
 /// A path that cannot be read or written does not keep the others from being checked.
 pub fn check(arguments: &Check) -> Outcome {
+    if arguments.fix && arguments.paths.iter().any(|path| terminal::is_standard_stream(path)) {
+        return Err(Failure::Usage.because("`--fix` rewrites files, and cannot rewrite standard input"));
+    }
     let mut checker = Checker { arguments, report: Report::begin(arguments.format)?, settings: Default::default() };
     let paths = arguments
         .paths

@@ -8,8 +8,8 @@ use annotate_snippets::Level;
 use sdfg_analysis::Signature;
 use sdfg_codegen::{Generated, Options};
 use sdfg_ide::Settings;
-use sdfg_ir::{Diagnostic, Name, NameMap, listed};
-use sdfg_toolchain::{Builder, Call, Error, Launch, Values};
+use sdfg_ir::{Diagnostic, NameMap, listed};
+use sdfg_toolchain::{Builder, Call, Error, Launch, Streams, Values};
 use serde_json::json;
 
 use crate::arguments::{Compilation, Format, Generate, Run};
@@ -17,7 +17,7 @@ use crate::definitions::{self, Definition};
 use crate::document::Document;
 use crate::settings::{self, SettingsFiles, overridden};
 use crate::terminal::{self, Failure, Outcome, counted, inert};
-use crate::{profile, remarks};
+use crate::{profile, progress, remarks};
 
 pub fn generate(arguments: &Generate) -> Outcome {
     let unit = Unit::of_library(arguments)?;
@@ -27,7 +27,8 @@ pub fn generate(arguments: &Generate) -> Outcome {
 
 pub fn build(arguments: &Generate) -> Outcome {
     let unit = Unit::of_library(arguments)?;
-    let library = unit.reported(unit.builder(&arguments.compilation)?.build_into(&arguments.output))?;
+    let builder = unit.builder(&arguments.compilation)?;
+    let library = unit.compiling(|| builder.build_into(&arguments.output))?;
     terminal::print(&inert(&format!("Built {}\n", library.display())))
 }
 
@@ -67,7 +68,9 @@ pub fn run(arguments: &Run) -> Outcome {
     let trace = arguments.trace.clone().or(scratch.as_ref().map(|folder| folder.path().join("trace.json")));
     let ranks = arguments.ranks.unwrap_or(NonZeroU32::MIN);
     let launch = Launch { repeat: arguments.repeat, ranks, trace: trace.as_deref() };
-    let seconds = unit.reported(call.run(&builder, &launch, &mut io::stdout()))?;
+    let executable = unit.compiling(|| call.compile(&builder))?;
+    let streams = Streams { output: &mut io::stdout(), errors: &mut io::stderr() };
+    let seconds = unit.reported(call.run(&executable, &launch, streams))?;
     let totals =
         trace.filter(|_| arguments.profile && unit.generated.has_timers).map(|it| sdfg_toolchain::read_timers(&it));
     let totals = unit.reported(totals.transpose())?.unwrap_or_default();
@@ -117,7 +120,8 @@ impl Unit {
         let (bindings, max_args) = (bindings.clone(), max_args.map(|limit| limit as usize));
         let options = Options { bindings, max_args, remarks: *remarks, ..compilation.options(&settings) };
         let (defaults, types) = (settings.symbols.clone(), definitions::types(defined));
-        let document = checked(compilation, Settings { types, ..settings }, &definitions::symbols(defined))?;
+        let settings = without_target(Settings { types, ..settings });
+        let document = Document::configured(&compilation.graph, settings, &definitions::symbols(defined))?;
         let unit = Unit::new(document, &options, defaults)?;
         terminal::print(&inert(&remarks::listing(&unit.document, &unit.generated.remarks)))?;
         Ok(unit)
@@ -126,8 +130,8 @@ impl Unit {
     fn of_call(Run { compilation, defined, inputs, sanitize, profile, .. }: &Run) -> Outcome<Unit> {
         let settings = settings_for(compilation)?;
         let options = Options { sanitize: *sanitize, profile: *profile, ..compilation.options(&settings) };
-        let open = |defined: &[Definition]| checked(compilation, overridden(settings.clone(), None, defined), &[]);
-        let mut document = open(defined)?;
+        let settings_with = |defined: &[Definition]| without_target(overridden(settings.clone(), None, defined));
+        let mut document = Document::configured(&compilation.graph, settings_with(defined), &[])?;
         if document.snapshot.is_generic() && !document.diagnostics().iter().any(Diagnostic::is_error) {
             let instances: Vec<_> = document.snapshot.instances().collect();
             let instance = match inputs {
@@ -138,7 +142,7 @@ impl Unit {
                 }
             };
             let types = instance.0.iter().map(|(name, prim)| Definition::Type(name.clone(), *prim));
-            document = open(&defined.iter().cloned().chain(types).collect::<Vec<_>>())?;
+            document.reconfigure(settings_with(&defined.iter().cloned().chain(types).collect::<Vec<_>>()))?;
         }
         Unit::new(document, &options, settings.symbols.clone())
     }
@@ -148,7 +152,8 @@ impl Unit {
         if document.diagnostics().iter().any(Diagnostic::is_error) {
             return Err(Failure::Failed);
         }
-        let generated = document.or_show(document.snapshot.generate(options))?;
+        let generated = progress::during("Generating code", || document.snapshot.generate(options));
+        let generated = document.or_show(generated)?;
         Ok(Unit { document, generated, defaults })
     }
 
@@ -158,6 +163,10 @@ impl Unit {
             terminal::tell(Level::WARNING, "the C++ compiler has no working OpenMP, so the kernel will use one thread");
         }
         Ok(builder)
+    }
+
+    fn compiling<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Outcome<T> {
+        self.reported(progress::during(format_args!("Compiling {}", self.generated.name), work))
     }
 
     fn reported<T>(&self, result: Result<T, Error>) -> Outcome<T> {
@@ -175,9 +184,9 @@ fn settings_for(compilation: &Compilation) -> Outcome<Settings> {
     Ok(settings::of_file(file))
 }
 
-/// Without a target, as generating reports what that cannot do.
-fn checked(compilation: &Compilation, settings: Settings, constants: &[(Name, i64)]) -> Outcome<Document> {
-    Document::configured(&compilation.graph, Settings { target: None, ..settings }, constants)
+/// Generating reports what the target cannot do, so the check need not.
+fn without_target(settings: Settings) -> Settings {
+    Settings { target: None, ..settings }
 }
 
 fn reported<T>(document: &Document, result: Result<T, Error>) -> Outcome<T> {

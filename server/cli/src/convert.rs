@@ -10,10 +10,8 @@ use sdfg_toolchain::{Compression, write_graph};
 use crate::arguments::Convert;
 use crate::definitions;
 use crate::document::Document;
-use crate::terminal::{self, Failure, Outcome};
+use crate::terminal::{self, Failure, Outcome, is_standard_stream};
 use sdfg_toolchain::search::{COMPRESSED, JSON, TEXT, has_extension};
-
-const STANDARD_OUTPUT: &str = "-";
 
 pub fn convert(arguments: &Convert) -> Outcome {
     let Convert { input, output, dace, keep_metadata, canonical, base, defined } = arguments;
@@ -27,7 +25,7 @@ pub fn convert(arguments: &Convert) -> Outcome {
     let document =
         Document::configured(input, Settings { types: definitions::types(defined), ..Settings::default() }, &[])?;
     let snapshot = &document.snapshot;
-    if snapshot.is_generic() && (!defined.is_empty() || *canonical && output.as_os_str() != STANDARD_OUTPUT) {
+    if snapshot.is_generic() && (!defined.is_empty() || *canonical && !is_standard_stream(output)) {
         return Err(Failure::Usage.because("a file holds one instance, so give every type parameter its type with -D"));
     }
     let is_verbatim = match notation {
@@ -55,7 +53,7 @@ pub fn convert(arguments: &Convert) -> Outcome {
     if !is_verbatim {
         document.show(&snapshot.doubts());
     }
-    if output.as_os_str() == STANDARD_OUTPUT {
+    if is_standard_stream(output) {
         return terminal::print(&converted);
     }
     write_graph(output, &converted, compression).map_err(|error| Failure::Failed.because(error))
@@ -63,7 +61,7 @@ pub fn convert(arguments: &Convert) -> Outcome {
 
 fn kind_of(output: &Path) -> Outcome<(Notation, Compression)> {
     let is = |extension| has_extension(output, extension);
-    if is(TEXT) || output.as_os_str() == STANDARD_OUTPUT {
+    if is(TEXT) || is_standard_stream(output) {
         Ok((Notation::Text, Compression::None))
     } else if is(JSON) || is("json") {
         Ok((Notation::Json, Compression::None))

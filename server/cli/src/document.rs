@@ -2,15 +2,16 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use annotate_snippets::Level;
 use sdfg_formats::Unit;
 use sdfg_ide::{Settings, Snapshot};
 use sdfg_ir::{Diagnostic, Name};
-use sdfg_toolchain::{GraphFile, Packing};
+use sdfg_toolchain::{Error, GraphFile, Packing};
 
-use crate::human;
-use crate::terminal::{self, Failure, Outcome};
+use crate::terminal::{self, Failure, Outcome, is_standard_stream};
+use crate::{human, progress};
 
 pub struct Document {
     /// As the user gave it.
@@ -22,7 +23,8 @@ pub struct Document {
 
 impl Document {
     pub fn new(path: &Path, snapshot: Snapshot) -> Document {
-        Document { path: path.to_owned(), name: path.display().to_string(), snapshot, packing: Packing::default() }
+        let name = if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() };
+        Document { path: path.to_owned(), name, snapshot, packing: Packing::default() }
     }
 
     /// For a command that `sdfg.toml` has no bearing on.
@@ -32,13 +34,22 @@ impl Document {
 
     /// `constants` are the symbols to fix.
     pub fn configured(path: &Path, settings: Settings, constants: &[(Name, i64)]) -> Outcome<Document> {
-        let GraphFile { text, packing } = GraphFile::read(path).map_err(|error| Failure::Usage.because(error))?;
+        let file = match is_standard_stream(path) {
+            true => GraphFile::from_reader(io::stdin()).map_err(|cause| Error::Unreadable(path.to_owned(), cause)),
+            false => GraphFile::read(path),
+        };
+        let GraphFile { text, packing } = file.map_err(|error| Failure::Usage.because(error))?;
         let snapshot = match text {
-            Ok(text) => Snapshot::with_constants(text, settings.into(), constants)
-                .map_err(|unknown| Failure::Usage.because(unknown))?,
+            Ok(text) => checked(path, text, settings, constants)?,
             Err(error) => Snapshot::undecodable(&error),
         };
         Ok(Document { packing, ..Document::new(path, snapshot) })
+    }
+
+    /// Reads nothing, as standard input cannot be read twice.
+    pub fn reconfigure(&mut self, settings: Settings) -> Outcome {
+        self.snapshot = checked(&self.path, self.snapshot.source().text().clone(), settings, &[])?;
+        Ok(())
     }
 
     /// The line that a finding's element was made from, in a file that exists.
@@ -85,4 +96,10 @@ impl Document {
             terminal::tell(Level::WARNING, format_args!("what could not be read of {} is left out", self.name));
         }
     }
+}
+
+fn checked(path: &Path, text: Arc<str>, settings: Settings, constants: &[(Name, i64)]) -> Outcome<Snapshot> {
+    let check = || Snapshot::with_constants(text, settings.into(), constants);
+    progress::during(format_args!("Checking {}", path.display()), check)
+        .map_err(|unknown| Failure::Usage.because(unknown))
 }

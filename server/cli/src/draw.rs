@@ -31,7 +31,7 @@ pub struct Draw {
 }
 
 pub fn draw(Draw { graph, output, theme, expand_all, defined }: &Draw) -> Outcome {
-    let is_printed = output.as_os_str() == "-";
+    let is_printed = terminal::is_standard_stream(output);
     if !is_printed && output.extension().is_none_or(|extension| extension != "svg") {
         let name = output.display();
         return Err(

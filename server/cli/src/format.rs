@@ -26,6 +26,9 @@ fn format_file(path: &Path, only_checks: bool) -> Outcome {
     if source.notation() == Notation::Json {
         terminal::tell(Level::NOTE, format_args!("{} is JSON, which is left as it is", document.name));
     }
+    if terminal::is_standard_stream(path) && !only_checks {
+        return terminal::print(&formatted);
+    }
     if formatted == *source.text() {
         return Ok(());
     }

@@ -4,16 +4,20 @@ mod arguments;
 mod check;
 mod compare;
 mod compile;
+mod completions;
 mod convert;
 mod definitions;
+mod doctor;
 mod document;
 mod draw;
 mod explain;
 mod format;
+mod help;
 mod human;
 mod info;
 mod json;
 mod profile;
+mod progress;
 mod remarks;
 mod report;
 mod sarif;
@@ -56,6 +60,8 @@ fn execute(command: Command) -> ExitCode {
         Command::Info(arguments) => info::info(&arguments),
         Command::Draw(arguments) => draw::draw(&arguments),
         Command::Explain { code } => explain::explain(code.as_deref()),
+        Command::Doctor => doctor::doctor(),
+        Command::Completions { shell } => completions::completions(shell),
         Command::Lsp { .. } => {
             mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, KEEP_FREED_MILLISECONDS);
             return sdfg_lsp::serve();

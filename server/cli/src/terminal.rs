@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use annotate_snippets::{Group, Level, Renderer};
@@ -28,6 +29,11 @@ impl From<Failure> for ExitCode {
     fn from(failure: Failure) -> Self {
         ExitCode::from(failure as u8)
     }
+}
+
+/// `-` stands for standard input or output.
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
 
 /// Writes to standard output. A reader that has seen enough, such as `head`, is no failure.

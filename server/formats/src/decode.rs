@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::io::Read;
+use std::io::{self, Read};
+use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
 use sdfg_ir::{Diagnostic, Location, TextRange};
@@ -16,24 +17,37 @@ pub enum DecodeError {
     /// With the decompressor's reason.
     Gzip(String),
     TooLarge,
+    NoMemory,
     /// What DaCe's `save(use_pickle=True)` writes.
     Pickle,
     /// With the first line that is not, from 1.
     NotText(usize),
 }
 
-pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
+pub fn decode(bytes: &[u8]) -> Result<Arc<str>, DecodeError> {
     decode_at_most(bytes, MAX_BYTES)
 }
 
-fn decode_at_most(bytes: &[u8], limit: usize) -> Result<String, DecodeError> {
-    let mut bytes = Cow::Borrowed(bytes);
-    if bytes.starts_with(GZIP_MAGIC) {
-        let mut plain = Vec::new();
-        let read = MultiGzDecoder::new(&*bytes).take(limit as u64 + 1).read_to_end(&mut plain);
-        read.map_err(|error| DecodeError::Gzip(error.to_string()))?;
-        bytes = Cow::Owned(plain);
+fn gunzip(bytes: &[u8], limit: u64) -> Result<Vec<u8>, DecodeError> {
+    let failure = |error: io::Error| match error.kind() {
+        io::ErrorKind::OutOfMemory => DecodeError::NoMemory,
+        _ => DecodeError::Gzip(error.to_string()),
+    };
+    let (mut decoder, mut plain) = (MultiGzDecoder::new(bytes), Vec::new());
+    let usual = limit / 5;
+    if (&mut decoder).take(usual).read_to_end(&mut plain).map_err(failure)? as u64 == usual {
+        // Counting first refuses a bomb without holding it.
+        if io::copy(&mut MultiGzDecoder::new(bytes).take(limit + 1), &mut io::sink()).map_err(failure)? > limit {
+            return Err(DecodeError::TooLarge);
+        }
+        decoder.read_to_end(&mut plain).map_err(failure)?;
     }
+    Ok(plain)
+}
+
+fn decode_at_most(bytes: &[u8], limit: usize) -> Result<Arc<str>, DecodeError> {
+    let bytes: Cow<[u8]> =
+        if bytes.starts_with(GZIP_MAGIC) { gunzip(bytes, limit as u64)?.into() } else { bytes.into() };
     if bytes.len() > limit {
         return Err(DecodeError::TooLarge);
     }
@@ -43,7 +57,7 @@ fn decode_at_most(bytes: &[u8], limit: usize) -> Result<String, DecodeError> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     match malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten() {
         Some(offset) => Err(DecodeError::NotText(text[..offset].matches('\n').count() + 1)),
-        None => Ok(text.into_owned()),
+        None => Ok(text.into()),
     }
 }
 
@@ -52,7 +66,7 @@ impl DecodeError {
     pub fn diagnostic(&self) -> Diagnostic {
         let (rule, help) = match self {
             Self::Gzip(_) => (&NOT_A_GRAPH, "copy or save the file again"),
-            Self::TooLarge => (&LIMIT_EXCEEDED, "save the graph without indentation and history"),
+            Self::TooLarge | Self::NoMemory => (&LIMIT_EXCEEDED, "save the graph without indentation and history"),
             Self::Pickle => (&NOT_A_GRAPH, "load it in DaCe, and save it without `use_pickle`"),
             Self::NotText(_) => (&NOT_A_GRAPH, "a graph is JSON in UTF-8, plain or compressed with gzip"),
         };
@@ -65,6 +79,7 @@ impl fmt::Display for DecodeError {
         match self {
             Self::Gzip(reason) => write!(f, "the gzip data is damaged or cut off: {reason}"),
             Self::TooLarge => write!(f, "the file holds more than the limit of {} GiB", MAX_BYTES >> 30),
+            Self::NoMemory => f.write_str("there is too little memory to decompress the file"),
             Self::Pickle => f.write_str("this is a Python pickle, not a graph in JSON"),
             Self::NotText(line) => write!(f, "line {line} is not UTF-8 text"),
         }
@@ -90,7 +105,7 @@ mod tests {
         let utf16: Vec<u8> = "\u{feff}[\"é\"]".encode_utf16().flat_map(u16::to_le_bytes).collect();
         let two_members = [gzip(b"[\""), gzip("é\"]".as_bytes())].concat();
         for bytes in ["\u{feff}[\"é\"]".as_bytes(), &gzip("[\"é\"]".as_bytes()), &utf16, &two_members] {
-            assert_eq!(decode(bytes).unwrap(), "[\"é\"]");
+            assert_eq!(&*decode(bytes).unwrap(), "[\"é\"]");
         }
     }
 

@@ -19,7 +19,7 @@ fn count_rejected() -> usize {
     let style = styles.into_iter().find(|(flag, _)| has(flag)).map_or(Style::Plain, |(_, style)| style);
     let is_rejected = |path: &&String| {
         let text = sdfg_formats::decode(&std::fs::read(path).expect(path)).expect(path);
-        let printing = Snapshot::new(text.into()).print(style);
+        let printing = Snapshot::new(text).print(style);
         let Some(first) = printing.rejected.first() else { return false };
         println!("{path}: {}", first.difference);
         printing.text.err().into_iter().flatten().for_each(|error| println!("{path}: {}", error.message));

@@ -39,7 +39,7 @@ fn count_changed() -> usize {
     let paths: Vec<_> = std::env::args().skip(1).collect();
     let has_changed = |path: &&String| {
         let json = sdfg_formats::decode(&std::fs::read(path).expect(path)).expect(path);
-        let Ok(text) = Snapshot::new(json.into()).print(Style::Plain).text else { return false };
+        let Ok(text) = Snapshot::new(json).print(Style::Plain).text else { return false };
         let before = Snapshot::new(text.into());
         let Some(after) = renamed(&before).filter(|after| summary(after) != summary(&before)) else { return false };
         let mut new =

@@ -19,7 +19,7 @@ fn report(path: &str) {
     let Some(text) = std::fs::read(path).ok().and_then(|bytes| sdfg_formats::decode(&bytes).ok()) else {
         return eprintln!("{path}: cannot be read");
     };
-    let sdfg_formats::Reading { program, source, mut diagnostics } = sdfg_formats::read(text.into());
+    let sdfg_formats::Reading { program, source, mut diagnostics } = sdfg_formats::read(text);
     let start = Instant::now();
     diagnostics.extend(program.iter().flat_map(|program| sdfg_rules::check(program, &Facts::of(program))));
     if start.elapsed().as_secs() > 0 {

@@ -1,5 +1,6 @@
 //! Compiles generated code for this machine.
 
+use std::env::consts::DLL_SUFFIX;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -61,14 +62,19 @@ impl<'a> Builder<'a> {
         self.openmp
     }
 
-    /// Writes the sources and `libNAME.so` into `folder`, and returns the library's path. It compiles first, so that
+    /// Without BLAS, products run on the runtime's own kernels.
+    pub fn has_blas(&self) -> bool {
+        self.blas.is_some()
+    }
+
+    /// Writes the sources and a shared library into `folder`, and returns the library's path. It compiles first, so that
     /// a failure leaves the earlier sources with the library that was made of them.
     pub fn build_into(&self, folder: &Path) -> Result<PathBuf, Error> {
         let movable = format!("{}-fPIC", self.vendor.as_ref().map_or("", |vendor| vendor.host_prefix));
         let mut job = self.job();
         job.flags.extend(["-shared", &movable]);
         let cached = self.compile(&job)?;
-        let path = folder.join(format!("lib{}.so", self.generated.name));
+        let path = folder.join(format!("lib{}{DLL_SUFFIX}", self.generated.name));
         let library = Staged::new(&path, &fs::read(&cached).map_err(Error::cannot("read", &cached))?)?;
         write_folder(self.generated, folder)?;
         library.commit()?;

@@ -11,7 +11,6 @@ mod number;
 mod summary;
 mod symbols;
 
-use std::io::Write;
 use std::num::NonZeroU32;
 use std::path::Path;
 
@@ -19,6 +18,7 @@ use sdfg_analysis::{ArgumentKind, Signature};
 use sdfg_ir::{Data, Graph, Name, NameMap, Program};
 
 use self::array::{Array, Layout};
+pub use self::child::{Executable, Streams};
 use self::element::Element;
 pub use self::instance::instance_for;
 use self::npz::Archive;
@@ -184,10 +184,13 @@ impl Call {
         &self.zeroed
     }
 
+    pub fn compile<'a>(&self, builder: &'a Builder) -> Result<Executable<'a>, Error> {
+        child::compile(builder, &self.slots)
+    }
+
     /// Calls the kernel in a child process, each time on the same inputs, and returns the seconds that each call took.
-    /// What the kernel prints goes to `printed`, ending in a line break.
-    pub fn run(&mut self, builder: &Builder, launch: &Launch, printed: &mut dyn Write) -> Result<Vec<f64>, Error> {
-        child::run(builder, &self.slots, &mut self.memory, launch, printed)
+    pub fn run(&mut self, kernel: &Executable, launch: &Launch, streams: Streams) -> Result<Vec<f64>, Error> {
+        child::run(kernel, &self.slots, &mut self.memory, launch, streams)
     }
 
     /// Writes every array, in its logical shape.

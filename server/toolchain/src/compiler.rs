@@ -1,5 +1,6 @@
 //! Finds the C++ compiler, and calls it through the cache.
 
+use std::env::consts::EXE_EXTENSION;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -140,12 +141,12 @@ impl Compiler {
         };
         let binary = fs::metadata(&self.program).and_then(|file| Ok((file.len(), file.modified()?))).ok();
         let identity = (&self.program, binary, &self.arguments, &self.macros, LIBRARY_VARIABLES.map(std::env::var_os));
-        let entry = self.cache.entry((identity, job, preprocessed));
+        let entry = self.cache.entry((identity, job, preprocessed)).with_extension(EXE_EXTENSION);
         if entry.is_file() {
             return Ok(Ok(entry));
         }
         let scratch = self.cache.scratch()?;
-        let product = scratch.path().join("product");
+        let product = scratch.path().join("product").with_extension(EXE_EXTENSION);
         let output = self.call(self.command_for(job, scratch.path())?.args(&job.libraries).arg("-o").arg(&product))?;
         if !output.status.success() {
             let prefix = format!("{}/", scratch.path().display());

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
-use sdfg_formats::DecodeError;
+use sdfg_formats::{DecodeError, MAX_BYTES};
 
 use crate::error::{Error, fail};
 use crate::folder::Staged;
@@ -84,10 +84,21 @@ pub struct GraphFile {
 
 impl GraphFile {
     pub fn read(path: &Path) -> Result<GraphFile, Error> {
-        let bytes = fs::read(path).map_err(|cause| Error::Unreadable(path.to_owned(), cause))?;
-        let (text, packing) = (sdfg_formats::decode(&bytes), Packing::of(&bytes));
-        drop(bytes);
-        Ok(GraphFile { text: text.map(Arc::from), packing })
+        let read = || {
+            let file = fs::File::open(path)?;
+            match file.metadata()?.len() > MAX_BYTES as u64 {
+                true => Ok(GraphFile { text: Err(DecodeError::TooLarge), packing: Packing::default() }),
+                false => Self::from_reader(file),
+            }
+        };
+        read().map_err(|cause| Error::Unreadable(path.to_owned(), cause))
+    }
+
+    /// Stops just past the limit, as a pipe may never end.
+    pub fn from_reader(reader: impl Read) -> io::Result<GraphFile> {
+        let mut bytes = Vec::new();
+        reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(GraphFile { text: sdfg_formats::decode(&bytes), packing: Packing::of(&bytes) })
     }
 }
 

@@ -18,7 +18,7 @@ mod verilator;
 
 pub use blas::Blas;
 pub use builder::Builder;
-pub use call::{Call, Launch, Values, instance_for};
+pub use call::{Call, Executable, Launch, Streams, Values, instance_for};
 pub use error::Error;
 pub use folder::write_folder;
 pub use graph_file::{Compression, GraphFile, Packing, write_graph};

@@ -1,11 +1,12 @@
 //! The files that go with a graph: its `sdfg.toml`, and the sources that it was made from.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::Error;
+use crate::graph_file::GraphFile;
 
 pub const SETTINGS_NAME: &str = "sdfg.toml";
 
@@ -20,10 +21,8 @@ pub fn settings_path(graph: &Path) -> Option<PathBuf> {
 }
 
 pub fn read_settings(path: &Path) -> Result<Arc<str>, Error> {
-    let unreadable = |cause| Error::Unreadable(path.to_owned(), cause);
-    let text = String::from_utf8(fs::read(path).map_err(unreadable)?);
-    let text = text.map_err(|_| unreadable(std::io::Error::new(ErrorKind::InvalidData, "it is not UTF-8 text")))?;
-    Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).into())
+    let undecodable = |cause| Error::Unreadable(path.to_owned(), io::Error::new(ErrorKind::InvalidData, cause));
+    GraphFile::read(path)?.text.map_err(undecodable)
 }
 
 /// The file that a graph's debug info names, if it exists. A relative name starts in the graph's folder.

@@ -77,6 +77,13 @@ impl Sandbox {
         command
     }
 
+    /// Runs a line of shell, in which `$SDFG` is the binary.
+    pub fn shell(&self, line: &str) -> Finished {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).current_dir(self.0.path()).env("SDFG", env!("CARGO_BIN_EXE_sdfg"));
+        finish(shell.env("SDFG_CACHE_DIR", self.path("cache")).env_remove("CLICOLOR_FORCE"))
+    }
+
     pub fn sdfg(&self, line: &str) -> Finished {
         finish(&mut self.command(line))
     }

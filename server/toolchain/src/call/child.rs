@@ -1,6 +1,7 @@
 //! Runs the kernel in a process of its own, so that a crash is something to report.
 
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::io::{BufRead, BufReader, Read, Seek, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use sdfg_analysis::ArgumentKind;
@@ -51,16 +52,31 @@ fn sources(generated: &Generated, slots: &[Slot]) -> [File; 2] {
     ]
 }
 
+/// A kernel, linked into a program that takes the arguments of one [`Call`](super::Call).
+pub struct Executable<'a> {
+    builder: &'a Builder<'a>,
+    path: PathBuf,
+}
+
+/// Where what the kernel prints goes, in whole lines.
+pub struct Streams<'a> {
+    pub output: &'a mut dyn Write,
+    pub errors: &'a mut (dyn Write + Send),
+}
+
+pub(super) fn compile<'a>(builder: &'a Builder, slots: &[Slot]) -> Result<Executable<'a>, Error> {
+    Ok(Executable { builder, path: builder.executable(&sources(builder.generated(), slots))? })
+}
+
 /// Replaces `memory` by what the last call left in it, and returns the seconds of each call.
 pub(super) fn run(
-    builder: &Builder,
+    Executable { builder, path: executable }: &Executable,
     slots: &[Slot],
     memory: &mut Vec<u8>,
     launch: &Launch,
-    printed: &mut dyn Write,
+    streams: Streams,
 ) -> Result<Vec<f64>, Error> {
     let generated = builder.generated();
-    let executable = builder.executable(&sources(generated, slots))?;
     let (temporary, size) = (std::env::temp_dir(), memory.len());
     let no_file = Error::cannot("pass the arguments through a file in", &temporary);
     // A file without a name is not left behind when the run is interrupted. Ranks can only find one by its name, in a
@@ -69,12 +85,12 @@ pub(super) fn run(
     let (mut command, mut file) = match generated.mpi.as_ref().zip(folder.as_ref()) {
         Some((needed_by, folder)) => {
             let (mut command, path) =
-                (mpi::launcher(&executable, launch.ranks, needed_by)?, folder.path().join("arguments"));
+                (mpi::launcher(executable, launch.ranks, needed_by)?, folder.path().join("arguments"));
             command.arg(&path).stdin(Stdio::null());
             (command, std::fs::File::create_new(path).map_err(&no_file)?)
         }
         None => {
-            let (mut command, file) = (Command::new(&executable), tempfile::tempfile().map_err(&no_file)?);
+            let (mut command, file) = (Command::new(executable), tempfile::tempfile().map_err(&no_file)?);
             command.arg("-").stdin(file.try_clone().map_err(&no_file)?);
             (command, file)
         }
@@ -84,9 +100,9 @@ pub(super) fn run(
     command.args([size.to_string(), launch.repeat.to_string()]);
     command.args(slots.iter().flat_map(|slot| [slot.offset, slot.layout.bytes]).map(|number| number.to_string()));
     command.env("SDFG_TRACE", launch.trace.unwrap_or("".as_ref())).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().map_err(Error::cannot("start the kernel", &executable))?;
-    let messages = relay(&mut child, generated, printed);
-    let status = child.wait().map_err(Error::cannot("wait for the kernel", &executable))?;
+    let mut child = command.spawn().map_err(Error::cannot("start the kernel", executable))?;
+    let messages = relay(&mut child, generated, streams);
+    let status = child.wait().map_err(Error::cannot("wait for the kernel", executable))?;
     if let Some(diagnostic) = blame::kernel_error(generated, &messages).filter(|_| !status.success()) {
         return Err(Error::Located(Box::new(diagnostic)));
     }
@@ -105,7 +121,7 @@ pub(super) fn run(
 }
 
 /// Passes on what the child prints, until it is done. Returns the end of its standard error.
-fn relay(child: &mut Child, generated: &Generated, printed: &mut dyn Write) -> String {
+fn relay(child: &mut Child, generated: &Generated, Streams { output, errors }: Streams) -> String {
     fn lines(stream: Option<impl Read>) -> impl Iterator<Item = Vec<u8>> {
         stream.into_iter().flat_map(|stream| BufReader::new(stream).split(b'\n')).map_while(Result::ok)
     }
@@ -118,7 +134,7 @@ fn relay(child: &mut Child, generated: &Generated, printed: &mut dyn Write) -> S
             for line in lines(stderr) {
                 let text = String::from_utf8_lossy(&line);
                 if !blame::is_located_failure(generated, &text) {
-                    pass_on(&line, &mut io::stderr());
+                    pass_on(&line, errors);
                 }
                 if kept.len() > 2 * MOST_KEPT_BYTES {
                     kept.drain(..kept.floor_char_boundary(MOST_KEPT_BYTES));
@@ -127,7 +143,7 @@ fn relay(child: &mut Child, generated: &Generated, printed: &mut dyn Write) -> S
             }
             kept
         });
-        lines(stdout).for_each(|line| pass_on(&line, printed));
+        lines(stdout).for_each(|line| pass_on(&line, output));
         listener.join().unwrap_or_default()
     })
 }
