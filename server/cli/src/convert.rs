@@ -1,7 +1,7 @@
 //! `sdfg convert`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sdfg_ide::{Base, Notation, Settings, Style};
@@ -44,7 +44,7 @@ pub fn convert(arguments: &Convert) -> Outcome {
         (Notation::Json, Some(base)) => snapshot.merged_into(open_base(base)?, *dace),
     })?;
     if !is_verbatim && !snapshot.unread().is_empty() {
-        if base.is_some() || is_same_file(input, output) {
+        if base.is_some() || may_be_same_file(input, output) {
             document.show(snapshot.unread());
             return Err(Failure::Failed.because("nothing was written, as what could not be read would be lost"));
         }
@@ -87,6 +87,8 @@ fn open_base(path: &Path) -> Outcome<Base> {
     })
 }
 
-fn is_same_file(left: &Path, right: &Path) -> bool {
-    fs::canonicalize(left).is_ok_and(|left| fs::canonicalize(right).is_ok_and(|right| left == right))
+fn may_be_same_file(input: &Path, output: &Path) -> bool {
+    let is_input =
+        |file: PathBuf| is_standard_stream(input) || fs::canonicalize(input).is_ok_and(|input| input == file);
+    !is_standard_stream(output) && fs::canonicalize(output).is_ok_and(is_input)
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use annotate_snippets::Level;
 use sdfg_formats::Unit;
@@ -35,7 +36,7 @@ impl Document {
     /// `constants` are the symbols to fix.
     pub fn configured(path: &Path, settings: Settings, constants: &[(Name, i64)]) -> Outcome<Document> {
         let file = match is_standard_stream(path) {
-            true => GraphFile::from_reader(io::stdin()).map_err(|cause| Error::Unreadable(path.to_owned(), cause)),
+            true => read_standard_input(),
             false => GraphFile::read(path),
         };
         let GraphFile { text, packing } = file.map_err(|error| Failure::Usage.because(error))?;
@@ -102,4 +103,12 @@ fn checked(path: &Path, text: Arc<str>, settings: Settings, constants: &[(Name, 
     let check = || Snapshot::with_constants(text, settings.into(), constants);
     progress::during(format_args!("Checking {}", path.display()), check)
         .map_err(|unknown| Failure::Usage.because(unknown))
+}
+
+fn read_standard_input() -> Result<GraphFile, Error> {
+    static IS_SPENT: AtomicBool = AtomicBool::new(false);
+    if IS_SPENT.swap(true, Ordering::Relaxed) {
+        return Err(Error::Usage("`-` is given twice, but standard input holds one graph".into()));
+    }
+    GraphFile::from_reader(io::stdin()).map_err(|cause| Error::Unreadable("-".into(), cause))
 }

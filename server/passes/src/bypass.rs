@@ -1,9 +1,11 @@
 //! Finds the nests that only fill an argument, whose stores need not read the cache lines that they overwrite.
 
-use sdfg_kernel::{For, Kernel, Mode, Role, StatementKind, Use, ValueKind, VarId, Variables};
+use sdfg_kernel::{For, Index, Kernel, Mode, Role, StatementKind, Use, ValueKind, VarId, Variables};
 
 /// A longer body waits for arithmetic rather than for memory, and is costly to compile twice.
 const MOST_STATEMENTS: usize = 8;
+/// The runtime has the finer test.
+const SHORTEST_ROW: i64 = 1024;
 
 pub fn mark_fills(kernel: &mut Kernel) {
     let Kernel { body, variables, remarks, .. } = kernel;
@@ -13,7 +15,7 @@ pub fn mark_fills(kernel: &mut Kernel) {
         {
             each.mapping.may_bypass_cache = true;
             let name = &variables[array].name;
-            remarks.did(statement.origin, format!("stores `{name}` past the cache, if it is larger than that"));
+            remarks.did(statement.origin, format!("stores `{name}` past the cache, if it is large and has long rows"));
         }
     }
 }
@@ -34,15 +36,16 @@ fn filled_by(outer: &For, variables: &Variables) -> Option<VarId> {
     let shares_rows = nest.len() == 1 || threads.depth < nest.len();
     if !(nest.iter().all(is_plain) && shares_rows && row.mapping.vectorized)
         || row.body.statements.len() > MOST_STATEMENTS
-        || row.iterations().as_constant().is_some()
+        || row.iterations().as_constant().is_some_and(|count| count < SHORTEST_ROW)
     {
         return None;
     }
     let StatementKind::Assign(place, _) = &row.body.statements.last()?.kind else { return None };
     let array = &variables[place.variable];
+    let is_inner = |index: &Index| index.any_variable(|it| row.body.locals.contains(it));
     let is_contiguous = place.position().linear_in(&row.counter).is_some_and(|(slope, _)| slope.is(1))
-        && !place.layout.expressions().any(|it| it.mentions(&row.counter))
-        && !place.position().any_variable(|it| row.body.locals.contains(it));
+        && !place.layout.expressions().any(|it| it.mentions(&row.counter) || is_inner(it))
+        && !place.indices.iter().any(is_inner);
     let is_wanted = array.role == Role::Argument && matches!(array.ty.bytes(), Some(4 | 8));
     (is_contiguous && is_wanted && only_moves_data(row, place.variable, variables)).then_some(place.variable)
 }

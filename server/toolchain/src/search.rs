@@ -13,10 +13,10 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().and_then(OsStr::to_str).is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
-/// A file itself, whatever its name, or those with one of the extensions below a folder. Hidden ones, as in
+/// A file or `-` itself, whatever its name, or those with one of the extensions below a folder. Hidden ones, as in
 /// `.dacecache`, are left out.
 pub fn graph_files(path: &Path, extensions: &[&str]) -> Vec<walkdir::Result<PathBuf>> {
-    if !path.is_dir() {
+    if path.as_os_str() == "-" || !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
     let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");

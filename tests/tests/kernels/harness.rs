@@ -212,7 +212,7 @@ fn compile_and_run(folder: &std::path::Path, flags: &[&str]) -> String {
         "-O1",
         openmp,
         "-DSDFG_PARALLEL_WORK=0",
-        "-DSDFG_CACHE_BYTES=0",
+        "-DSDFG_CACHE_BYTES=2600",
         "-Wall",
         "-Wextra",
         "-Werror",

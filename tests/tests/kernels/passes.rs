@@ -162,6 +162,7 @@ fn only_a_nest_that_just_fills_an_argument_stores_past_the_cache() {
             "map i in 0:N { C[i, 0] = x[i] }",
             "map i in 0:N { y[i] = x[i]; z[i] = x[i] }",
             "map i in 0:N { map j in 0:i { C[i, j] = A[i, j] } }",
+            "map i in 0:N { let k: int64 = x[i] > 9; C[k + 1, i - N * k] = x[i] }",
             "map i in 0:N { if x[i] > 0.05 { y[i] = x[i] } }",
         ],
     );

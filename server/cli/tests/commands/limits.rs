@@ -41,7 +41,7 @@ fn loops_nest_up_to_the_limit() {
 
 #[test]
 fn an_expression_has_terms_up_to_the_limit() {
-    assert_limit(&sum(4_000), &sum(20_000), "10");
+    assert_limit(&sum(4_000), &sum(20_000), "10000 terms");
 }
 
 #[test]

@@ -21,6 +21,16 @@ fn a_graph_from_standard_input_means_what_its_file_does() {
 }
 
 #[test]
+fn standard_input_is_read_once_and_never_lost() {
+    let (sandbox, mut graph) = (Sandbox::new(), scale().json());
+    graph["nodes"][0]["edges"][0]["dst"] = "99".into();
+    sandbox.write("g.sdfgt", graph.to_string());
+    sandbox.shell("\"$SDFG\" diff - - < g.sdfgt").expect(2, &["`-` is given twice"]);
+    sandbox.shell("\"$SDFG\" convert - -o g.sdfgt < g.sdfgt").expect(1, &["would be lost"]);
+    sandbox.shell("mkdir ./- && \"$SDFG\" check - < g.sdfgt").expect(1, &["<stdin>"]);
+}
+
+#[test]
 fn a_generic_graph_from_standard_input_runs() {
     let sandbox = Sandbox::with_text("sdfg g<T: float>(x: T[N]) { x = 2 * x }");
     save(&sandbox.path("in.npz"), &[("x", doubles(&[2], [3, 3]))]);
