@@ -56,7 +56,9 @@ T["it follows edits, and keeps the last good code"] = function()
 end
 
 T["it highlights and jumps both ways"] = function()
-  local editor = Editor.editing("a.sdfgt", graphs.SCALE:gsub("  map i in 1:N {\n", "%0    # 😀\n") .. "")
+  -- As an argument, `half` keeps a loop of its own.
+  local graph = graphs.SCALE:gsub("%) {\n  transient (half[^\n]*)", ", %1) {\n")
+  local editor = Editor.editing("a.sdfgt", graph:gsub("  map i in 1:N {\n", "%0    # 😀\n") .. "")
   editor:type(":SdfgPreview<CR>")
   local code = code_with(editor, "17")
   editor:type("6G0")

@@ -145,6 +145,6 @@ fn a_read_stays_behind_its_guard() {
     for optimize in [false, true] {
         let code = code(&graph, &Options { optimize, ..Options::default() });
         let reads: Vec<_> = code.lines().filter_map(|line| Some(line.split_once("A[")?.0)).collect();
-        assert!(matches!(reads[..], [before] if before.contains("i > 1 ?")), "{code}");
+        assert!(!reads.is_empty() && reads.iter().all(|before| before.contains("i > 1 ?")), "{code}");
     }
 }

@@ -46,9 +46,9 @@ export async function generate(server: Server, graph: vscode.Uri, target?: strin
   await openSources(files.map(file => vscode.Uri.parse(file)));
 }
 
-/** Opens the header and the kernel, and leaves the runtime headers and the build file closed. */
+/** Opens the header and the kernel, and leaves what only builds, calls or emulates them closed. */
 async function openSources(files: vscode.Uri[]): Promise<void> {
-  const kernels = files.filter(file => file.path.endsWith('.cpp'));
+  const kernels = files.filter(file => /(?<!\.(launch|emulation))\.(cpp|cu|hip|cl)$/.test(file.path));
   const [kernel] = kernels;
   if (!kernel) return;
   const folder = folderOf(kernel);

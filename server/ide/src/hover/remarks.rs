@@ -19,15 +19,12 @@ fn subject(snapshot: &Snapshot, cx: Context, element: &Element) -> Option<Origin
     match *element {
         Element::Block(block) if matches!(cx.program[block].kind, BlockKind::Loop(_)) => Some(cx.program[block].origin),
         Element::Node(block, id) => {
-            let flow = &cx.program[block].state()?.flow;
+            let (flow, scopes) = (&cx.program[block].state()?.flow, cx.facts.scopes(block));
             let id = match flow[id].kind {
                 NodeKind::Entry(_) | NodeKind::Library(_) => id,
+                NodeKind::Exit { entry } => entry.filter(|&entry| scopes.exit(entry) == Some(id))?,
                 // An assignment to ranges is all the text that its map has.
-                _ => cx
-                    .facts
-                    .scopes(block)
-                    .parent(id)
-                    .filter(|map| snapshot.source().whole(flow[*map].origin).end == 0)?,
+                _ => scopes.parent(id).filter(|map| snapshot.source().whole(flow[*map].origin).end == 0)?,
             };
             Some(flow[id].origin)
         }
