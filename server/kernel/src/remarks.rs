@@ -22,6 +22,11 @@ impl Remarks {
         self.0.push(Remark { origin, is_done: false, text: text.into() });
     }
 
+    /// For what a later pass could do after all.
+    pub fn withdraw(&mut self, is_outdated: impl Fn(&Remark) -> bool) {
+        self.0.retain(|remark| !is_outdated(remark));
+    }
+
     /// Passes run more than once, and a map is a loop for each dimension, so each is given once.
     pub fn finish(mut self) -> Vec<Remark> {
         let mut seen = rustc_hash::FxHashSet::default();

@@ -194,6 +194,10 @@ impl Touch {
     /// Whether it can never reach `place`, in any iteration of the context's loops.
     pub fn avoids(&self, place: &Place, context: &Context) -> bool {
         let ranges = place.indices.iter().map(|index| Some((index.clone(), index.clone()))).collect();
-        are_apart(self, &Touch { mode: Mode::Read, layout: place.layout.clone(), ranges }, &Index::clone, context)
+        self.misses(&Touch { mode: Mode::Read, layout: place.layout.clone(), ranges }, context)
+    }
+
+    pub fn misses(&self, other: &Touch, context: &Context) -> bool {
+        are_apart(self, other, &Index::clone, context)
     }
 }

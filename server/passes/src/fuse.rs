@@ -11,6 +11,9 @@ const WINDOW: usize = 48;
 /// Larger bodies run out of registers, and make this pass slow.
 const MOST_VARIABLES: usize = 400;
 
+pub const NOT_FUSED: &str =
+    "is not fused with the loop that fills its temporary, as it may need another iteration's element";
+
 /// Why two loops should fuse. A weaker reason waits, as one fusion can rule out another.
 #[derive(Clone, Copy)]
 enum Reason {
@@ -99,9 +102,7 @@ impl Fuser<'_> {
         body.substitute(b.counter, &(Index::variable(a.counter) - &a.start + &b.start));
         if Touches::of(&a.body, self.variables).crosses(&Touches::of(&body, self.variables), a, self.context) {
             if matches!(reason, Reason::Temporary) {
-                let why =
-                    "is not fused with the loop that fills its temporary, as it may need another iteration's element";
-                self.remarks.could_not(self.done[second].0.origin, why);
+                self.remarks.could_not(self.done[second].0.origin, NOT_FUSED);
             }
             return None;
         }

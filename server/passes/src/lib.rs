@@ -29,6 +29,8 @@ mod recompute;
 mod recurrences;
 mod rename;
 mod reserve;
+mod snapshots;
+mod substitutions;
 mod sweeps;
 mod thread_local;
 mod threads;
@@ -65,6 +67,10 @@ pub fn prepare_for_cpu(kernel: &mut Kernel, settings: Settings) {
         if has_merged {
             fuse_and_tidy(kernel, settings);
         }
+        // Each level of a nest takes a round.
+        while snapshots::save_lines(kernel) {
+            fuse_and_tidy(kernel, settings);
+        }
         if recompute::cheap_temporaries(kernel) {
             fuse_and_tidy(kernel, settings);
         }
@@ -72,6 +78,7 @@ pub fn prepare_for_cpu(kernel: &mut Kernel, settings: Settings) {
         accumulate::into_scalars(kernel, settings);
         independence::prove(kernel, settings);
         transpose::for_unit_stride(kernel);
+        substitutions::into_batches(kernel);
         recurrences::into_lines(kernel);
         quotients::by_reciprocals(kernel, settings);
     }

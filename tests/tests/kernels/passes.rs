@@ -179,3 +179,59 @@ fn only_a_nest_that_just_fills_an_argument_stores_past_the_cache() {
     assert!(cases.iter().all(|case| case.remarks().contains("past the cache")));
     check_all(cases.map(Case::compared));
 }
+
+#[test]
+fn a_saved_line_lets_a_nest_overwrite_what_it_reads() {
+    let through_temporary = |ranges: &str, value: &str| {
+        format!(
+            "transient T: float64[N, N]; for k in 0:N {{ map {ranges} {{ T[i, j] = {value} }}; map {ranges} {{ A[i, j] = T[i, j] }} }}"
+        )
+    };
+    check(
+        "saves what it would overwrite",
+        &[
+            &through_temporary("i in 0:N, j in 0:N", "min(A[i, j], A[i, k] - A[k, j])"),
+            &through_temporary("i in 1:N, j in 2:N - 1", "A[i, j] - A[k, j + 1] * A[j, k] * A[k, k]"),
+            &through_temporary("i in k + 1:N, j in 0:N", "A[i, j] - A[k + 1, j]"),
+            &through_temporary("i in 0:N, j in k + 3:N", "A[i, j] - A[k, j]"),
+            "transient t: float64[N]; map i in 0:N { t[i] = x[i] - x[4] }; map i in 0:N { x[i] = t[i] }",
+        ],
+        &[
+            &through_temporary("i in 1:N, j in 0:N", "A[i - 1, j] - A[k, j]"),
+            &through_temporary("i in 0:N, j in 0:N", "A[i, j] - A[k + 1, j] if k < N - 1 else 0"),
+            &through_temporary("i in 0:N, j in 0:N", "A[j, i]"),
+        ],
+    );
+}
+
+#[test]
+fn growing_dot_products_run_in_batches_if_their_heads_stay() {
+    let solving = |then: &str| format!("for i in 0:N {{ z[i] = A[i, 0:i] @ x[0:i]; x[i] = y[i] - z[i]; {then} }}");
+    let improved = [
+        &solving(""),
+        &solving("A[i, i] = x[i]"),
+        "for i in 2:N { z[0] = x[1:i - 1] @ A[i - 1, 2:i]; x[i - 1] = y[i] - z[0] }",
+        "for i in 1:N { for j in 0:i { z[0] = A[i, 0:j] @ A[j, 0:j]; A[i, j] = A[i, j] - z[0] } }",
+    ];
+    // Enough rows for batches, of whole numbers that stay small.
+    let long = |body: &str| {
+        let fill =
+            "transient A: int64[N, N] @lifetime(Persistent); map i in 0:N, j in 0:N { A[i, j] = (i * i + 3 * j) % 11 }";
+        let body = body.replace("y[i] - z[i]", "z[i] % 7 + 1").replace("- z[0]", "- z[0] % 7");
+        let body = format!("{fill}; {body}; y = A[N - 1, :]").replace("; ", "\n");
+        let case = text(&format!("sdfg NAME(x: int64[N], y: int64[N], z: int64[N]) {{\n{body}\n}}"));
+        assert!(case.remarks().contains("dot products at once"), "{body}");
+        ["x", "y", "z"].iter().fold(case, |case, it| case.given(it, vec![2.0; 531])).with("N", 531.0).compared()
+    };
+    check_all(improved.map(long));
+    check(
+        "dot products at once",
+        &improved,
+        &[
+            &solving("x[0] = x[i]"),
+            &solving("A[N - 1, 0] = x[i]"),
+            "for i in 1:N { z[i] = A[i, 0:i] @ x[0:i]; x[i - 1] = y[i] - z[i] }",
+            "for i in 0:N { x[i] = A[i, i:N] @ y[i:N] + x[0] }",
+        ],
+    );
+}

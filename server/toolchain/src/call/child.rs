@@ -14,6 +14,8 @@ use crate::{blame, mpi};
 
 /// Enough of the kernel's standard error for a sanitizer's report.
 const MOST_KEPT_BYTES: usize = 1 << 20;
+/// For how many cycles an idle thread of OpenBLAS spins, as a power of two.
+const BLAS_SPIN: &str = "OPENBLAS_THREAD_TIMEOUT";
 
 /// The sources that turn a kernel into a program. The dots keep their names apart from any graph's.
 fn sources(generated: &Generated, slots: &[Slot]) -> [File; 2] {
@@ -99,6 +101,8 @@ pub(super) fn run(
 
     command.args([size.to_string(), launch.repeat.to_string()]);
     command.args(slots.iter().flat_map(|slot| [slot.offset, slot.layout.bytes]).map(|number| number.to_string()));
+    // OpenBLAS's threads spin for about 0.1 s after it loads, and meanwhile crowd OpenMP's onto one core.
+    command.env(BLAS_SPIN, std::env::var_os(BLAS_SPIN).unwrap_or("20".into()));
     command.env("SDFG_TRACE", launch.trace.unwrap_or("".as_ref())).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(Error::cannot("start the kernel", executable))?;
     let messages = relay(&mut child, generated, streams);
