@@ -53,15 +53,21 @@ fn needs(
     needs
 }
 
-/// Adds the variables that the statement uses outside any branch.
+/// Adds the variables that the statement uses whichever way it branches.
 pub fn add_unguarded(statement: &Statement, variables: &Variables, found: &mut VarSet) {
     found.extend(own_variables(statement).into_iter().flat_map(|it| variables.owners(it).chain([it])));
-    if !matches!(statement.kind, StatementKind::If(..) | StatementKind::Labelled(_)) {
-        statement
-            .blocks()
-            .iter()
-            .flat_map(|block| &block.statements)
-            .for_each(|inner| add_unguarded(inner, variables, found));
+    let add = |block: &Block, found: &mut VarSet| {
+        block.statements.iter().for_each(|inner| add_unguarded(inner, variables, found))
+    };
+    match &statement.kind {
+        StatementKind::If(_, then, otherwise) if !otherwise.is_empty() => {
+            let (mut first, mut second) = Default::default();
+            add(then, &mut first);
+            add(otherwise, &mut second);
+            found.extend(first.intersection(&second));
+        }
+        StatementKind::If(..) | StatementKind::Labelled(_) => {}
+        _ => statement.blocks().into_iter().for_each(|block| add(block, found)),
     }
 }
 

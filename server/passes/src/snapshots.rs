@@ -43,7 +43,8 @@ fn fused(first: &Statement, second: &Statement, variables: &mut Variables) -> Op
     (filling.independent && innermost.is_flat()).then_some(())?;
     let (own, later) = (Writes::of(first, variables), Effects::of(second, variables));
     let fills_temporary = own.0.iter().any(|it| variables[*it].role == Role::Local && later.reads.contains(it));
-    (fills_temporary && !line.is_some_and(|it| it.bounds().iter().any(|bound| own.changes(bound)))).then_some(())?;
+    let is_fixed = |line: &For| line.bounds().iter().all(|it| it.is_total() && !own.changes(it));
+    (fills_temporary && line.is_none_or(is_fixed)).then_some(())?;
 
     let moves = |index: &Index| index.any_variable(|it| own.0.contains(it) && line.is_none_or(|l| l.counter != *it));
     let mut wanted = Vec::new();
@@ -96,7 +97,11 @@ fn save(
     saving: &mut Block,
 ) -> Place {
     let (name, ty) = (format!("{}_saved", variables[original.variable].name), variables[original.variable].ty);
-    let runs = Value::binary(BinaryOp::Gt, Value::index(nest.iterations(), Prim::Int64), Value::whole(0, Prim::Int64));
+    let runs = |each: &For| {
+        Value::binary(BinaryOp::Gt, Value::index(each.iterations(), Prim::Int64), Value::whole(0, Prim::Int64))
+    };
+    let runs = line.into_iter().fold(runs(nest), |outer, line| Value::binary(BinaryOp::And, outer, runs(line)));
+    let line = line.filter(|line| original.indices.iter().any(|it| it.mentions(&line.counter)));
     let variable = variables.add(Variable::new(name, ty, line.is_some(), Role::Local, origin));
     saving.locals.push(variable);
     let Some(line) = line else {

@@ -200,6 +200,7 @@ fn a_saved_line_lets_a_nest_overwrite_what_it_reads() {
             &through_temporary("i in 1:N, j in 0:N", "A[i - 1, j] - A[k, j]"),
             &through_temporary("i in 0:N, j in 0:N", "A[i, j] - A[k + 1, j] if k < N - 1 else 0"),
             &through_temporary("i in 0:N, j in 0:N", "A[j, i]"),
+            &through_temporary("i in 0:N, j in 0:N // (k + 1)", "A[i, j] - A[k, j]"),
         ],
     );
 }
@@ -234,4 +235,15 @@ fn growing_dot_products_run_in_batches_if_their_heads_stay() {
             "for i in 0:N { x[i] = A[i, i:N] @ y[i:N] + x[0] }",
         ],
     );
+}
+
+#[test]
+fn a_temporary_of_both_branches_leaves_a_map_its_threads() {
+    let body = "transient T: float64[N, N]
+        map m in 0:N { for i in 0:N { T[m, i] = A[i, 0:i] @ B[m, 0:i]; B[m, i] = y[i] - T[m, i] } }
+        map m in 0:N, i in 0:N { C[m, i] = T[N - 1 - m, i] }";
+    let remarks = graph(body).remarks();
+    assert!(remarks.contains("dot products at once") && !remarks.contains("`m` in order"), "{remarks}");
+    assert_eq!(remarks.matches("shares `m` among threads").count(), 2, "{remarks}");
+    graph(body).check();
 }
