@@ -18,11 +18,13 @@ inline T dot_short(int64_t n, Vector<const T> x, Vector<const T> y) {
 // Keeps four sums, so that an addition need not wait for the one before.
 template <class T>
 __attribute__((noinline)) T dot_serial(int64_t n, Vector<const T> x, Vector<const T> y) {
-    using L = Lanes<T>;
+    // Loads bound it, and each of 64 bytes spans two cache lines unless it is aligned.
+    constexpr int bytes = register_bytes < 32 ? register_bytes : 32;
+    using L = Lanes<T, bytes>;
     int64_t i = 0;
     T total;
     if (x.stride == 1 && y.stride == 1) {
-        ProductSum<T> sums[4];
+        ProductSum<T, bytes> sums[4];
         for (; i + 4 * L::count <= n; i += 4 * L::count) {
             for (int s = 0; s < 4; ++s) {
                 sums[s].add(L::load(x.data + i + s * L::count), L::load(y.data + i + s * L::count));

@@ -57,10 +57,10 @@ inline void update(T alpha, T value, T beta, T& out) {
 }
 
 // One register of consecutive elements. Complex ones lie in it as they do in memory.
-template <class T>
+template <class T, int bytes = register_bytes>
 struct Lanes {
-    typedef Real<T> Register __attribute__((vector_size(register_bytes)));
-    static constexpr int count = register_bytes / sizeof(T);
+    typedef Real<T> Register __attribute__((vector_size(bytes)));
+    static constexpr int count = bytes / sizeof(T);
 
     static Register load(const T* from) {
         Register value;
@@ -125,9 +125,9 @@ public:
 };
 
 // A sum of the products of the elements of pairs of registers.
-template <class T>
+template <class T, int bytes = register_bytes>
 class ProductSum {
-    using Register = typename Lanes<T>::Register;
+    using Register = typename Lanes<T, bytes>::Register;
     Register straight, crossed;
 
 public:
@@ -135,7 +135,7 @@ public:
 
     void add(Register x, Register y) {
         straight += x * y;
-        if constexpr (is_complex<T>) crossed += x * Lanes<T>::swap_parts(y);
+        if constexpr (is_complex<T>) crossed += x * Lanes<T, bytes>::swap_parts(y);
     }
 
     void add(const ProductSum& other) {
@@ -145,7 +145,7 @@ public:
 
     T total() const {
         T sum(0);
-        for (int lane = 0; lane < Lanes<T>::count; ++lane) {
+        for (int lane = 0; lane < Lanes<T, bytes>::count; ++lane) {
             if constexpr (is_complex<T>) {
                 sum += T(straight[2 * lane] - straight[2 * lane + 1], crossed[2 * lane] + crossed[2 * lane + 1]);
             } else {
