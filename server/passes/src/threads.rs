@@ -35,6 +35,17 @@ pub fn map_loops(kernel: &mut Kernel, settings: Settings) {
     Mapper { variables: &kernel.variables, settings }.block(&mut kernel.body, &mut Context::default(), position);
 }
 
+/// Whether it reads at indices that it computes. A sum of such elements is twice as slow on vector lanes.
+fn gathers(each: &For) -> bool {
+    let (private, mut found) = (each.body.locals_within(), false);
+    each.body.for_each_use(&mut |used| {
+        if let Use::Memory(place, _, Mode::Read) = used {
+            found |= place.indices.iter().any(|index| index.any_variable(|it| private.contains(it)));
+        }
+    });
+    found
+}
+
 impl Mapper<'_> {
     fn block(&self, block: &mut Block, context: &mut Context, position: Position) {
         for statement in &mut block.statements {
@@ -64,7 +75,9 @@ impl Mapper<'_> {
 
     fn map_loop(&self, each: &mut For, context: &mut Context, position: Position) {
         let Some(reductions) = self.reductions(each, context) else { return };
-        each.mapping.vectorized = reductions.iter().all(|(_, _, size)| size.is_none()) && self.fits_lanes(each);
+        each.mapping.vectorized = reductions.iter().all(|(_, _, size)| size.is_none())
+            && self.fits_lanes(each)
+            && (reductions.is_empty() || !gathers(each));
         let work = Work::of(each, self.variables);
         let is_small = work.factors.is_empty() && work.constant < LEAST_THREADED_WORK;
         let may_pay = !is_small && each.iterations().as_constant().is_none_or(|count| count > 1);

@@ -247,3 +247,12 @@ fn a_temporary_of_both_branches_leaves_a_map_its_threads() {
     assert_eq!(remarks.matches("shares `m` among threads").count(), 2, "{remarks}");
     graph(body).check();
 }
+
+#[test]
+fn a_sum_over_indirect_reads_stays_off_vector_lanes() {
+    check(
+        "on vector lanes",
+        &["let s: float64 = 0; map i in 0:N { s += x[i] * y[i] }; z[0] = s"],
+        &["let s: float64 = 0; map i in 0:N { let k: int64 = x[i] > 0.05; s += x[i] * y[k] }; z[0] = s"],
+    );
+}
