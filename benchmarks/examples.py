@@ -21,6 +21,7 @@ import sdfg
 
 HERE = Path(__file__).resolve().parent
 CALLS = 3
+LONGEST_REPEATED_SECONDS = 10
 
 
 class Example(NamedTuple):
@@ -64,6 +65,8 @@ def timed(kernel: Callable[..., object], given: dict[str, Any]) -> tuple[float, 
         start = time.perf_counter()
         kernel(**arguments)
         seconds.append(time.perf_counter() - start)
+        if seconds[-1] > LONGEST_REPEATED_SECONDS:
+            break
     return min(seconds), arguments
 
 
