@@ -14,8 +14,8 @@ from measure import least, once
 
 # Each with the DaCe that wrote it, and how often that runs.
 LARGE = [
-    ("cloudsc", "check", "DACE2", 3),
-    ("cloudsc", "gen", "DACE2", 3),
+    ("cloudsc", "check", "DACE2", 5),
+    ("cloudsc", "gen", "DACE2", 5),
     ("spcl-icon-dace--velocity_autoopt", "check", "DACE1", 1),
 ]
 
@@ -28,8 +28,12 @@ def large(sdfg: Path, shared: Path) -> None:
             outputs = [["-o", Path(folder, side)] if verb == "gen" else [] for side in ("theirs", "ours")]
             # A check that finds errors has done its work too.
             statuses = (0, 1) if verb == "check" else (0,)
-            theirs = least([os.environ[python], shared / "tools/reference.py", *command, *outputs[0]], runs, statuses)
-            ours = least([sdfg, *command, *outputs[1]], 3, statuses)
+            dace = [os.environ[python], shared / "tools/reference.py", *command, *outputs[0]]
+            # In turns, as a machine's speed drifts more than our short runs show.
+            turns = [
+                (once(dace, statuses=statuses), least([sdfg, *command, *outputs[1]], 3, statuses)) for _ in range(runs)
+            ]
+            theirs, ours = map(min, zip(*turns, strict=True))
         costs = " | ".join(f"{it.seconds:.2f} s, {it.megabytes:.0f} MB" for it in (theirs, ours))
         print(f"| {name.split('--')[-1]} | `{verb}` | {costs} | {theirs.seconds / ours.seconds:.0f} |", flush=True)
 
