@@ -1,6 +1,6 @@
 //! Keeps an element that a whole loop updates in a scalar, and folds that into the element once.
 
-use sdfg_ir::{BinaryOp, Origin, Prim};
+use sdfg_ir::{BinaryOp, Origin};
 use sdfg_kernel::{Block, Fold, For, Index, Kernel, Mode, Place, Statement, StatementKind, Value, Variables};
 
 use crate::Settings;
@@ -89,6 +89,6 @@ fn is_in_bounds(place: &Place, context: &Context) -> bool {
 /// An empty loop must not touch an element that may not exist.
 fn if_it_ran(each: &For, statement: Statement, origin: Origin) -> Statement {
     let (least, greatest) = each.range();
-    let ran = Value::binary(BinaryOp::Le, Value::index(least, Prim::Int64), Value::index(greatest, Prim::Int64));
+    let ran = Value::binary(BinaryOp::Le, Value::size(least), Value::size(greatest));
     StatementKind::If(ran, statement.into(), Block::default()).at(origin)
 }

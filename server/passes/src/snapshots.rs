@@ -3,7 +3,7 @@
 //! `A = f(A, A[k, :])` fills a temporary and copies it back. With row `k` saved first, the two loops fuse.
 
 use rustc_hash::FxHashSet;
-use sdfg_ir::{BinaryOp, Origin, Prim};
+use sdfg_ir::{BinaryOp, Origin};
 use sdfg_kernel::{
     Block, For, Index, Kernel, Layout, Place, Rewrite, Role, Statement, StatementKind, Value, ValueKind, Variable,
     Variables, Window,
@@ -97,9 +97,7 @@ fn save(
     saving: &mut Block,
 ) -> Place {
     let (name, ty) = (format!("{}_saved", variables[original.variable].name), variables[original.variable].ty);
-    let runs = |each: &For| {
-        Value::binary(BinaryOp::Gt, Value::index(each.iterations(), Prim::Int64), Value::whole(0, Prim::Int64))
-    };
+    let runs = |each: &For| Value::binary(BinaryOp::Gt, Value::size(each.iterations()), Value::size(0.into()));
     let runs = line.into_iter().fold(runs(nest), |outer, line| Value::binary(BinaryOp::And, outer, runs(line)));
     let line = line.filter(|line| original.indices.iter().any(|it| it.mentions(&line.counter)));
     let variable = variables.add(Variable::new(name, ty, line.is_some(), Role::Local, origin));

@@ -3,7 +3,7 @@
 //! All else of a batch is one product of a matrix and a vector, which shares its loads and can use threads.
 
 use sdfg_ir::poly::Op;
-use sdfg_ir::{BinaryOp, Origin, Prim};
+use sdfg_ir::{BinaryOp, Origin};
 use sdfg_kernel::{
     Axis, Block, Call, For, Index, Kernel, Layout, Mode, Place, Role, Routine, Statement, StatementKind, Value, VarId,
     Variable, Variables, Window,
@@ -26,7 +26,7 @@ pub fn into_batches(kernel: &mut Kernel) {
             let Some(product) = Product::of(each, variables).filter(|_| done.insert(each.counter)) else { continue };
             let (first, origin) = (variables.counter("batch", statement.origin), statement.origin);
             if product.heads_stay(each, first, variables, context) {
-                let [rows, fewest] = [each.iterations(), FEWEST_ROWS.into()].map(|it| Value::index(it, Prim::Int64));
+                let [rows, fewest] = [each.iterations(), FEWEST_ROWS.into()].map(Value::size);
                 let batched = StatementKind::For(Box::new(product.batched(each, first, variables, origin))).at(origin);
                 let plain = fresh_copy(&statement.clone().into(), variables);
                 done.extend(plain.locals_within());
