@@ -144,3 +144,23 @@ fn a_huge_product_stays_small_and_right() {
     assert!(product.parts(10_000) <= 10_000);
     assert_eq!(product.evaluate(&|_| Some(1)), Some(1 << 40));
 }
+
+#[test]
+fn denominators_never_wrap() {
+    let sum = |divisors: &[i64]| {
+        let parts = divisors.iter().map(|by| Expr::binary(BinaryOp::Div, Expr::name("N"), Expr::int(*by)));
+        Poly::of_names(&parts.reduce(|left, right| Expr::binary(BinaryOp::Add, left, right)).unwrap())
+    };
+    let halves = sum(&Vec::from_iter((1..=20).map(|power| 1i64 << power))).unwrap();
+    assert_eq!(halves.evaluate(&|_| Some(1 << 30)), Some((1 << 30) - (1 << 10)));
+    assert_eq!(sum(&[(1 << 40) + 1, (1 << 40) + 3]), None);
+}
+
+#[test]
+fn nothing_is_above_the_greatest_integer() {
+    let (name, greatest) = (Expr::name("N"), Expr::int(i64::MAX));
+    for test in [Expr::binary(BinaryOp::Le, name.clone(), greatest.clone()), Expr::binary(BinaryOp::Ge, greatest, name)]
+    {
+        assert_eq!(Poly::of_names(&test), Some(1.into()));
+    }
+}

@@ -15,7 +15,31 @@ impl<V: Variable> From<Poly<V>> for Fraction<V> {
     }
 }
 
+/// Sums multiply their denominators. Past this one they are reduced, as `N/2 + N/4 + ...` would soon wrap.
+const LARGEST_UNREDUCED: u64 = 1 << 24;
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
 impl<V: Variable> Fraction<V> {
+    fn reduced(self) -> Option<Self> {
+        let denominator = self.denominator.as_constant().map(i64::unsigned_abs);
+        let Some(denominator) = denominator.filter(|it| *it > LARGEST_UNREDUCED) else { return Some(self) };
+        let common = self.numerator.terms.iter().map(|(_, factor)| factor.unsigned_abs()).fold(denominator, gcd);
+        let common = Poly::from(i64::try_from(common).ok()?);
+        let numerator = self.numerator.divided_exactly(&common)?;
+        Some(Self { numerator, denominator: self.denominator.divided_exactly(&common)? })
+    }
+
+    /// `None` where it would wrap, which a quotient does not survive.
+    fn common_denominator(&self, other: &Self) -> Option<Poly<V>> {
+        match (self.denominator.as_constant(), other.denominator.as_constant()) {
+            (Some(left), Some(right)) => left.checked_mul(right).map(Poly::from),
+            _ => Some(&self.denominator * &other.denominator),
+        }
+    }
+
     fn rounded(self, op: Op) -> Poly<V> {
         if self.denominator.is(1) { self.numerator } else { Poly::op(op, self.numerator, self.denominator) }
     }
@@ -32,16 +56,17 @@ impl<V: Variable> Fraction<V> {
         Self { numerator: self.denominator, denominator: self.numerator }
     }
 
-    fn times(self, other: Self) -> Self {
-        Self { numerator: self.numerator * other.numerator, denominator: self.denominator * other.denominator }
+    fn times(self, other: Self) -> Option<Self> {
+        let denominator = self.common_denominator(&other)?;
+        Some(Self { numerator: self.numerator * other.numerator, denominator })
     }
 
-    fn plus(self, other: Self) -> Self {
+    fn plus(self, other: Self) -> Option<Self> {
         if self.denominator == other.denominator {
-            return Self { numerator: self.numerator + other.numerator, ..self };
+            return Some(Self { numerator: self.numerator + other.numerator, ..self });
         }
-        let numerator = self.numerator * &other.denominator + other.numerator * &self.denominator;
-        Self { numerator, denominator: self.denominator * other.denominator }
+        let denominator = self.common_denominator(&other)?;
+        Some(Self { numerator: self.numerator * other.denominator + other.numerator * self.denominator, denominator })
     }
 
     fn power(self, exponent: Self) -> Option<Self> {
@@ -66,6 +91,10 @@ impl<V: Variable> Poly<V> {
         Some(fraction(expr, leaf)?.truncated())
     }
 
+    fn at_most(self, limit: Self) -> Self {
+        if limit.is(i64::MAX) { 1.into() } else { Self::op(Op::Less, self, limit + 1) }
+    }
+
     fn is_not_zero(&self) -> Self {
         Self::op(Op::Less, 0.into(), self.clone()) + Self::op(Op::Less, self.clone(), 0.into())
     }
@@ -82,7 +111,7 @@ const MOST_PARTS: usize = 4096;
 
 fn fraction<V: Variable>(expr: &Expr, leaf: &mut Leaf<V>) -> Option<Fraction<V>> {
     let is_small = |poly: &Poly<V>| poly.parts(MOST_PARTS) <= MOST_PARTS;
-    fraction_of_any_size(expr, leaf).filter(|it| is_small(&it.numerator) && is_small(&it.denominator))
+    fraction_of_any_size(expr, leaf).filter(|it| is_small(&it.numerator) && is_small(&it.denominator))?.reduced()
 }
 
 fn fraction_of_any_size<V: Variable>(expr: &Expr, leaf: &mut Leaf<V>) -> Option<Fraction<V>> {
@@ -113,13 +142,13 @@ fn unary<V: Variable>(op: UnaryOp, operand: Fraction<V>) -> Fraction<V> {
 
 fn binary<V: Variable>(op: BinaryOp, left: Fraction<V>, right: Fraction<V>) -> Option<Fraction<V>> {
     Some(match op {
-        BinaryOp::Add => left.plus(right),
-        BinaryOp::Sub => left.plus(right.negated()),
-        BinaryOp::Mul => left.times(right),
-        BinaryOp::Div => left.times(right.inverted()),
+        BinaryOp::Add => left.plus(right)?,
+        BinaryOp::Sub => left.plus(right.negated())?,
+        BinaryOp::Mul => left.times(right)?,
+        BinaryOp::Div => left.times(right.inverted())?,
         BinaryOp::Pow => left.power(right)?,
-        BinaryOp::TruncDiv => left.times(right.inverted()).truncated().into(),
-        BinaryOp::FloorDiv => left.times(right.inverted()).rounded(Op::FloorDiv).into(),
+        BinaryOp::TruncDiv => left.times(right.inverted())?.truncated().into(),
+        BinaryOp::FloorDiv => left.times(right.inverted())?.rounded(Op::FloorDiv).into(),
         _ => on_integers(op, left.truncated(), right.truncated())?.into(),
     })
 }
@@ -135,8 +164,8 @@ fn on_integers<V: Variable>(op: BinaryOp, left: Poly<V>, right: Poly<V>) -> Opti
         BinaryOp::BitXor => Poly::op(Op::BitXor, left, right),
         BinaryOp::Lt => Poly::op(Op::Less, left, right),
         BinaryOp::Gt => Poly::op(Op::Less, right, left),
-        BinaryOp::Le => Poly::op(Op::Less, left, right + 1),
-        BinaryOp::Ge => Poly::op(Op::Less, right, left + 1),
+        BinaryOp::Le => left.at_most(right),
+        BinaryOp::Ge => right.at_most(left),
         BinaryOp::Ne => (left - right).is_not_zero(),
         BinaryOp::Eq => -(left - right).is_not_zero() + 1,
         BinaryOp::And => left.is_not_zero() * right.is_not_zero(),
