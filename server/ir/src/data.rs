@@ -87,6 +87,15 @@ impl Data {
         self.shape.iter().chain(&self.strides).chain(&self.offset).chain([&self.total_size])
     }
 
+    /// Of a structure, or of the structures that an array holds.
+    pub(crate) fn member(&self, name: &str) -> Option<&Data> {
+        match &self.kind {
+            DataKind::Structure { members } => members.get(name),
+            DataKind::Containers { element } => element.as_ref()?.member(name),
+            _ => None,
+        }
+    }
+
     pub fn is_scalar(&self) -> bool {
         self.kind == DataKind::Scalar
     }

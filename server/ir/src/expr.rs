@@ -174,11 +174,18 @@ impl Expr {
 
     /// A name with its attributes, such as `dace.float64` or `matrix.data`.
     pub fn dotted_name(&self) -> Option<Name> {
-        match self.kind() {
-            ExprKind::Name(name, _) => Some(name.clone()),
-            ExprKind::Attribute(base, member) => Some(format!("{}.{member}", base.dotted_name()?).into()),
-            _ => None,
+        let (mut root, mut members) = (self, Vec::new());
+        while let ExprKind::Attribute(base, member) = root.kind() {
+            members.push(member.as_str());
+            root = base;
         }
+        let root = root.as_name()?;
+        if members.is_empty() {
+            return Some(root.clone());
+        }
+        members.push(root);
+        members.reverse();
+        Some(members.join(".").into())
     }
 
     pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use la_arena::{Arena, Idx};
 
-use crate::{Code, Constant, DType, Data, DataKind, Expr, Extras, Name, NameMap, Origin, State};
+use crate::{Code, Constant, DType, Data, Expr, Extras, Name, NameMap, Origin, State};
 
 pub type GraphId = Idx<Graph>;
 pub type BlockId = Idx<Block>;
@@ -129,15 +129,8 @@ impl Graph {
     /// Finds data by its name, which is dotted for a structure's member.
     pub fn find_data(&self, name: &str) -> Option<&Data> {
         self.data.get(name).or_else(|| {
-            let (parent, member) = name.rsplit_once('.')?;
-            let mut parent = self.find_data(parent)?;
-            while let DataKind::Containers { element } = &parent.kind {
-                parent = element.as_ref()?;
-            }
-            match &parent.kind {
-                DataKind::Structure { members } => members.get(member),
-                _ => None,
-            }
+            let (root, members) = name.split_once('.')?;
+            members.split('.').try_fold(self.data.get(root)?, Data::member)
         })
     }
 }
