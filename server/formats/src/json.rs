@@ -1,5 +1,6 @@
 //! JSON as a flat tape of spans. No value is copied or decoded until it is asked for.
 
+mod escapes;
 mod parse;
 mod quoted;
 mod tree;
@@ -38,11 +39,13 @@ pub struct Tape {
     quoted: Vec<quoted::Quoted>,
     /// Only diagnostics and hovers climb, so a clean run never builds these.
     links: OnceLock<Vec<Link>>,
+    escapes: escapes::Cache,
 }
 
 impl Tape {
     pub fn unparsed(text: Arc<str>) -> Self {
-        Self { text, entries: Vec::new(), first: 0, quoted: Vec::new(), links: OnceLock::new() }
+        let (entries, quoted, links, escapes) = Default::default();
+        Self { text, entries, first: 0, quoted, links, escapes }
     }
 
     pub fn text(&self) -> &str {
@@ -205,13 +208,6 @@ impl<'a> Value<'a> {
         };
         path.iter().rev().skip(1).map(step).collect()
     }
-
-    /// Where in the file a range of this string's decoded text lies.
-    pub fn range_within(self, decoded: TextRange) -> TextRange {
-        let inside = &self.raw()[1..self.raw().len() - 1];
-        let place = |offset: u32| self.range().start + 1 + escaped_length(inside, offset as usize) as u32;
-        TextRange { start: place(decoded.start), end: place(decoded.end) }
-    }
 }
 
 fn unquote(quoted: &str) -> Cow<'_, str> {
@@ -220,22 +216,4 @@ fn unquote(quoted: &str) -> Cow<'_, str> {
         return inside.into();
     }
     Jiter::new(quoted.as_bytes()).next_str().map_or(inside.into(), |decoded| decoded.to_owned().into())
-}
-
-/// How much of a JSON string's inside stands for its first `decoded` bytes.
-fn escaped_length(inside: &str, mut decoded: usize) -> usize {
-    let mut rest = inside;
-    loop {
-        let plain = &rest[..rest.floor_char_boundary(decoded)];
-        let Some(backslash) = plain.find('\\') else { return inside.len() - rest.len() + plain.len() };
-        let escape = &rest[backslash..];
-        let unit = escape.strip_prefix("\\u").and_then(|digits| u32::from_str_radix(digits.get(..4)?, 16).ok());
-        let (written, meant) = match unit.map(char::from_u32) {
-            None => (2, 1),
-            Some(Some(character)) => (6, character.len_utf8()),
-            Some(None) => (12, 4),
-        };
-        rest = escape.get(written..).unwrap_or_default();
-        decoded = decoded.saturating_sub(backslash + meant);
-    }
 }

@@ -2,6 +2,7 @@
 
 use sdfg_formats::read;
 use sdfg_ir::{BlockKind, NodeKind, Part, StatementKind};
+use sdfg_tests::{Graph, State};
 
 use crate::{nodes, read_json, sample, state, underlined};
 
@@ -47,6 +48,14 @@ fn places_in_code_pass_through_escapes() {
         let StatementKind::Assign { value, .. } = &tasklet.code.statements.as_ref().unwrap()[1].kind else { panic!() };
         assert_eq!(underlined(&reading, &node.origin.part(Part::Code(Some(value.range())))), "a + wrong");
     }
+}
+
+#[test]
+fn each_line_of_a_long_tasklet_is_found() {
+    let code: String = (0..30_000).map(|line| format!("x = {{{line}}}\n")).collect();
+    let reading = read(Graph::new("g").then(State::of_tasklet(&[], &code, &[])).text().into());
+    assert_eq!(reading.diagnostics.len(), 30_000);
+    assert!(reading.diagnostics.iter().all(|found| underlined(&reading, &found.location) == "{"));
 }
 
 #[test]
