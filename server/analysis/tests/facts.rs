@@ -1,3 +1,5 @@
+//! Scopes, paths, resolved defaults and the signature.
+
 use sdfg_analysis::{Facts, Signature, path_destinations};
 use sdfg_ir::{BlockId, EdgeId, NodeId, Program};
 use sdfg_tests::{Block, Graph, Region, State};

@@ -1,3 +1,5 @@
+//! The types of code under DaCe's C mode.
+
 use sdfg_analysis::{Types, Typing, with_c_default_types};
 use sdfg_ir::{NodeKind, Prim, Program, StatementKind};
 use sdfg_tests::{Graph, Region, State};

@@ -8,7 +8,7 @@ mod properties;
 mod symbols;
 
 pub use classes::*;
-pub use connectors::*;
+pub(crate) use connectors::*;
 pub use derived::*;
 pub use properties::*;
 pub(crate) use symbols::respell_symbols;

@@ -16,7 +16,7 @@ mod inherit;
 mod library;
 mod node;
 mod state;
-mod version;
+mod values;
 
 use std::mem::{replace, take};
 use std::sync::Arc;
@@ -28,8 +28,8 @@ use sdfg_ir::{Binding, Block, Diagnostic, Generation, Graph, GraphId, Name, Name
 use crate::NOT_A_GRAPH;
 use crate::catalog::notes;
 use crate::json::{Kind, Value};
+use crate::version::Version;
 use assumptions::Assumptions;
-pub use version::Version;
 
 pub fn read(root: Value, keeps_metadata: bool) -> (Option<Program>, Vec<Diagnostic>) {
     if let Some(reason) = why_no_graph(root) {

@@ -12,6 +12,7 @@ mod operands;
 pub mod python;
 mod rules;
 mod source_map;
+mod version;
 mod write;
 
 use std::sync::Arc;
@@ -20,7 +21,7 @@ use sdfg_ir::{Diagnostic, Program};
 
 pub use catalog::{
     OUTER_PREFIX, QUOTED_GRAPH, container_dtype, is_known_property, known_properties, library_class, library_name,
-    library_names, name_connectors, notes, structure_dtype,
+    library_names, notes, structure_dtype,
 };
 pub use decode::{DecodeError, decode};
 pub use json::{Json, Kind, Value, minified};

@@ -5,9 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use sdfg_ir::{Generation, Location, Name, Origin, Part, TextRange};
 
-use crate::dace::Version;
 use crate::json::{Kind, Tape, Value};
-use crate::write::release;
+use crate::version::{Version, release};
 
 /// The attributes of a graph whose keys declare names.
 const DECLARATIONS: [&str; 3] = ["_arrays", "symbols", "constants_prop"];

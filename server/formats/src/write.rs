@@ -30,7 +30,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{Binding, Code, Diagnostic, Generation, Graph, GraphId, Language, Name, NameMap, Origin, Program};
 
 use crate::catalog::notes;
-use crate::dace::Version;
+use crate::version::{Version, release};
 use crate::{Json, Value};
 use element::Attributes;
 use floats::Floats;
@@ -95,13 +95,6 @@ fn write_binding(
 pub fn fitting_generation(program: &Program) -> Generation {
     let holds = |generation| support::refusals(program, generation, &|_| true).is_empty();
     if holds(program.generation) || !holds(Generation::One) { program.generation } else { Generation::One }
-}
-
-pub(crate) fn release(generation: Generation) -> &'static str {
-    match generation {
-        Generation::One => "1.0.2",
-        Generation::Two => "2.0.0b2",
-    }
 }
 
 struct Writer<'p> {

@@ -10,14 +10,7 @@ pub use display::listed;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use crate::{Name, Prim};
-
-/// Bytes of a text, the end excluded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct TextRange {
-    pub start: u32,
-    pub end: u32,
-}
+use crate::{Name, Prim, TextRange};
 
 /// Cloning is cheap, and equality ignores where it was written.
 #[derive(Clone, Debug)]

@@ -14,13 +14,21 @@ enum Typing {
     Truth,
 }
 
+struct Row {
+    function: Function,
+    arity: usize,
+    typing: Typing,
+    /// The first is C++'s.
+    names: &'static [&'static str],
+}
+
 macro_rules! functions {
     ($($variant:ident $arity:literal $typing:ident $($name:literal)+;)+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Function { $($variant),+ }
 
-        const FUNCTIONS: &[(Function, usize, Typing, &[&str])] =
-            &[$((Function::$variant, $arity, Typing::$typing, &[$($name),+])),+];
+        const FUNCTIONS: &[Row] =
+            &[$(Row { function: Function::$variant, arity: $arity, typing: Typing::$typing, names: &[$($name),+] }),+];
     };
 }
 
@@ -80,18 +88,23 @@ functions! {
 }
 
 impl Function {
+    fn row(self) -> &'static Row {
+        &FUNCTIONS[self as usize]
+    }
+
     /// Its name in C++'s library, where that has it.
     pub fn name(self) -> &'static str {
-        FUNCTIONS[self as usize].3[0]
+        self.row().names[0]
+    }
+
+    /// The [`Self::name`] of each.
+    pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+        FUNCTIONS.iter().map(|row| row.names[0])
     }
 
     /// `min` and `max` also take more, which fold.
-    pub fn names<'a>() -> impl Iterator<Item = &'a str> {
-        FUNCTIONS.iter().map(|row| row.3[0])
-    }
-
     pub fn arity(self) -> usize {
-        FUNCTIONS[self as usize].1
+        self.row().arity
     }
 
     /// Whether it is defined for arguments that are converted to this type.
@@ -108,7 +121,7 @@ impl Function {
 
     /// Whether an integer is converted to a float for it.
     pub fn is_floating(self) -> bool {
-        FUNCTIONS[self as usize].2 == Typing::Floating
+        self.row().typing == Typing::Floating
     }
 
     /// Whether its result is a whole number, whatever its type.
@@ -120,14 +133,14 @@ impl Function {
     /// The type that the arguments are converted to.
     pub fn operand_type(self, arguments: impl IntoIterator<Item = Prim>) -> Option<Prim> {
         let common = arguments.into_iter().reduce(arith::either)?;
-        Some(match FUNCTIONS[self as usize].2 {
+        Some(match self.row().typing {
             Typing::Floating | Typing::Truth => arith::floating(common),
             Typing::Same | Typing::Real => common,
         })
     }
 
     pub fn result_type(self, operand: Prim) -> Prim {
-        match FUNCTIONS[self as usize].2 {
+        match self.row().typing {
             Typing::Floating | Typing::Same => operand,
             Typing::Real => operand.real(),
             Typing::Truth => Prim::Bool,
@@ -188,8 +201,8 @@ impl Callee {
             "bitwise_xor" => Callee::Binary(BinaryOp::BitXor),
             "left_shift" => Callee::Binary(BinaryOp::Shl),
             "right_shift" => Callee::Binary(BinaryOp::Shr),
-            _ => match FUNCTIONS.iter().find(|row| row.3.contains(&plain)) {
-                Some(row) => Callee::Function(row.0),
+            _ => match FUNCTIONS.iter().find(|row| row.names.contains(&plain)) {
+                Some(row) => Callee::Function(row.function),
                 None => Callee::Cast(Prim::from_name(plain)?),
             },
         })
@@ -209,5 +222,5 @@ pub fn named_constant(name: &str) -> Option<f64> {
 
 /// Every spelling of a mathematical function, without a module.
 pub fn function_names() -> impl Iterator<Item = &'static str> {
-    FUNCTIONS.iter().flat_map(|row| row.3).copied()
+    FUNCTIONS.iter().flat_map(|row| row.names).copied()
 }

@@ -1,3 +1,5 @@
+//! The table of primitive types, and its page in the docs.
+
 use sdfg_ir::{ExprKind, Limit, Prim, Spellings};
 
 #[test]

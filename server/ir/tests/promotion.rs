@@ -1,3 +1,5 @@
+//! Promotion against DaCe's recorded answers.
+
 use sdfg_ir::{Generation, Prim, promote};
 
 /// `recorded/promotion.py` prints the tables.

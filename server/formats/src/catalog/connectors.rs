@@ -11,7 +11,7 @@ pub(crate) fn misnamed(state: &State, node: NodeId, generation: Generation) -> V
 }
 
 /// Gives a library node's connectors the names that they have in one generation.
-pub fn name_connectors(state: &mut State, node: NodeId, generation: Generation) {
+pub(crate) fn name_connectors(state: &mut State, node: NodeId, generation: Generation) {
     for [old, new] in misnamed(state, node, generation) {
         let inputs = &mut state.flow[node].inputs;
         if let Some(dtype) = inputs.shift_remove(old) {

@@ -16,7 +16,7 @@ pub const SUBSET: &str = "_meta_subset";
 /// Of a graph: the assumptions on those symbols whose mentions do not say them.
 pub const ASSUMPTIONS: &str = "_meta_assumptions";
 
-pub fn binding_name(binding: Binding) -> &'static str {
+pub(crate) fn binding_name(binding: Binding) -> &'static str {
     match binding {
         Binding::Window => "window",
         Binding::Whole => "whole",

@@ -4,7 +4,8 @@ use sdfg_ir::{Block, BlockId, BlockKind, Branch, Diagnostic, ExprKind, Loop, Nam
 
 use super::Reader;
 use super::code::broken;
-use super::fields::{Fields, stand_in_name};
+use super::fields::Fields;
+use super::values::stand_in_name;
 use crate::MISPLACED_ID;
 use crate::json::{Kind, Value};
 use crate::python::Dialect;

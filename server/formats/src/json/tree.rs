@@ -55,12 +55,12 @@ impl Json {
         members.extract_if(.., |member| member.0 == key).last().map(|member| member.1)
     }
 
-    /// None unless it is an object.
+    /// Empty unless it is an object.
     pub fn members(&self) -> &[(Name, Json)] {
         if let Json::Object(members) = self { members } else { &[] }
     }
 
-    /// None unless it is a list.
+    /// Empty unless it is a list.
     pub fn items(&self) -> &[Json] {
         if let Json::List(items) = self { items } else { &[] }
     }

@@ -1,3 +1,5 @@
+//! What text parses to, and where its mistakes are reported.
+
 use sdfg_ir::{BinaryOp, Expr, ExprKind, Generation, Prim, StatementKind, TextRange};
 
 use super::{Dialect, ProblemKind, expression, statements};

@@ -5,9 +5,10 @@ use sdfg_ir::{
     NodeKind, Operation, Origin, Part, Prim, Program, Schedule, Scope, ScopeKind, State, Transition,
 };
 
-use super::{copies, release};
+use super::copies;
 use crate::NOT_WRITABLE;
 use crate::catalog::class_in;
+use crate::version::release;
 
 /// 1.0.2 tells SymPy that these are plain symbols, and then fails on a subscript of one.
 const NEVER_SUBSCRIPTED: [&str; 10] = ["E", "I", "N", "O", "Q", "S", "beta", "gamma", "pi", "zeta"];

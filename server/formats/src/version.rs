@@ -43,3 +43,11 @@ fn has_syntax_of_two(root: Value) -> bool {
         arrays.into_iter().flat_map(Value::children).filter_map(|data| data.get("attributes")?.get("shape"));
     root.get("source_files").is_some() || shapes.any(|shape| shape.raw().contains('$'))
 }
+
+/// The stamp that is written for a generation.
+pub fn release(generation: Generation) -> &'static str {
+    match generation {
+        Generation::One => "1.0.2",
+        Generation::Two => "2.0.0b2",
+    }
+}
