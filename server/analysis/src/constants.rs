@@ -76,7 +76,7 @@ impl<'a> Constants<'a> {
         match expr.kind() {
             ExprKind::Name(name, _) => (!self.is_fixed(graph, block, scope, name)).then(|| name.clone()),
             ExprKind::Call { callee, arguments, .. } => {
-                let callee = callee.dotted_name().and_then(|name| Callee::from_name(&name));
+                let callee = Callee::of(callee);
                 let mut names: Vec<Option<Name>> = arguments.iter().map(within).collect();
                 if callee == Some(Callee::Function(Function::Min)) && names.contains(&None) {
                     names.clear();

@@ -186,9 +186,7 @@ impl Resolver<'_> {
                 NodeKind::Library(library) => {
                     self.schedule(graph, block, state, node, &library.schedule, &around);
                 }
-                NodeKind::Nested(nested)
-                    if self.facts.caller(nested.graph) == Some(Caller { graph, state: block, node }) =>
-                {
+                NodeKind::Nested(nested) if self.facts.is_called_at(nested.graph, block, node) => {
                     let declared = Resolved { value: nested.schedule.clone(), reason: Reason::Declared };
                     let inside = match nested.schedule {
                         Schedule::GpuDefault => around.entering(origin, &declared, false),
@@ -303,9 +301,7 @@ impl Resolver<'_> {
                         Schedule::Default if direct => found = Some(Schedule::GpuThreadBlock),
                         _ => pending.push((block, Some(node), false)),
                     },
-                    NodeKind::Nested(nested)
-                        if self.facts.caller(nested.graph).is_some_and(|at| (at.state, at.node) == (block, node)) =>
-                    {
+                    NodeKind::Nested(nested) if self.facts.is_called_at(nested.graph, block, node) => {
                         pending.extend(self.program.states(nested.graph).map(|(block, _)| (block, None, direct)));
                     }
                     _ => {}

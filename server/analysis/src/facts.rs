@@ -73,6 +73,11 @@ impl Facts {
         self.callers.get(&graph).copied()
     }
 
+    /// Whether that node is the graph's caller. A walk that enters a graph only there ends, even if graphs hold each other.
+    pub(crate) fn is_called_at(&self, graph: GraphId, state: BlockId, node: NodeId) -> bool {
+        self.caller(graph).is_some_and(|at| (at.state, at.node) == (state, node))
+    }
+
     pub fn scopes(&self, state: BlockId) -> &Scopes {
         &self.dataflow[&state].0
     }

@@ -59,9 +59,7 @@ impl<'a> Site<'a> {
         };
         match &self.state().flow[node].kind {
             NodeKind::Entry(_) => members(self, Some(node)).collect(),
-            NodeKind::Nested(nested)
-                if self.facts.caller(nested.graph).is_some_and(|at| (at.state, at.node) == (self.block, node)) =>
-            {
+            NodeKind::Nested(nested) if self.facts.is_called_at(nested.graph, self.block, node) => {
                 let states = self.program.states(nested.graph);
                 states.flat_map(|(block, _)| members(Site { graph: nested.graph, block, ..self }, None)).collect()
             }

@@ -77,8 +77,7 @@ impl Walk<'_> {
     }
 
     fn region(&mut self, region: &Region) {
-        let mut leaving: FxHashMap<BlockId, Vec<&Transition>> = FxHashMap::default();
-        region.transitions.iter().for_each(|transition| leaving.entry(transition.source).or_default().push(transition));
+        let mut leaving = region.leaving();
         let mut queue: VecDeque<BlockId> = region.start.map_or(region.blocks.clone(), |start| vec![start]).into();
         let mut seen: FxHashSet<BlockId> = queue.iter().copied().collect();
         while let Some(block) = queue.pop_front() {

@@ -51,10 +51,7 @@ impl Mentions<'_> {
                 add(used, needed.filter_map(|name| nested.symbol_mapping.get(name)));
             }
             NodeKind::Library(library) => match &library.operation {
-                Operation::MatMul(product)
-                | Operation::Gemm(product)
-                | Operation::BatchedMatMul(product)
-                | Operation::Gemv(product) => add(used, [&product.alpha, &product.beta]),
+                _ if let Some(product) = library.product() => add(used, [&product.alpha, &product.beta]),
                 Operation::TensorTranspose { alpha, beta, .. } => add(used, [alpha, beta]),
                 Operation::Other => {
                     let words =
@@ -130,9 +127,8 @@ fn add_layout(used: &mut Names, data: &Data) {
 fn add_memlet(used: &mut Names, state: &State, id: EdgeId) {
     let edge = &state.flow[id];
     let (source, destination) = (&state.flow[state.source(id)].kind, &state.flow[state.destination(id)].kind);
-    let passes = |connector: &Option<Name>, prefix| connector.as_ref().is_some_and(|name| name.starts_with(prefix));
-    if matches!(source, NodeKind::Exit { .. }) && passes(&edge.source_connector, "OUT_")
-        || matches!(destination, NodeKind::Entry(_)) && passes(&edge.destination_connector, "IN_")
+    if matches!(source, NodeKind::Exit { .. }) && edge.passage_out().is_some()
+        || matches!(destination, NodeKind::Entry(_)) && edge.passage_in().is_some()
     {
         return;
     }

@@ -9,12 +9,11 @@ use sdfg_ir::{EdgeId, NodeId, NodeKind, State};
 
 /// The scope node at one end of an edge, with the `x` of the connector through which the memlet goes on.
 fn passage(state: &State, edge: EdgeId, toward: Direction) -> Option<(NodeId, &str)> {
-    let (node, connector, prefix) = match toward {
-        Incoming => (state.source(edge), &state.flow[edge].source_connector, "OUT_"),
-        Outgoing => (state.destination(edge), &state.flow[edge].destination_connector, "IN_"),
+    let (node, name) = match toward {
+        Incoming => (state.source(edge), state.flow[edge].passage_out()?),
+        Outgoing => (state.destination(edge), state.flow[edge].passage_in()?),
     };
-    let is_scope = matches!(state.flow[node].kind, NodeKind::Entry(_) | NodeKind::Exit { .. });
-    Some((node, connector.as_deref().filter(|_| is_scope)?.strip_prefix(prefix)?))
+    matches!(state.flow[node].kind, NodeKind::Entry(_) | NodeKind::Exit { .. }).then_some((node, name))
 }
 
 /// The edges that continue a path, in the file's order.

@@ -125,7 +125,7 @@ impl<'a> Types<'a> {
                 targets.iter().for_each(|target| self.declare(target, dtype.clone()));
             }
             StatementKind::Declare { target, annotation, .. } => {
-                let dtype = match annotation.dotted_name().and_then(|name| Callee::from_name(&name)) {
+                let dtype = match Callee::of(annotation) {
                     Some(Callee::Cast(prim)) => Some(prim.into()),
                     _ => None,
                 };
@@ -155,12 +155,7 @@ impl<'a> Types<'a> {
 
     /// Whether the name is the graph's or the code's own, and so hides a function or a module.
     pub fn defines(&self, name: &str) -> bool {
-        let graph = self.graph;
-        self.locals.contains_key(name)
-            || self.assigned.contains_key(name)
-            || graph.symbols.contains_key(name)
-            || graph.data.contains_key(name)
-            || graph.constants.contains_key(name)
+        self.locals.contains_key(name) || self.assigned.contains_key(name) || self.graph.declares(name)
     }
 
     /// Whether the name is that of an array of the graph, which has a number's type if it has one element.

@@ -2,9 +2,17 @@
 
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{
-    BinaryOp, Binding, BlockId, Data, DataKind, EdgeId, Expr, ExprKind, Graph, GraphId, Memlet, Name, Nested, NodeId,
-    NodeKind, Program, Range, State, Subset,
+    Binding, BlockId, Connected, Data, DataKind, EdgeId, Expr, Graph, GraphId, Memlet, Name, Nested, NodeId, NodeKind,
+    Program, State,
 };
+
+/// Where a node lies. Unlike a [`Call`], it can be kept while the program changes.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub graph: GraphId,
+    pub block: BlockId,
+    pub node: NodeId,
+}
 
 pub struct Call<'a> {
     pub outer: &'a Graph,
@@ -26,20 +34,17 @@ pub struct Operand<'a> {
 
 impl<'a> Call<'a> {
     /// `None` unless the node is a nested graph.
-    pub fn at(program: &'a Program, graph: GraphId, block: BlockId, node: NodeId) -> Option<Self> {
+    pub fn at(program: &'a Program, Site { graph, block, node }: Site) -> Option<Self> {
         let state = program[block].state()?;
         let NodeKind::Nested(nested) = &state.flow[node].kind else { return None };
         Some(Self { outer: &program[graph], inner: &program[nested.graph], nested, state, node })
     }
 
     pub fn operands(&self) -> impl Iterator<Item = Operand<'a>> {
-        let inputs = self.state.in_edges(self.node).into_iter().map(|edge| (edge, true));
-        let outputs = self.state.out_edges(self.node).into_iter().map(|edge| (edge, false));
-        inputs.chain(outputs).filter_map(|(edge, is_input)| {
-            let ends = &self.state.flow[edge];
-            let connector = if is_input { &ends.destination_connector } else { &ends.source_connector }.as_ref()?;
-            let (inner, outer) = (self.inner.find_data(connector)?, self.outer.find_data(ends.memlet.data.as_ref()?)?);
-            Some(Operand { edge, is_input, connector, memlet: &ends.memlet, inner, outer })
+        self.state.connected(self.node).filter_map(|Connected { edge, connector, is_input }| {
+            let memlet = &self.state.flow[edge].memlet;
+            let (inner, outer) = (self.inner.find_data(connector)?, self.outer.find_data(memlet.data.as_ref()?)?);
+            Some(Operand { edge, is_input, connector, memlet, inner, outer })
         })
     }
 
@@ -84,20 +89,4 @@ impl Operand<'_> {
             _ => Poly::of_names(&range.start).zip(Poly::of_names(offset)).is_some_and(|(a, b)| (a + b).is(0)),
         })
     }
-}
-
-pub fn whole(data: &Data) -> Subset {
-    let less = |value: &Expr, by: &Expr| match (
-        value.as_int().zip(by.as_int()).and_then(|(a, b)| a.checked_sub(b)),
-        by.as_int(),
-    ) {
-        (Some(difference), _) => ExprKind::Int(difference, None).into(),
-        (_, Some(0)) => value.clone(),
-        _ => Expr::binary(BinaryOp::Sub, value.clone(), by.clone()),
-    };
-    let range = |(extent, offset)| Range {
-        last: less(&less(extent, &Expr::int(1)), offset),
-        ..Range::index(less(&Expr::int(0), offset))
-    };
-    Subset(data.shape.iter().zip(&data.offset).map(range).collect())
 }

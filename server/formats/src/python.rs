@@ -28,6 +28,13 @@ pub enum Dialect {
     Code,
 }
 
+impl Dialect {
+    /// Whether `//` floors integers, outside of a subscript.
+    fn floors(self, generation: Generation) -> bool {
+        generation == Generation::Two && self == Dialect::Code
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ProblemKind {
     Syntax,

@@ -100,6 +100,10 @@ impl Data {
         self.kind == DataKind::Scalar
     }
 
+    pub fn is_stream(&self) -> bool {
+        matches!(self.kind, DataKind::Stream { .. })
+    }
+
     pub fn is_view(&self) -> bool {
         self.role == DataRole::View
     }

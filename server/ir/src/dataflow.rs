@@ -37,11 +37,27 @@ impl State {
         self.edges(node, Direction::Outgoing)
     }
 
+    /// The edges at a node's connectors, inputs first.
+    pub fn connected(&self, node: NodeId) -> impl Iterator<Item = Connected<'_>> {
+        let inputs = self.in_edges(node).into_iter().map(|edge| (edge, &self.flow[edge].destination_connector, true));
+        let outputs = self.out_edges(node).into_iter().map(|edge| (edge, &self.flow[edge].source_connector, false));
+        let all = inputs.chain(outputs);
+        all.filter_map(|(edge, connector, is_input)| Some(Connected { edge, connector: connector.as_ref()?, is_input }))
+    }
+
     fn edges(&self, node: NodeId, direction: Direction) -> Vec<EdgeId> {
         let mut edges: Vec<_> = self.flow.edges_directed(node, direction).map(|edge| edge.id()).collect();
         edges.sort_unstable();
         edges
     }
+}
+
+/// An edge, as one of its nodes sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Connected<'a> {
+    pub edge: EdgeId,
+    pub connector: &'a Name,
+    pub is_input: bool,
 }
 
 /// Connectors by name, each with its type if one is declared.
@@ -146,6 +162,18 @@ pub struct Edge {
     pub source_connector: Option<Name>,
     pub destination_connector: Option<Name>,
     pub memlet: Memlet,
+}
+
+impl Edge {
+    /// The `x` of the connector `IN_x` that it ends at. An entry or an exit passes the memlet on from `OUT_x`.
+    pub fn passage_in(&self) -> Option<&str> {
+        self.destination_connector.as_ref()?.strip_prefix("IN_")
+    }
+
+    /// The `x` of the connector `OUT_x` that it starts at.
+    pub fn passage_out(&self) -> Option<&str> {
+        self.source_connector.as_ref()?.strip_prefix("OUT_")
+    }
 }
 
 /// What moves along an edge. Its parts are located through the edge's origin.

@@ -4,6 +4,7 @@
 //! expression is exact arithmetic on 64-bit integers ([`crate::poly`]).
 
 mod display;
+pub mod precedence;
 
 pub use display::listed;
 

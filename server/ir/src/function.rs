@@ -1,6 +1,6 @@
 //! The functions and constants that tasklets and transitions may name.
 
-use crate::{BinaryOp, Prim, UnaryOp, arith};
+use crate::{BinaryOp, Expr, Prim, UnaryOp, arith};
 
 /// How a function's type follows from its arguments'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,6 +172,11 @@ pub fn unqualified(name: &str) -> &str {
 }
 
 impl Callee {
+    /// Of the expression before a call's parentheses, or of an annotation.
+    pub fn of(callee: &Expr) -> Option<Callee> {
+        Self::from_name(&callee.dotted_name()?)
+    }
+
     /// `name` may be qualified, as in `math.sin` or `dace.float64`.
     pub fn from_name(name: &str) -> Option<Callee> {
         let plain = unqualified(name);

@@ -3,6 +3,7 @@
 use std::ops::Index;
 
 use la_arena::{Arena, Idx};
+use rustc_hash::FxHashMap;
 
 use crate::{Code, Constant, DType, Data, Expr, Extras, Name, NameMap, Origin, State};
 
@@ -126,6 +127,11 @@ pub struct Branch {
 }
 
 impl Graph {
+    /// As data, a symbol or a constant.
+    pub fn declares(&self, name: &str) -> bool {
+        self.data.contains_key(name) || self.symbols.contains_key(name) || self.constants.contains_key(name)
+    }
+
     /// Finds data by its name, which is dotted for a structure's member.
     pub fn find_data(&self, name: &str) -> Option<&Data> {
         self.data.get(name).or_else(|| {
@@ -135,9 +141,32 @@ impl Graph {
     }
 }
 
+impl Region {
+    /// The transitions by their source, in the order that they are tried.
+    pub fn leaving(&self) -> FxHashMap<BlockId, Vec<&Transition>> {
+        let mut leaving = FxHashMap::<_, Vec<_>>::default();
+        self.transitions.iter().for_each(|transition| leaving.entry(transition.source).or_default().push(transition));
+        leaving
+    }
+}
+
+impl Transition {
+    /// One that is always taken, and assigns nothing.
+    pub fn plain(origin: Origin, source: BlockId, destination: BlockId) -> Self {
+        Self { origin, source, destination, condition: None, assignments: Vec::new(), extras: Extras::new() }
+    }
+}
+
 impl Block {
     pub fn state(&self) -> Option<&State> {
         match &self.kind {
+            BlockKind::State(state) => Some(state),
+            _ => None,
+        }
+    }
+
+    pub fn state_mut(&mut self) -> Option<&mut State> {
+        match &mut self.kind {
             BlockKind::State(state) => Some(state),
             _ => None,
         }

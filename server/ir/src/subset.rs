@@ -20,12 +20,17 @@ impl Range {
         Self { start: index.clone(), last: index, step: Expr::int(1), tile: Expr::int(1) }
     }
 
+    /// In the order of the fields.
+    pub fn bounds(&self) -> [&Expr; 4] {
+        [&self.start, &self.last, &self.step, &self.tile]
+    }
+
     /// How many indices it holds, if its bounds are integer expressions. Negative where the bounds cross.
     pub fn count(&self) -> Option<Poly<Name>> {
         if self.start == self.last && [&self.step, &self.tile].iter().all(|it| it.as_int() == Some(1)) {
             return Poly::of_names(&self.start).map(|_| 1.into());
         }
-        let [start, last, step, tile] = [&self.start, &self.last, &self.step, &self.tile].map(Poly::of_names);
+        let [start, last, step, tile] = self.bounds().map(Poly::of_names);
         Some(Poly::count(&start?, &last?, &step?) * tile?)
     }
 }
@@ -40,7 +45,7 @@ impl Subset {
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.0.iter().flat_map(|range| [&range.start, &range.last, &range.step, &range.tile])
+        self.0.iter().flat_map(Range::bounds)
     }
 
     /// Those that are no plain integer, with an index once. There are far fewer of them.

@@ -7,7 +7,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 use petgraph::visit::NodeIndexable;
 use rustc_hash::FxHashMap;
-use sdfg_ir::{DataKind, EdgeId, NodeId, NodeKind, Storage};
+use sdfg_ir::{EdgeId, NodeId, NodeKind, Storage};
 
 use super::Site;
 
@@ -99,7 +99,7 @@ pub(super) fn split(site: Site, components: &[Group]) -> Option<Vec<Group>> {
     let state = site.state();
     let kept_in = |node: NodeId| {
         let name = &state.flow[node].access()?.data;
-        let data = site.data(name).filter(|it| !it.is_view() && !matches!(it.kind, DataKind::Stream { .. }))?;
+        let data = site.data(name).filter(|it| !it.is_view() && !it.is_stream())?;
         Some((name, site.facts.storage(site.graph, name)?.value == Storage::FpgaGlobal || !data.transient))
     };
     let mut level = Level::new(site, None);

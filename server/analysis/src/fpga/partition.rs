@@ -1,7 +1,7 @@
 //! The kernels and processing elements of a launch.
 
 use rustc_hash::FxHashSet;
-use sdfg_ir::{DataKind, EdgeId, Name, NodeId, NodeKind, Schedule, ScopeKind};
+use sdfg_ir::{Data, EdgeId, Name, NodeId, NodeKind, Schedule, ScopeKind};
 
 use super::Site;
 use super::groups::{self, Group};
@@ -132,7 +132,7 @@ impl Site<'_> {
         let mut found = false;
         self.walk(nodes, &mut |site, node| {
             let data = site.state().flow[node].access().and_then(|it| site.data(&it.data));
-            found |= site.is_circuit(node) || data.is_some_and(|it| matches!(it.kind, DataKind::Stream { .. }));
+            found |= site.is_circuit(node) || data.is_some_and(Data::is_stream);
         });
         found
     }

@@ -1,10 +1,10 @@
 //! Whether a nested graph sees its memlets' windows or the whole arrays.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{Binding, BlockKind, Diagnostic, EdgeId, NodeKind, Origin, Part, Program, Subset};
+use sdfg_ir::{Binding, Diagnostic, EdgeId, NodeKind, Origin, Part, Program, Subset};
 
 use crate::AMBIGUOUS_OFFSET;
-use crate::operands::Call;
+use crate::operands::{Call, Site};
 
 /// What the writer noted, by the node's or the edge's origin.
 #[derive(Default)]
@@ -18,14 +18,14 @@ pub fn settle(program: &mut Program, stamped: Option<Binding>, notes: &Notes, di
     let mut settled = Vec::new();
     for (graph, _) in program.graphs.iter() {
         for (block, state) in program.states(graph) {
-            for call in state.flow.node_indices().filter_map(|node| Call::at(program, graph, block, node)) {
+            for call in state.flow.node_indices().filter_map(|node| Call::at(program, Site { graph, block, node })) {
                 let binding = || (stamped.unwrap_or_else(|| infer(&call, diagnostics)), Vec::new());
                 settled.push((block, call.node, noted(&call, notes).unwrap_or_else(binding)));
             }
         }
     }
     for (block, node, (binding, subsets)) in settled {
-        let BlockKind::State(state) = &mut program.blocks[block].kind else { continue };
+        let Some(state) = program.blocks[block].state_mut() else { continue };
         if let NodeKind::Nested(nested) = &mut state.flow[node].kind {
             nested.binding = binding;
         }

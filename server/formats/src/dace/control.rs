@@ -97,8 +97,7 @@ impl<'a> Reader<'a> {
         [source, destination]: [BlockId; 2],
         fields: Option<Fields<'a>>,
     ) -> Transition {
-        let (origin, assignments, extras) = (edge.origin(), Vec::new(), Vec::new());
-        let unread = Transition { origin, source, destination, condition: Some(broken()), assignments, extras };
+        let unread = Transition { condition: Some(broken()), ..Transition::plain(edge.origin(), source, destination) };
         let Some(mut fields) = fields else {
             self.lost_declarations = true;
             return unread;

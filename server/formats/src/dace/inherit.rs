@@ -1,7 +1,7 @@
 //! Until 2019 a nested graph had no `symbol_mapping`, and saw every symbol around it.
 
 use rustc_hash::FxHashSet;
-use sdfg_ir::{BlockKind, Expr, GraphId, NameMap, NodeKind, Prim, Program, Scopes, Symbol};
+use sdfg_ir::{Expr, GraphId, NameMap, NodeKind, Prim, Program, Scopes, Symbol};
 
 /// Maps to each of the `heirs` the symbols around it that it has no data for.
 pub fn inherit_symbols(program: &mut Program, heirs: &FxHashSet<GraphId>) {
@@ -16,7 +16,7 @@ pub fn inherit_symbols(program: &mut Program, heirs: &FxHashSet<GraphId>) {
         let mut symbols: NameMap<Symbol> = assigned.map(|(name, _)| (name.clone(), index.clone())).collect();
         symbols.extend(program[outer].symbols.clone());
         for block in program.blocks_within(&program[outer].body) {
-            let BlockKind::State(state) = &mut program.blocks[block].kind else { continue };
+            let Some(state) = program.blocks[block].state_mut() else { continue };
             let scopes = Scopes::of(state);
             for node in state.flow.node_indices().collect::<Vec<_>>() {
                 let around = scopes.outward(scopes.parent(node)).filter_map(|entry| state.flow[entry].scope());

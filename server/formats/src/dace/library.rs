@@ -1,6 +1,6 @@
 //! Library nodes.
 
-use sdfg_ir::{BlockKind, Expr, ExprKind, Library, Name, NodeKind, Operation, Product, Program};
+use sdfg_ir::{Expr, ExprKind, Library, Name, NodeKind, Operation, Product, Program};
 
 use super::Reader;
 use super::fields::Fields;
@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
 pub fn drop_derived(program: &mut Program) {
     for (_, graph) in program.graphs.iter() {
         for block in program.blocks_within(&graph.body) {
-            let BlockKind::State(state) = &mut program.blocks[block].kind else { continue };
+            let Some(state) = program.blocks[block].state_mut() else { continue };
             let derived = |node| Some((node, transposed_dtype(graph, state, node)?.prim()?));
             for (node, prim) in state.flow.node_indices().filter_map(derived).collect::<Vec<_>>() {
                 state.flow[node].extras.retain(|(key, json)| key != "dtype" || json.trim_matches('"') != prim.name());

@@ -22,9 +22,7 @@ impl Parser<'_> {
             ("symbol", [symbol], Dialect::Symbolic) => with_traits(symbol, &keywords),
             _ if !keywords.is_empty() => None,
             (_, _, Dialect::Symbolic) => self.division(name, &arguments).or_else(|| symbolic(name, &arguments)),
-            ("int64_t", [_], Dialect::Code) => {
-                Some(ExprKind::Call { callee: Expr::name("int64"), arguments: arguments.clone(), keywords: Vec::new() })
-            }
+            ("int64_t", [_], Dialect::Code) => Some(call_of("int64", &arguments)),
             (_, _, Dialect::Code) => self.division(name, &arguments),
         });
         let meant = meant.or_else(|| floored_quotient(&callee, &arguments));
@@ -43,13 +41,7 @@ impl Parser<'_> {
         let [dividend, divisor] = arguments else { return None };
         let op = match name {
             "Mod" if self.generation == Generation::Two => BinaryOp::FloorRem,
-            "Mod_float" => {
-                return Some(ExprKind::Call {
-                    callee: Expr::name("fmod"),
-                    arguments: arguments.to_vec(),
-                    keywords: Vec::new(),
-                });
-            }
+            "Mod_float" => return Some(call_of("fmod", arguments)),
             "Mod" | "CMod" | "FtnMod" => BinaryOp::TruncRem,
             "Modulo" | "Modulo_float" | "PyMod" | "FtnModulo" | "py_mod" => BinaryOp::FloorRem,
             "int_floor" => BinaryOp::TruncDiv,
@@ -60,6 +52,10 @@ impl Parser<'_> {
             of_one_type([dividend, divisor]).filter(|_| name.starts_with("py_")).unwrap_or([dividend, divisor]);
         Some(ExprKind::Binary(op, dividend.clone(), divisor.clone()))
     }
+}
+
+fn call_of(function: &str, arguments: &[Expr]) -> ExprKind {
+    ExprKind::Call { callee: Expr::name(function), arguments: arguments.to_vec(), keywords: Vec::new() }
 }
 
 /// The operands that the writer gave one type, for the flooring functions of 1.0.2.
@@ -107,9 +103,7 @@ fn symbolic(name: &str, arguments: &[Expr]) -> Option<ExprKind> {
         ("Subscript", [base, indices @ ..]) => ExprKind::Subscript(base.clone(), indices.to_vec()),
         ("Attr", [base, member]) => attribute(base, member)?,
         ("floor", [operand]) => truncated_quotient(operand)?,
-        ("ROUND", [_]) => {
-            ExprKind::Call { callee: Expr::name("round"), arguments: arguments.to_vec(), keywords: Vec::new() }
-        }
+        ("ROUND", [_]) => call_of("round", arguments),
         ("complex", [real, imaginary]) => {
             ExprKind::Complex(complex_parts(real.kind())?.0, complex_parts(imaginary.kind())?.0, None)
         }

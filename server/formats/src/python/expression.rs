@@ -1,6 +1,6 @@
 //! Expressions, by precedence climbing.
 
-use sdfg_ir::{BinaryOp, Expr, ExprKind, Generation, Name, Prim, SymbolTraits, UnaryOp};
+use sdfg_ir::{BinaryOp, Expr, ExprKind, Name, Prim, SymbolTraits, UnaryOp};
 
 use super::lexer::TokenKind;
 use super::literal::complex_parts;
@@ -20,7 +20,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn operator(&self, text: &str) -> Option<BinaryOp> {
-        let floors = self.generation == Generation::Two && self.dialect == Dialect::Code && !self.in_index;
+        let floors = self.dialect.floors(self.generation) && !self.in_index;
         Some(match text {
             "+" => BinaryOp::Add,
             "-" => BinaryOp::Sub,

@@ -2,15 +2,11 @@
 
 use std::fmt::Write;
 
-use sdfg_ir::{BinaryOp, Expr, ExprKind, Generation, Name, Prim, UnaryOp};
+use sdfg_ir::precedence::{self, ATOM, SELECT, SIGN};
+use sdfg_ir::{BinaryOp, Expr, ExprKind, Generation, Name, Prim};
 
 use super::Dialect;
 use super::literal::SUFFIXES;
-
-const SELECT: u8 = 1;
-const NOT: u8 = 4;
-const SIGN: u8 = 12;
-const ATOM: u8 = 14;
 
 /// Python's notation with the fewest parentheses. Names are written as they are, and without their traits.
 pub fn print_expression(expr: &Expr, dialect: Dialect, generation: Generation) -> String {
@@ -33,7 +29,7 @@ impl Printer {
 
     /// The function that stands for an operator whose sign would round the other way here.
     pub fn function_for(&self, op: BinaryOp) -> Option<&'static str> {
-        let floors = self.generation == Generation::Two && self.dialect == Dialect::Code && !self.in_index;
+        let floors = self.dialect.floors(self.generation) && !self.in_index;
         match op {
             BinaryOp::TruncDiv if floors => Some("int_floor"),
             BinaryOp::FloorDiv if !floors => Some("py_floor"),
@@ -45,13 +41,9 @@ impl Printer {
 
     fn precedence(&self, expr: &Expr) -> u8 {
         match expr.kind() {
-            ExprKind::Lambda(..) => 0,
-            ExprKind::Select { .. } => SELECT,
-            ExprKind::Binary(op, ..) if self.function_for(*op).is_none() => op.notation().1,
-            ExprKind::Unary(UnaryOp::Not, _) => NOT,
-            ExprKind::Unary(..) | ExprKind::Int(..0, _) => SIGN,
-            ExprKind::Float(value, _) | ExprKind::Complex(0.0, value, None) if value.is_sign_negative() => SIGN,
-            _ => ATOM,
+            ExprKind::Binary(op, ..) if self.function_for(*op).is_some() => ATOM,
+            ExprKind::Complex(0.0, value, None) if value.is_sign_negative() => SIGN,
+            _ => precedence::of(expr),
         }
     }
 
@@ -74,12 +66,7 @@ impl Printer {
             ExprKind::Name(name, _) => self.text += name,
             ExprKind::Undefined => self.text += "?",
             ExprKind::Unary(op, operand) => {
-                let (sign, least) = match op {
-                    UnaryOp::Not => ("not ", NOT),
-                    UnaryOp::Neg => ("-", SIGN),
-                    UnaryOp::Plus => ("+", SIGN),
-                    UnaryOp::Invert => ("~", SIGN),
-                };
+                let (sign, least) = op.notation();
                 self.text += sign;
                 self.expression(operand, least);
             }

@@ -1,19 +1,16 @@
 //! Rebuilds what 2.0 allows in a flat graph and 1.0.2 does not.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{
-    BlockId, BlockKind, Data, DataKind, DataRole, Edge, EdgeId, Expr, Graph, Memlet, Name, NodeKind, Origin, Prim,
-    Program, Region, State, Transition,
-};
+use sdfg_ir::{BlockId, Data, EdgeId, Graph, Memlet, Name, NodeKind, Prim, Program, Region, State, Transition};
 
-use super::adapt::{access, is_code};
+use super::edit::{insert_access, is_code};
 use super::flatten::none_of;
 
 pub fn backported(mut program: Program) -> Program {
     for (_, graph) in program.graphs.iter_mut() {
         guard_fallbacks(&mut graph.body);
         for block in graph.body.blocks.clone() {
-            if let BlockKind::State(state) = &mut program.blocks[block].kind {
+            if let Some(state) = program.blocks[block].state_mut() {
                 for edge in state.flow.edge_indices().collect::<Vec<_>>() {
                     drop_subset_of_code(state, edge);
                     order_through_data(graph, state, edge);
@@ -52,33 +49,10 @@ fn order_through_data(graph: &mut Graph, state: &mut State, id: EdgeId) {
     if !leaves_exit || ends_well || state.flow[id].memlet.data.is_some() {
         return;
     }
-    let Some(edge) = state.flow.remove_edge(id) else { return };
     let is_free = |name: &Name| !graph.data.contains_key(name) && !graph.symbols.contains_key(name);
     let mut names = (graph.data.len()..).map(|count| Name::from(format!("__order_{count}")));
     let name = names.find(is_free).expect("there are more numbers than names");
-    let between = state.flow.add_node(access(edge.origin, &name));
-    graph.data.insert(name, unused_scalar(edge.origin));
-    let onward = Edge { source_connector: None, memlet: Memlet::default(), ..edge.clone() };
-    state.flow.add_edge(source, between, Edge { destination_connector: None, ..edge });
-    state.flow.add_edge(between, destination, onward);
-}
-
-fn unused_scalar(origin: Origin) -> Data {
-    Data {
-        origin,
-        kind: DataKind::Scalar,
-        role: DataRole::Owned,
-        dtype: Prim::Bool.into(),
-        shape: vec![Expr::int(1)],
-        strides: vec![Expr::int(1)],
-        offset: vec![Expr::int(0)],
-        total_size: Expr::int(1),
-        start_offset: Expr::int(0),
-        transient: true,
-        may_alias: false,
-        storage: Default::default(),
-        lifetime: Default::default(),
-        location: Default::default(),
-        extras: Vec::new(),
-    }
+    let unused = Data { transient: true, ..Data::scalar(state.flow[id].origin, Prim::Bool.into()) };
+    insert_access(state, id, &name, Memlet::default());
+    graph.data.insert(name, unused);
 }

@@ -72,7 +72,7 @@ fn guarded(expr: &Expr, floats: &Floats) -> Expr {
             call("floor", [opaque(&Expr::binary(BinaryOp::Div, opaque(left), right.clone()))])
         }
         ExprKind::Call { callee, arguments, .. } if let [argument] = &arguments[..] => {
-            match callee.dotted_name().and_then(|name| Callee::from_name(&name)) {
+            match Callee::of(callee) {
                 Some(Callee::Function(Function::Sqrt)) => {
                     Expr::binary(BinaryOp::Pow, opaque(argument), ExprKind::Float(0.5, None).into())
                 }

@@ -21,7 +21,7 @@ impl Writer<'_> {
         let has_size = is_array || !same_value(&data.total_size, &packed[0]);
         attributes.optional("total_size", has_size.then(|| self.symbolic(&data.total_size)));
         let is_shifted = || data.offset.iter().any(|offset| offset.as_int() != Some(0));
-        let has_offset = is_array || matches!(data.kind, DataKind::Stream { .. }) || is_shifted();
+        let has_offset = is_array || data.is_stream() || is_shifted();
         attributes.optional("offset", has_offset.then(|| list(&data.offset)));
         attributes
             .optional("start_offset", (data.start_offset.as_int() != Some(0)).then(|| self.scalar(&data.start_offset)));

@@ -10,7 +10,7 @@ use sdfg_ir::{
     Program, Region, StatementKind, Transition, UnaryOp,
 };
 
-use super::regions::empty_state;
+use super::edit::empty_state;
 use crate::NOT_WRITABLE;
 
 pub fn flattened(original: &Program) -> Result<Cow<'_, Program>, Vec<Diagnostic>> {
@@ -47,8 +47,7 @@ impl Flattener<'_> {
     /// Returns its first state. It goes on to `after` wherever none of a block's transitions is taken.
     fn region(&mut self, region: &Region, after: Option<BlockId>, jumps: Option<Jumps>) -> Option<BlockId> {
         let ends: FxHashMap<_, _> = region.blocks.iter().map(|&block| (block, self.block(block, jumps))).collect();
-        let mut leaving = FxHashMap::<BlockId, Vec<&Transition>>::default();
-        region.transitions.iter().for_each(|transition| leaving.entry(transition.source).or_default().push(transition));
+        let mut leaving = region.leaving();
         for block in &region.blocks {
             let Some(source) = ends[block].1 else { continue };
             let leaving = leaving.remove(block).unwrap_or_default();
@@ -155,8 +154,8 @@ impl Flattener<'_> {
     }
 
     fn join(&mut self, source: BlockId, destination: BlockId, condition: Option<Expr>) -> &mut Transition {
-        let (origin, assignments, extras) = (self.program[source].origin, Vec::new(), Vec::new());
-        self.flat.transitions.push_mut(Transition { origin, source, destination, condition, assignments, extras })
+        let plain = Transition::plain(self.program[source].origin, source, destination);
+        self.flat.transitions.push_mut(Transition { condition, ..plain })
     }
 
     fn refuse(&mut self, at: impl Into<Location>, message: &str, help: &str) {

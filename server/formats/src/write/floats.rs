@@ -25,10 +25,8 @@ impl<'p> Floats<'p> {
 
     pub fn of_tasklet(graph: &'p Graph, state: &State, node: NodeId) -> Self {
         let mut floats = Self::of_graph(graph, state.flow[node].origin);
-        let inputs = state.in_edges(node).into_iter().map(|edge| (edge, &state.flow[edge].destination_connector));
-        let outputs = state.out_edges(node).into_iter().map(|edge| (edge, &state.flow[edge].source_connector));
-        for (edge, connector) in inputs.chain(outputs) {
-            connector.iter().for_each(|name| floats.bind(name, state.flow[edge].memlet.data.as_ref()));
+        for it in state.connected(node) {
+            floats.bind(it.connector, state.flow[it.edge].memlet.data.as_ref());
         }
         let NodeKind::Tasklet(tasklet) = &state.flow[node].kind else { return floats };
         for statement in tasklet.code.statements.iter().flat_map(|statements| statements.iter()) {
@@ -86,7 +84,7 @@ impl<'p> Floats<'p> {
 
     fn is_result(&self, callee: &Expr, arguments: &[Expr]) -> bool {
         let takes_float = || arguments.iter().any(|argument| self.holds(argument));
-        match callee.dotted_name().and_then(|name| Callee::from_name(&name)) {
+        match Callee::of(callee) {
             Some(Callee::Cast(prim)) => prim.is_float(),
             Some(Callee::Function(function)) => {
                 let operand = function.operand_type([if takes_float() { Prim::Float64 } else { Prim::Int64 }]);

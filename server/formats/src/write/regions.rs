@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_ir::{Block, BlockId, BlockKind, GraphId, Name, Origin, Program, Region, State, Transition};
+use sdfg_ir::{BlockId, BlockKind, GraphId, Program, Region, Transition};
+
+use super::edit::empty_state;
 
 /// Where a region lies.
 #[derive(Clone, Copy)]
@@ -91,14 +93,7 @@ fn add_state_before(program: &mut Program, place: Place, next: BlockId) -> (Bloc
             _ => unreachable!("the place is one of `all`"),
         },
     };
-    let (assignments, extras) = (Vec::new(), Vec::new());
-    let transition = Transition { origin, source: state, destination: next, condition: None, assignments, extras };
-    region.transitions.push(transition);
+    region.transitions.push(Transition::plain(origin, state, next));
     region.blocks.push(state);
     (state, region)
-}
-
-pub fn empty_state(program: &mut Program, origin: Origin) -> BlockId {
-    let kind = BlockKind::State(State::default());
-    program.blocks.alloc(Block { origin, label: Name::default(), kind, extras: Vec::new() })
 }

@@ -112,8 +112,7 @@ impl Check<'_> {
                 let inputs = node.inputs.keys().map(|name| (name, Part::InConnector(name.clone())));
                 let outputs = node.outputs.keys().map(|name| (name, Part::OutConnector(name.clone())));
                 for (name, part) in inputs.chain(outputs) {
-                    let Graph { data, symbols, constants, .. } = graph;
-                    if data.contains_key(name) || symbols.contains_key(name) || constants.contains_key(name) {
+                    if graph.declares(name) {
                         let what = format!("connectors that are named as data or a symbol is, like `{name}`");
                         self.lacks(node.origin.part(part), &what, Some("rename the connector"));
                     }

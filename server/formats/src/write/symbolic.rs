@@ -60,7 +60,7 @@ impl Writer<'_> {
 
     pub(super) fn subset(&self, subset: &Subset) -> Json {
         let ranges = subset.0.iter().map(|range| {
-            let bounds = [&range.start, &range.last, &range.step, &range.tile].map(|bound| self.symbolic(bound));
+            let bounds = range.bounds().map(|bound| self.symbolic(bound));
             Json::object(["start", "end", "step", "tile"].into_iter().zip(bounds))
         });
         Json::object([("type", "Range".into()), ("ranges", ranges.collect())])

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sdfg_ir::poly::{Op, Poly};
-use sdfg_ir::{DataKind, EdgeId, Expr, Generation, Graph, Name, Node, NodeId, NodeKind, ScopeKind, Scopes, State};
+use sdfg_ir::{Data, EdgeId, Expr, Generation, Graph, Name, Node, NodeId, NodeKind, ScopeKind, Scopes, State};
 
 use crate::python::{self, Dialect};
 
@@ -38,18 +38,14 @@ fn inner_edges(state: &State) -> FxHashMap<(NodeId, &str), Vec<EdgeId>> {
     let mut inside = FxHashMap::<_, Vec<_>>::default();
     for id in state.flow.edge_indices() {
         let (edge, source, destination) = (&state.flow[id], state.source(id), state.destination(id));
-        let leaves = passage(&edge.source_connector, "OUT_").filter(|_| state.flow[source].scope().is_some());
+        let leaves = edge.passage_out().filter(|_| state.flow[source].scope().is_some());
         let is_exit = matches!(state.flow[destination].kind, NodeKind::Exit { .. });
-        let enters = passage(&edge.destination_connector, "IN_").filter(|_| is_exit);
+        let enters = edge.passage_in().filter(|_| is_exit);
         for key in [leaves.map(|name| (source, name)), enters.map(|name| (destination, name))].into_iter().flatten() {
             inside.entry(key).or_default().push(id);
         }
     }
     inside
-}
-
-fn passage<'a>(connector: &'a Option<Name>, prefix: &str) -> Option<&'a str> {
-    connector.as_ref()?.strip_prefix(prefix)
 }
 
 struct Counter<'a> {
@@ -63,7 +59,7 @@ impl Counter<'_> {
     fn count(&self, edge: EdgeId) -> Poly<Name> {
         let memlet = &self.state.flow[edge].memlet;
         let data = memlet.data.as_ref().and_then(|name| self.graph.find_data(name));
-        let is_stream = data.is_some_and(|data| matches!(data.kind, DataKind::Stream { .. }));
+        let is_stream = data.is_some_and(Data::is_stream);
         let within = self.scope_within(edge);
         let moved = within.and_then(|(entry, inner)| self.repeated(entry, inner));
         let covered = || match &memlet.subset {
@@ -78,8 +74,8 @@ impl Counter<'_> {
     fn scope_within(&self, id: EdgeId) -> Option<(&Node, &[EdgeId])> {
         let (flow, source, destination) = (&self.state.flow, self.state.source(id), self.state.destination(id));
         let (entry, key) = match (&flow[source].kind, &flow[destination].kind) {
-            (_, NodeKind::Entry(_)) => (destination, (destination, passage(&flow[id].destination_connector, "IN_")?)),
-            (NodeKind::Exit { entry }, _) => ((*entry)?, (source, passage(&flow[id].source_connector, "OUT_")?)),
+            (_, NodeKind::Entry(_)) => (destination, (destination, flow[id].passage_in()?)),
+            (NodeKind::Exit { entry }, _) => ((*entry)?, (source, flow[id].passage_out()?)),
             _ => return None,
         };
         Some((flow.node_weight(entry)?, self.inside.get(&key)?))

@@ -6,19 +6,18 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{
-    Binding, Block, BlockId, BlockKind, DType, Data, DataKind, DataRole, Diagnostic, Edge, Expr, ExprKind, Graph,
-    GraphId, Lifetime, Memlet, Name, Nested, Node, NodeId, NodeKind, Part, Prim, Program, Range, Region, State, Subset,
-    Symbol,
+    Binding, Block, BlockKind, Data, DataKind, DataRole, Diagnostic, Edge, Expr, ExprKind, Graph, Lifetime, Memlet,
+    Name, Nested, Node, NodeId, NodeKind, Part, Program, Range, Region, State, Subset, Symbol,
 };
 
-use super::adapt::{access, state_mut};
+use super::edit::{access, index_symbol, state_mut, whole};
 use crate::NOT_WRITABLE;
-use crate::operands::{Call, Operand, whole};
+use crate::operands::{Call, Operand, Site};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
-pub fn wrap(program: &mut Cow<Program>, graph: GraphId, block: BlockId, node: NodeId) -> Result<()> {
-    let Some(call) = Call::at(program, graph, block, node) else { return Ok(()) };
+pub fn wrap(program: &mut Cow<Program>, site: Site) -> Result<()> {
+    let Some(call) = Call::at(program, site) else { return Ok(()) };
     let mut wrapper = Wrapper::around(&call);
     call.operands().try_for_each(|operand| wrapper.pass(&operand))?;
     let Wrapper { mut graph, state, mut outside, .. } = wrapper;
@@ -27,7 +26,7 @@ pub fn wrap(program: &mut Cow<Program>, graph: GraphId, block: BlockId, node: No
         program.to_mut().blocks.alloc(Block { origin: graph.origin, label: Name::default(), kind, extras: Vec::new() });
     graph.body = Region { blocks: vec![only], start: Some(only), transitions: Vec::new() };
     outside.graph = program.to_mut().graphs.alloc(graph);
-    let node = &mut state_mut(program, block).flow[node];
+    let node = &mut state_mut(program, site.block).flow[site.node];
     node.kind = NodeKind::Nested(Box::new(outside));
     node.inputs.values_mut().chain(node.outputs.values_mut()).for_each(|dtype| *dtype = None);
     node.extras.retain(|(key, _)| key != "unique_name");
@@ -145,8 +144,7 @@ impl<'a> Wrapper<'a> {
 
     fn import_subset(&mut self, subset: &Subset) -> Subset {
         let range = |range: &Range| {
-            let [start, last, step, tile] =
-                [&range.start, &range.last, &range.step, &range.tile].map(|it| self.import(it));
+            let [start, last, step, tile] = range.bounds().map(|it| self.import(it));
             Range { start, last, step, tile }
         };
         Subset(subset.0.iter().map(range).collect())
@@ -186,11 +184,6 @@ impl<'a> Wrapper<'a> {
         self.imported.insert(name.clone(), inside.clone());
         inside
     }
-}
-
-/// For a name without a declaration, such as a map's parameter.
-pub fn index_symbol(node: &Node) -> Symbol {
-    Symbol { origin: node.origin, dtype: DType::Prim(Prim::Int64), assumptions: Vec::new() }
 }
 
 fn memlet(data: &Name, subset: Subset, Operand { memlet: outer, .. }: &Operand) -> Memlet {

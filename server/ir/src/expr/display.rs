@@ -2,56 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{BinaryOp, Expr, ExprKind, UnaryOp};
-
-const SELECT: u8 = 1;
-const NOT: u8 = 4;
-const SIGN: u8 = 12;
-const ATOM: u8 = 14;
-
-impl BinaryOp {
-    /// Python's spelling, and how tightly it binds.
-    pub fn notation(self) -> (&'static str, u8) {
-        match self {
-            Self::Or => ("or", 2),
-            Self::And => ("and", 3),
-            Self::Eq => ("==", 5),
-            Self::Ne => ("!=", 5),
-            Self::Lt => ("<", 5),
-            Self::Le => ("<=", 5),
-            Self::Gt => (">", 5),
-            Self::Ge => (">=", 5),
-            Self::BitOr => ("|", 6),
-            Self::BitXor => ("^", 7),
-            Self::BitAnd => ("&", 8),
-            Self::Shl => ("<<", 9),
-            Self::Shr => (">>", 9),
-            Self::Add => ("+", 10),
-            Self::Sub => ("-", 10),
-            Self::Mul => ("*", 11),
-            Self::Div => ("/", 11),
-            Self::TruncDiv | Self::FloorDiv => ("//", 11),
-            Self::TruncRem | Self::FloorRem => ("%", 11),
-            Self::MatMul => ("@", 11),
-            Self::Pow => ("**", 13),
-        }
-    }
-}
-
-fn precedence(expr: &Expr) -> u8 {
-    match expr.kind() {
-        ExprKind::Lambda(..) => 0,
-        ExprKind::Select { .. } => SELECT,
-        ExprKind::Binary(op, ..) => op.notation().1,
-        ExprKind::Unary(UnaryOp::Not, _) => NOT,
-        ExprKind::Unary(..) | ExprKind::Int(..0, _) => SIGN,
-        ExprKind::Float(value, _) if value.is_sign_negative() => SIGN,
-        _ => ATOM,
-    }
-}
+use super::precedence::{self, ATOM, SELECT};
+use super::{BinaryOp, Expr, ExprKind};
 
 fn operand(expr: &Expr, least: u8) -> impl Display {
-    fmt::from_fn(move |f| if precedence(expr) < least { write!(f, "({expr})") } else { expr.fmt(f) })
+    fmt::from_fn(move |f| if precedence::of(expr) < least { write!(f, "({expr})") } else { expr.fmt(f) })
 }
 
 /// The items, separated by commas.
@@ -71,10 +26,10 @@ impl Display for Expr {
             ExprKind::None => f.write_str("None"),
             ExprKind::Name(name, _) => f.write_str(name),
             ExprKind::Undefined => f.write_str("?"),
-            ExprKind::Unary(UnaryOp::Not, inner) => write!(f, "not {}", operand(inner, NOT)),
-            ExprKind::Unary(UnaryOp::Neg, inner) => write!(f, "-{}", operand(inner, SIGN)),
-            ExprKind::Unary(UnaryOp::Plus, inner) => write!(f, "+{}", operand(inner, SIGN)),
-            ExprKind::Unary(UnaryOp::Invert, inner) => write!(f, "~{}", operand(inner, SIGN)),
+            ExprKind::Unary(op, inner) => {
+                let (sign, level) = op.notation();
+                write!(f, "{sign}{}", operand(inner, level))
+            }
             ExprKind::Binary(op, left, right) => {
                 let (symbol, level) = op.notation();
                 let groups_right = *op == BinaryOp::Pow;

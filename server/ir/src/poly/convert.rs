@@ -124,7 +124,7 @@ fn fraction_of_any_size<V: Variable>(expr: &Expr, leaf: &mut Leaf<V>) -> Option<
         ExprKind::Binary(op, left, right) => binary(*op, fraction(left, leaf)?, fraction(right, leaf)?),
         ExprKind::Select { condition, then, otherwise } => select(condition, then, otherwise, leaf),
         ExprKind::Call { callee, arguments, keywords } if keywords.is_empty() => {
-            let called = callee.dotted_name().and_then(|name| call(Callee::from_name(&name)?, arguments, leaf));
+            let called = Callee::of(callee).and_then(|callee| call(callee, arguments, leaf));
             called.or_else(|| leaf(expr).map(Fraction::from))
         }
         _ => leaf(expr).map(Fraction::from),
