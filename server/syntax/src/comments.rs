@@ -3,7 +3,7 @@
 use sdfg_ir::TextRange;
 
 use crate::Tree;
-use crate::nodes::Node;
+use crate::nodes::{Node, Nodes};
 
 /// The nodes whose parts a comment can stand by.
 const LISTS: [&str; 5] = ["source_file", "block", "parameters", "members", "if_statement"];
@@ -21,6 +21,8 @@ pub struct Comment {
 struct Line<'a> {
     begun: Option<TextRange>,
     last: Option<Node<'a>>,
+    /// The innermost statement around `last`.
+    ongoing: Option<TextRange>,
     comments: Vec<TextRange>,
 }
 
@@ -28,7 +30,7 @@ impl Tree {
     pub fn comments(&self) -> Vec<Comment> {
         let (nodes, source) = (self.nodes(), &self.repair.source);
         let (mut lines, mut end) = (vec![Line::default()], 0);
-        for token in nodes.tokens().filter(|token| !token.text().trim().is_empty()) {
+        for (token, statement) in tokens_in_statements(&nodes).filter(|(token, _)| !token.text().trim().is_empty()) {
             let is_on_new_line = source[end..token.range().start as usize].contains(['\n', '\r']);
             end = token.range().end as usize;
             if is_on_new_line && lines.last().is_some_and(|line| line.last.is_some()) {
@@ -39,14 +41,14 @@ impl Tree {
                 line.comments.push(token.range());
                 continue;
             }
-            line.last = Some(token);
-            if let Some(own) = statement_around(token).map(Node::range).filter(|it| it.start == token.range().start) {
+            (line.last, line.ongoing) = (Some(token), statement);
+            if let Some(own) = statement.filter(|it| it.start == token.range().start) {
                 let begun = line.begun.get_or_insert(own);
                 begun.end = begun.end.max(own.end);
             }
         }
-        let of_line = |Line { begun, last, comments }| {
-            let subject = begun.or_else(|| Some(statement_around(last?)?.range()));
+        let of_line = |Line { begun, last, ongoing, comments }| {
+            let subject = begun.or(ongoing);
             comments.into_iter().map(move |range| {
                 // Above a closing brace, it stands by nothing.
                 let is_last_in_block = begun.is_none() && last.is_some_and(|it| it.text() == "}" && range < it.range());
@@ -58,8 +60,14 @@ impl Tree {
     }
 }
 
-fn statement_around(token: Node) -> Option<Node> {
-    let outward = std::iter::successors(Some(token), |node| (node.kind() != "source_file").then(|| node.parent()));
-    let mut parts = outward.filter(|node| !matches!(node.kind(), "" | "source_file"));
-    parts.find(|node| LISTS.contains(&node.parent().kind()))
+/// Each with the innermost statement around it. Climbing from each token would be quadratic in a long sum.
+fn tokens_in_statements<'a>(nodes: &'a Nodes) -> impl Iterator<Item = (Node<'a>, Option<TextRange>)> {
+    let mut open: Vec<TextRange> = Vec::new();
+    nodes.all().filter_map(move |node| {
+        while open.pop_if(|statement| statement.end <= node.range().start).is_some() {}
+        if !node.kind().is_empty() && LISTS.contains(&node.parent().kind()) {
+            open.push(node.range());
+        }
+        node.is_token().then(|| (node, open.last().copied()))
+    })
 }

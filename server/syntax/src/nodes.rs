@@ -86,7 +86,7 @@ impl<'a> Node<'a> {
         &self.nodes.entries[self.index as usize]
     }
 
-    fn is_token(self) -> bool {
+    pub fn is_token(self) -> bool {
         self.entry().end == self.index + 1
     }
 

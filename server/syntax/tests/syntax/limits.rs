@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use sdfg_formats::{LIMIT_EXCEEDED, MAX_BYTES, MAX_NESTING, MAX_TERMS, STACK_BYTES};
 use sdfg_syntax::{Tree, format};
 
-use crate::support::{correct, in_graph, parse, statements};
+use crate::support::{bytes, correct, in_graph, parse, statements};
 
 fn with_stack(test: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(test).unwrap().join().unwrap();
@@ -83,6 +83,16 @@ fn time_is_proportional_to_the_input() {
             assert!(long < 90 * short + Duration::from_millis(200), "{short:?} and {long:?} for {line:?}");
         }
     });
+}
+
+#[test]
+fn comments_are_found_in_time_beside_a_long_sum() {
+    let text = in_graph(&format!("y = {}1  # note", "1 + ".repeat(10 * MAX_TERMS)));
+    let (tree, start) = (Tree::parse(text.as_str().into()), Instant::now());
+    let subjects: Vec<_> = tree.comments().iter().map(|comment| bytes(comment.subject.unwrap())).collect();
+    // A quadratic step would take minutes.
+    assert!(start.elapsed() < Duration::from_secs(20));
+    assert_eq!(subjects, Vec::from_iter(text.find("y =").zip(text.find("  #")).map(|(start, end)| start..end)));
 }
 
 #[test]
