@@ -1,3 +1,5 @@
+//! What the formatter changes, and what it keeps.
+
 use sdfg_syntax::format;
 
 use crate::support::{examples, in_graph};

@@ -1,3 +1,5 @@
+//! Input at and past the limits, and the time that large input takes.
+
 use std::time::{Duration, Instant};
 
 use sdfg_formats::{LIMIT_EXCEEDED, MAX_BYTES, MAX_NESTING, MAX_TERMS, STACK_BYTES};

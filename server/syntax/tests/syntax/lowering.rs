@@ -1,3 +1,5 @@
+//! The values and statements that text is lowered to.
+
 use sdfg_formats::python::{self, Dialect};
 use sdfg_ir::{BinaryOp, Expr, ExprKind, Generation};
 use sdfg_syntax::ast::{Assignment, Code, Definition, StatementKind, picked};

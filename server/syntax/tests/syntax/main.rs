@@ -1,3 +1,5 @@
+//! Parsing, recovery from errors, and formatting.
+
 mod format;
 mod limits;
 mod lowering;

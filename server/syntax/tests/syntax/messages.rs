@@ -1,3 +1,5 @@
+//! The wording and the place of each syntax error.
+
 use crate::support::{in_graph, parse, place};
 
 /// Each error as `MARKED TEXT: MESSAGE; HELP`.

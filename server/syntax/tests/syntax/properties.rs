@@ -1,3 +1,5 @@
+//! What holds for any text, tried on random edits of the samples.
+
 use fastrand::Rng;
 use sdfg_syntax::{Tree, format};
 

@@ -1,3 +1,5 @@
+//! Sample texts, and ways to look at what they parse to.
+
 use std::fs;
 use std::ops::Range;
 use std::path::Path;

@@ -1,3 +1,5 @@
+//! The transitions that statements stand for.
+
 use crate::{program, with_head};
 
 /// By the positions of their blocks.

@@ -1,3 +1,5 @@
+//! The nodes and edges that statements stand for.
+
 use sdfg_ir::*;
 
 use crate::{edges, program, with_head};

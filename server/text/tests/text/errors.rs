@@ -1,3 +1,5 @@
+//! What the reader reports, and where.
+
 use crate::{reading, with_head};
 
 #[test]

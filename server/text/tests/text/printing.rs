@@ -1,3 +1,5 @@
+//! The text that graphs are printed as.
+
 use sdfg_text::{Style, print};
 
 use crate::{program, with_head};
