@@ -38,7 +38,8 @@ impl Reader<'_> {
                 Some(name) => Expr::new(ExprKind::Name(name, SymbolTraits::default()), expr.range()),
                 None => expr.clone(),
             },
-            ExprKind::Lambda(parameters, _) => self.in_block(|reader| {
+            // A type outside any graph has no names for the parameters to hide.
+            ExprKind::Lambda(parameters, _) if !self.frames.is_empty() => self.in_block(|reader| {
                 reader.block_names().extend(parameters.iter().map(|it| (it.clone(), super::names::Meaning::Fixed)));
                 expr.map_children(|body| reader.expression(body, dialect, in_index))
             }),

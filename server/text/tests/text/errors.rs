@@ -73,3 +73,14 @@ fn arguments_that_may_overlap_a_written_one_are_reported() {
     assert_eq!(codes("call f(C[0, :], C[1, :])"), [""; 0]);
     assert_eq!(codes("call f({A[0:N - 1]}, A[1:N])"), [""; 0]);
 }
+
+#[test]
+fn a_lambda_in_a_type_is_read() {
+    for text in [
+        "type T = float64[lambda x: x]\nsdfg g(A: T) {}",
+        "structure S @alignment(lambda x: x) {}\nsdfg g(A: S) {}",
+        "sdfg g(A: struct(\"s\", p = sized(pointer(int32), lambda x: x))) {}",
+    ] {
+        assert!(reading(text).program.is_some(), "{text}");
+    }
+}
