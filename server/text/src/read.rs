@@ -11,6 +11,7 @@ mod elementwise;
 mod expressions;
 mod generic;
 mod instances;
+mod named_types;
 mod names;
 mod nested;
 mod nodes;
@@ -33,6 +34,7 @@ use crate::steps::LOAD_OPERANDS;
 use crate::symbols;
 use attributes::Attributes;
 pub use dataflow::is_control;
+use named_types::NamedTypes;
 use names::Frame;
 
 /// The newest version of the syntax.
@@ -64,7 +66,7 @@ pub fn read_instances(tree: &Tree, chosen: &Instance) -> Reading {
     let mut reader = Reader {
         text: tree.text(),
         definitions: NameMap::default(),
-        types: NameMap::default(),
+        types: NamedTypes::default(),
         has_broken_definition: file.definitions.iter().any(|definition| match definition {
             Definition::Graph(graph) => !graph.broken.is_empty(),
             other => matches!(other, Definition::Broken(_)),
@@ -96,7 +98,7 @@ pub fn read_instances(tree: &Tree, chosen: &Instance) -> Reading {
 struct Reader<'a> {
     text: &'a str,
     definitions: NameMap<&'a ast::Graph>,
-    types: NameMap<Data>,
+    types: NamedTypes,
     /// A name that is not found may then be its name.
     has_broken_definition: bool,
     /// The mentions of names whose declarations may be on broken lines.

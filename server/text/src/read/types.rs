@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use sdfg_formats::{Json, NOT_UNDERSTOOD, container_dtype, structure_dtype};
+use sdfg_formats::{NOT_UNDERSTOOD, container_dtype};
 use sdfg_ir::*;
-use sdfg_syntax::ast::{self, Attribute, Declaration, Declared};
+use sdfg_syntax::ast::{Attribute, Declaration, Declared};
 
 use super::Reader;
 use super::attributes::{Attributes, arguments};
@@ -14,39 +14,6 @@ use crate::normalize::settle_bank;
 use crate::suggest::suggest;
 
 impl<'a> Reader<'a> {
-    pub(super) fn named_type(&mut self, declaration: &'a Declaration) {
-        let origin = self.sites.add(declaration.range, declaration.names[0].range);
-        let data = self.descriptor(declaration, origin, None);
-        self.define_type(&declaration.names[0], data);
-    }
-
-    pub(super) fn structure(&mut self, structure: &'a ast::Structure) {
-        let mut members = NameMap::default();
-        for declaration in &structure.members {
-            for word in &declaration.names {
-                let origin = self.sites.add(declaration.range, word.range);
-                if members.insert(word.name.clone(), self.descriptor(declaration, origin, None)).is_some() {
-                    self.invalid(word.range, format!("an earlier member is named `{}` too", word.name));
-                }
-            }
-        }
-        self.has_broken_definition |= !structure.broken.is_empty();
-        let mut attributes = Attributes::of(&structure.attributes);
-        let name = self.word_attribute(&mut attributes, "name").unwrap_or_else(|| structure.name.name.clone());
-        let dtype = structure_dtype(&name, &members);
-        let mut data = descriptor(DataKind::Structure { members }, dtype, vec![Expr::int(1)]);
-        data.origin = self.sites.add(structure.range, structure.name.range);
-        data.extras.push(("name".into(), Json::from(&name).to_string().into()));
-        self.describe(&mut data, attributes);
-        self.define_type(&structure.name, data);
-    }
-
-    fn define_type(&mut self, word: &ast::Word, data: Data) {
-        if Prim::from_name(&word.name).is_some() || self.types.insert(word.name.clone(), data).is_some() {
-            self.invalid(word.range, format!("another type is named `{}` too", word.name));
-        }
-    }
-
     /// Without `transient`, a named type says whether it is.
     pub(super) fn descriptor(&mut self, declaration: &'a Declaration, origin: Origin, transient: Option<bool>) -> Data {
         let written = declaration.dtype.clone().unwrap_or_else(|| broken(declaration.range));
@@ -83,7 +50,7 @@ impl<'a> Reader<'a> {
             _ => (written, None),
         };
         let named = element.as_name().filter(|name| self.bound(name).is_none());
-        let named = named.and_then(|name| self.types.get(name)).cloned();
+        let named = named.and_then(|name| self.types.by_name.get(name)).cloned();
         let containers = |element: Option<Data>, shape: Option<Vec<Expr>>| {
             let dtype = element.as_ref().map_or(Prim::Int8.into(), container_dtype);
             let kind = DataKind::Containers { element: element.map(Box::new) };
@@ -113,7 +80,7 @@ impl<'a> Reader<'a> {
         if let Some(prim) = self.number_type(written) {
             return prim.into();
         }
-        match (written.kind(), plain_call(written), self.types.get(&name)) {
+        match (written.kind(), plain_call(written), self.types.by_name.get(&name)) {
             _ if name == "void" => DType::Void,
             (_, _, Some(named)) if !matches!(named.kind, DataKind::Array) => named.dtype.clone(),
             (_, Some(("pointer", [target])), _) => DType::Pointer(Arc::new(self.dtype(target))),
@@ -141,7 +108,7 @@ impl<'a> Reader<'a> {
         let text = self.source(written.range());
         if !written.has_error() && (name.is_empty() || !self.has_broken_definition) {
             let parameters = self.instances.last().into_iter().flat_map(|instance| &instance.0).map(|it| &it.0);
-            let named: Vec<_> = self.types.keys().chain(parameters).cloned().collect();
+            let named: Vec<_> = self.types.by_name.keys().chain(parameters).cloned().collect();
             let error = self.misfit(written.range(), format!("`{text}` is no type of an element"));
             error.help = (name == "double").then(|| "write `float64`".into());
             suggest(error, name, Prim::ALL.iter().map(|prim| prim.name()).chain(named.iter().map(Name::as_str)));
@@ -173,7 +140,7 @@ impl<'a> Reader<'a> {
             return Vec::new();
         };
         let value = |item: &Expr| match item.kind() {
-            ExprKind::Name(name, _) if self.types.contains_key(name) => {
+            ExprKind::Name(name, _) if self.types.by_name.contains_key(name) => {
                 CallbackValue::Data(Box::new(self.shaped(item)))
             }
             ExprKind::Subscript(..) => CallbackValue::Data(Box::new(self.shaped(item))),
@@ -182,7 +149,7 @@ impl<'a> Reader<'a> {
         items.iter().map(value).collect()
     }
 
-    fn describe(&mut self, data: &mut Data, mut attributes: Attributes<'a>) {
+    pub(super) fn describe(&mut self, data: &mut Data, mut attributes: Attributes<'a>) {
         if let Some(kind) = self.word_attribute(&mut attributes, "kind") {
             data.kind = match &*kind {
                 "Scalar" => DataKind::Scalar,

@@ -84,3 +84,18 @@ fn a_lambda_in_a_type_is_read() {
         assert!(reading(text).program.is_some(), "{text}");
     }
 }
+
+#[test]
+fn named_types_that_double_on_each_line_are_refused() {
+    for line in ["structure NEW { a, b: OLD }\n", "type NEW = struct(\"s\", a = OLD, b = OLD)\n"] {
+        let define =
+            |level: usize| line.replace("NEW", &format!("S{}", level + 1)).replace("OLD", &format!("S{level}"));
+        let codes = |levels: usize| {
+            let definitions: String = (0..levels).map(define).collect();
+            let read = reading(&format!("type S0 = int32\n{definitions}sdfg g(A: S{levels}) {{}}"));
+            read.diagnostics.iter().map(|it| it.rule.code).collect::<Vec<_>>()
+        };
+        assert_eq!(codes(8), [""; 0], "{line}");
+        assert_eq!(codes(80), ["limit-exceeded"], "{line}");
+    }
+}
