@@ -19,6 +19,7 @@ mod operands;
 mod pitfalls;
 mod scope;
 mod types;
+mod undefined;
 
 use la_arena::Arena;
 use rustc_hash::{FxHashMap, FxHashSet};

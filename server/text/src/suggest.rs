@@ -2,9 +2,14 @@
 
 use sdfg_ir::{Change, Diagnostic, Fix};
 
+/// A comparison takes the square of this in time and memory.
+const LONGEST_COMPARED: usize = 256;
+
 pub fn nearest<'n>(name: &str, known: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
-    let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
-    let (distance, nearest) = known.into_iter().map(|other| (distance(other), other)).min()?;
+    let is_short = |name: &str| name.len() <= LONGEST_COMPARED;
+    let lowercase = is_short(name).then(|| name.to_lowercase())?;
+    let distance = |other: &str| strsim::damerau_levenshtein(&lowercase, &other.to_lowercase());
+    let (distance, nearest) = known.into_iter().filter(|it| is_short(it)).map(|it| (distance(it), it)).min()?;
     (distance <= 1 + name.len() / 4).then_some(nearest)
 }
 

@@ -8,7 +8,7 @@ use super::Reader;
 use super::attributes::Attributes;
 use super::elementwise::Write;
 use super::expressions::{broken, plain_call};
-use super::operands::root;
+use super::operands::data_part;
 use crate::conflicts;
 use crate::layout::{is_stream, temporary, whole_range};
 use crate::outline::{Item, Place};
@@ -94,8 +94,7 @@ impl<'a> Reader<'a> {
     }
 
     fn require_stream(&mut self, expr: &Expr) {
-        let base = if let ExprKind::Subscript(base, _) = expr.kind() { base } else { expr };
-        let base = ast::picked(base).map_or(base, |(base, _)| base);
+        let base = data_part(expr);
         let name = base.as_name().and_then(|name| self.use_data(name, base.range()));
         if let Some(name) = name.filter(|name| !is_stream(&self.graph().data[name])) {
             self.invalid(base.range(), format!("`{name}` is no stream"));
@@ -148,16 +147,6 @@ impl<'a> Reader<'a> {
         }
         let step = self.step(value, false, operands, items);
         Some(self.through_temporary(step, dtype.map(DType::from), value.range(), items))
-    }
-
-    pub(super) fn is_mention(&self, expr: &Expr) -> bool {
-        let named = if let ExprKind::Subscript(base, _) = expr.kind() { base } else { expr };
-        let base = ast::picked(named).map_or(named, |(base, _)| base);
-        let Some(first) = root(base).and_then(Expr::as_name) else { return false };
-        let Some((home, super::names::Meaning::Data(name))) = self.find(first) else { return false };
-        // `x.real` is no member of a structure.
-        let whole_name = base.dotted_name().map(|dotted| format!("{name}{}", &dotted[first.len()..]));
-        whole_name.is_some_and(|name| self.frames[home].graph.find_data(&name).is_some())
     }
 
     pub(super) fn reads_data(&self, expr: &Expr) -> bool {

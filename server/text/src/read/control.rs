@@ -1,6 +1,6 @@
 //! Sequences of blocks, and the transitions between them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::*;
 use sdfg_syntax::ast::{self, Assignment, Declared, StatementKind as Kind, Word};
 
@@ -153,13 +153,14 @@ impl<'a> Reader<'a> {
     fn change(&mut self, statement: &'a ast::Statement, written: &[(Word, Expr)]) -> Change {
         let origin = self.sites.add(statement.range, statement.keyword);
         let mut assignments: Vec<(Name, Expr)> = Vec::new();
+        let mut names = FxHashSet::default();
         for (word, value) in written {
             self.sites.mark(
                 origin,
                 Part::Assignment(word.name.clone()),
                 TextRange { end: value.range().end, ..word.range },
             );
-            if assignments.iter().any(|(name, _)| *name == word.name) {
+            if !names.insert(&word.name) {
                 self.invalid(word.range, format!("`{}` is set twice in one transition", word.name));
             }
             assignments.push((word.name.clone(), self.condition(value)));
@@ -180,7 +181,6 @@ impl<'a> Reader<'a> {
     pub(super) fn note_type(&mut self, name: &Name, value: &Expr) {
         let dtype = undeclared_type(value, &|name| self.type_of(name));
         let frame = self.frame();
-
         let is_whole = dtype.prim().is_some_and(Prim::is_integer);
         frame.value_types.entry(name.clone()).or_insert(if is_whole { Prim::Int64.into() } else { dtype });
     }

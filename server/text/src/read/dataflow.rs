@@ -6,7 +6,7 @@ use sdfg_syntax::ast::{self, Declared, StatementKind as Kind};
 use super::Reader;
 use super::attributes::Attributes;
 use super::names::Meaning;
-use super::operands::{Reference, root};
+use super::operands::{Reference, root, unsubscripted};
 use crate::layout::whole;
 use crate::outline::{self, Copy, End, Item, Link, Mode, Target};
 use crate::spelling::EXIT;
@@ -116,8 +116,7 @@ impl<'a> Reader<'a> {
     fn note_binding(&mut self, statement: &ast::Statement) {
         let Kind::Bind { alias, data, .. } = &statement.kind else { return };
         let own = |end: &Expr| {
-            let base = if let ExprKind::Subscript(base, _) = end.kind() { base } else { end };
-            let written = root(base)?.as_name()?;
+            let written = root(unsubscripted(end))?.as_name()?;
             Some(if let Some((_, Meaning::Data(name))) = self.find(written) { name } else { written }.clone())
         };
         if let [Some(alias), Some(data)] = [alias, data].map(own) {

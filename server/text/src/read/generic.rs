@@ -106,7 +106,7 @@ impl Reader<'_> {
 }
 
 /// The same code, with each outermost expression replaced.
-pub fn map_code(code: &Code, map: &mut dyn FnMut(&Expr) -> Expr) -> Code {
+fn map_code(code: &Code, map: &mut dyn FnMut(&Expr) -> Expr) -> Code {
     Code { statements: code.statements.as_ref().map(|all| map_statements(all, map).into()), ..code.clone() }
 }
 

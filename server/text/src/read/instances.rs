@@ -1,21 +1,14 @@
-//! Which instances of a generic graph are read, and whether each has the operations that it uses.
+//! Which instances of a generic graph are read.
 
 use sdfg_formats::LIMIT_EXCEEDED;
 use sdfg_ir::*;
 use sdfg_syntax::ast::{self, Word};
 
 use super::Reader;
-use super::names::Meaning;
-use super::operands::root;
-use crate::rules::UNDEFINED_FOR_TYPE;
-use crate::steps::value_type;
+use super::operands::unsubscripted;
 use crate::suggest::suggest;
 
 const MOST_INSTANCES: usize = 256;
-
-fn element(written: &Expr) -> &Expr {
-    if let ExprKind::Subscript(element, _) = written.kind() { element } else { written }
-}
 
 impl<'a> Reader<'a> {
     /// Each has at least one type.
@@ -85,8 +78,10 @@ impl<'a> Reader<'a> {
         for argument in arguments.iter().filter(|_| !callee.types.is_empty()) {
             let named = argument.connector.as_ref();
             let position = open.iter().position(|it| named.is_none_or(|word| word.name == it.names[0].name));
-            let declared = position.and_then(|at| element(open.remove(at).dtype.as_ref()?).as_name());
-            passed.extend(declared.zip(argument.value.as_ref().and_then(|value| self.type_of_data(value))));
+            let declared = position.and_then(|at| unsubscripted(open.remove(at).dtype.as_ref()?).as_name());
+            passed.extend(
+                declared.zip(argument.value.as_ref().and_then(|value| self.mentioned_data(value)?.dtype.prim())),
+            );
         }
         let mut instance = Instance::default();
         for (name, types) in self.type_parameters(callee) {
@@ -110,74 +105,4 @@ impl<'a> Reader<'a> {
         }
         Some(instance)
     }
-
-    fn type_of_data(&self, value: &Expr) -> Option<Prim> {
-        let named = element(value);
-        let base = ast::picked(named).map_or(named, |(base, _)| base);
-        let first = root(base)?.as_name()?;
-        let (home, Meaning::Data(name)) = self.find(first)? else { return None };
-        self.frames[home].graph.find_data(&format!("{name}{}", &base.dotted_name()?[first.len()..]))?.dtype.prim()
-    }
-
-    /// Where the type is fixed, an integer is converted as DaCe does it. Where it varies, that is likely an oversight.
-    pub(super) fn check_operations(&mut self, program: &Program) {
-        let varying = std::mem::take(&mut self.varying);
-        for (id, graph) in program.graphs.iter().filter(|_| !varying.is_empty()) {
-            let blocks = program.regions(id).flat_map(|region| &region.blocks);
-            for state in blocks.filter_map(|block| program[*block].state()) {
-                let mut inputs: NameMap<Vec<(NodeId, &Data)>> = NameMap::default();
-                for edge in state.flow.edge_indices() {
-                    let Edge { destination_connector, memlet, .. } = &state.flow[edge];
-                    let data = memlet.data.as_ref().and_then(|name| graph.find_data(name));
-                    if let Some((connector, data)) = destination_connector.clone().zip(data) {
-                        inputs.entry(connector).or_default().push((state.destination(edge), data));
-                    }
-                }
-                for id in state.flow.node_indices() {
-                    let Node { kind: NodeKind::Tasklet(tasklet), origin, .. } = &state.flow[id] else { continue };
-                    let data_of = |name: &Name| Some(inputs.get(name)?.iter().find(|it| it.0 == id)?.1);
-                    let instance_of = |name: &Name| varying.get(&data_of(name)?.origin);
-                    super::generic::map_code(&tasklet.code, &mut |value| {
-                        value.walk(&mut |call| {
-                            let type_of = |name: &Name| Some(data_of(name)?.dtype.clone());
-                            self.diagnostics.extend(undefined_call(call, *origin, &type_of, &instance_of));
-                        });
-                        value.clone()
-                    });
-                }
-            }
-        }
-    }
-}
-
-fn undefined_call<'i>(
-    call: &Expr,
-    tasklet: Origin,
-    type_of: &dyn Fn(&Name) -> Option<DType>,
-    instance_of: &dyn Fn(&Name) -> Option<&'i Instance>,
-) -> Option<Diagnostic> {
-    let ExprKind::Call { callee, arguments, .. } = call.kind() else { return None };
-    let name = callee.dotted_name()?;
-    matches!(Callee::from_name(&name)?, Callee::Function(function) if function.is_floating()).then_some(())?;
-    let is_integer = |value: &Expr| value_type(value, type_of).prim().is_some_and(Prim::is_integer);
-    let mut pending: Vec<&Expr> = arguments.iter().collect();
-    pending.iter().all(|argument| is_integer(argument)).then_some(())?;
-    let instance = loop {
-        let value = element(pending.pop()?);
-        match value.kind() {
-            ExprKind::Name(name, _) if let Some(instance) = instance_of(name) => break instance,
-            ExprKind::Unary(_, inner) => pending.push(inner),
-            ExprKind::Binary(op, left, right) if !op.is_comparison() => pending.extend([left, right]),
-            ExprKind::Select { then, otherwise, .. } => pending.extend([then, otherwise]),
-            ExprKind::Call { callee, arguments, .. }
-                if let Some(Callee::Function(_)) = callee.dotted_name().and_then(|it| Callee::from_name(&it)) =>
-            {
-                pending.extend(arguments)
-            }
-            _ => {}
-        }
-    };
-    let message = format!("`{}` is not defined for `{instance}`", unqualified(&name));
-    let error = Diagnostic::new(&UNDEFINED_FOR_TYPE, tasklet.part(Part::Code(Some(call.range()))), message);
-    Some(error.help("it takes floats: narrow the type parameter, or convert the argument with `float64(...)`"))
 }

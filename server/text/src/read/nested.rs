@@ -8,6 +8,7 @@ use super::Reader;
 use super::attributes::Attributes;
 use super::declarations::says_strides;
 use super::names::{Frame, Meaning};
+use super::operands::data_part;
 use crate::layout::{passed_inward, seen_from_outside, whole};
 use crate::outline::{self, Item, Member, Operand, Place};
 use crate::symbols::undeclared_type;
@@ -123,9 +124,7 @@ impl<'a> Reader<'a> {
         let dtype = dtype.map(|dtype| self.dtype(&dtype));
         let operand = self.operand(written, None, attributes);
         let word = written.connector.clone().or_else(|| {
-            let value = written.value.as_ref()?;
-            let base = if let ExprKind::Subscript(base, _) = value.kind() { base } else { value };
-            let base = ast::picked(base).map_or(base, |(base, _)| base);
+            let base = data_part(written.value.as_ref()?);
             Some(Word { name: base.dotted_name()?, range: base.range() })
         })?;
         self.add_connector(node, &word, is_input, dtype);

@@ -5,6 +5,7 @@ use sdfg_syntax::ast;
 
 use super::Reader;
 use super::attributes::Attributes;
+use super::names::Meaning;
 use crate::layout::{whole, whole_range};
 use crate::outline::{Operand, Place};
 
@@ -24,7 +25,30 @@ pub fn root(expr: &Expr) -> Option<&Expr> {
     }
 }
 
+/// `A` of `A[i]`.
+pub fn unsubscripted(expr: &Expr) -> &Expr {
+    if let ExprKind::Subscript(base, _) = expr.kind() { base } else { expr }
+}
+
+/// `A.member` of `A.member'tag[i]`.
+pub fn data_part(expr: &Expr) -> &Expr {
+    let named = unsubscripted(expr);
+    ast::picked(named).map_or(named, |(base, _)| base)
+}
+
 impl<'a> Reader<'a> {
+    pub(super) fn is_mention(&self, expr: &Expr) -> bool {
+        self.mentioned_data(expr).is_some()
+    }
+
+    /// `None` for `x.real` too, which is no member of a structure.
+    pub(super) fn mentioned_data(&self, expr: &Expr) -> Option<&Data> {
+        let base = data_part(expr);
+        let first = root(base)?.as_name()?;
+        let (home, Meaning::Data(name)) = self.find(first)? else { return None };
+        self.frames[home].graph.find_data(&format!("{name}{}", &base.dotted_name()?[first.len()..]))
+    }
+
     /// Data that nothing declares keeps its name, for the rules to report.
     pub(super) fn reference(&mut self, expr: &Expr) -> Option<Reference> {
         let (named, indices) = match expr.kind() {

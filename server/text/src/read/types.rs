@@ -9,6 +9,7 @@ use sdfg_syntax::ast::{Attribute, Declaration, Declared};
 use super::Reader;
 use super::attributes::{Attributes, arguments};
 use super::expressions::{broken, plain_call};
+use super::operands::unsubscripted;
 use crate::layout::{column_major, descriptor, row_major, total_size};
 use crate::normalize::settle_bank;
 use crate::suggest::suggest;
@@ -18,7 +19,7 @@ impl<'a> Reader<'a> {
     pub(super) fn descriptor(&mut self, declaration: &'a Declaration, origin: Origin, transient: Option<bool>) -> Data {
         let written = declaration.dtype.clone().unwrap_or_else(|| broken(declaration.range));
         let data = Data { origin, ..self.shaped(&written) };
-        let element = if let ExprKind::Subscript(element, _) = written.kind() { element } else { &written };
+        let element = unsubscripted(&written);
         self.note_if_varying(origin, element);
         self.sites.mark(origin, Part::DType, element.range());
         self.sites.mark(origin, Part::Shape, written.range());

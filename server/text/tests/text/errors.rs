@@ -6,6 +6,7 @@ use crate::{reading, with_head};
 fn a_mistake_gives_one_message_at_its_place() {
     for (body, code, place) in [
         ("goto nowhere", "invalid-statement", "nowhere"),
+        ("set k = 1, j = 2, k = 3", "invalid-statement", "k"),
         ("A = C", "invalid-statement", "C"),
         ("A[1:-1] = 0", "invalid-statement", "-1"),
         ("map i in 0:N { i = 1 }", "invalid-statement", "i"),
@@ -98,4 +99,11 @@ fn named_types_that_double_on_each_line_are_refused() {
         assert_eq!(codes(8), [""; 0], "{line}");
         assert_eq!(codes(80), ["limit-exceeded"], "{line}");
     }
+}
+
+#[test]
+fn a_very_long_name_gets_no_suggestion() {
+    let name = "a".repeat(100_000);
+    assert_eq!(sdfg_text::nearest(&format!("{name}b"), [name.as_str()]), None);
+    assert_eq!(sdfg_text::nearest("flaot64", [name.as_str(), "float64"]), Some("float64"));
 }
