@@ -5,14 +5,17 @@
 
 mod aliases;
 mod allow;
+mod axes;
 mod conflicts;
 mod doubts;
+mod equality;
 mod generated;
 mod layout;
 mod normalize;
 mod outline;
 mod passages;
 mod print;
+mod ranges;
 mod read;
 mod rules;
 mod sites;
@@ -23,6 +26,7 @@ mod suggest;
 mod symbolic;
 mod symbols;
 mod usage;
+mod value_types;
 mod wiring;
 
 pub use allow::{can_be_allowed, silence};

@@ -13,13 +13,12 @@ mod paths;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::*;
 
-pub use forms::{Assignment, Mention, Step, is_bare, is_plain};
+pub use forms::{Assignment, is_bare, is_plain};
 pub use inline::prefers_loads;
 
 use crate::outline::{Item, Mode};
 use crate::usage::Usage;
 use paths::Paths;
-pub use paths::same_memlet;
 
 /// What a state's outline depends on, beside the state.
 #[derive(Clone, Copy)]

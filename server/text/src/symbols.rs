@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use la_arena::ArenaMap;
 use sdfg_ir::*;
 
-use crate::steps::value_type;
 use crate::usage::{Usage, names_in_layouts};
+use crate::value_types::value_type;
 
 /// A nested graph's node.
 #[derive(Clone, Copy)]

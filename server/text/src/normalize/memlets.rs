@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use sdfg_ir::*;
 
-use crate::layout::{is_element, is_stream, is_whole, size, whole};
+use crate::layout::{is_stream, is_whole, whole};
 use crate::passages::Passages;
+use crate::ranges::{is_element, size};
 use crate::symbolic::{multiply, same_value, same_values};
 
 /// What an edge is to its path.

@@ -10,11 +10,12 @@ use super::control::Label;
 use super::dataflow::{Flow, Within};
 use super::expressions::{bracketed, verbatim, with_quoted_words, written};
 use super::words::WIDTH;
+use crate::axes::{Axis, default_axes, same_axes, subset};
 use crate::conflicts::short_form;
 use crate::layout::{is_stream, is_whole, whole_range};
-use crate::sketch::{Assignment, Mention, Step};
+use crate::sketch::Assignment;
 use crate::spelling::is_short_cast;
-use crate::steps::{Axis, Split, default_axes, is_loaded, is_operator, same_axes, subset};
+use crate::steps::{Mention, Split, Step, is_loaded, is_operator};
 use crate::symbolic::{call, map_operands, mentions};
 
 fn with_short_cast(expr: Expr) -> Expr {
@@ -125,7 +126,7 @@ impl Printer<'_> {
 
     fn selected(
         &mut self,
-        Mention { place, axes, is_indirect }: &Mention,
+        Mention { place, axes, is_indirect, .. }: &Mention,
         operands: &NameMap<Mention>,
         flow: &Flow,
     ) -> Expr {

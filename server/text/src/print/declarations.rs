@@ -9,7 +9,7 @@ use super::attributes::attribute;
 use super::types::{Described, Position};
 use super::words::{WIDTH, code, filled, name, word};
 use super::{Printer, Style};
-use crate::layout::same_dtype;
+use crate::equality::same_dtype;
 use crate::spelling::language_word;
 use crate::symbols::{is_shape_symbol, mapped_symbol};
 

@@ -7,8 +7,9 @@ use super::Printer;
 use super::attributes::{attribute, extras, flag};
 use super::words::{name, string};
 use crate::conflicts::short_form;
-use crate::layout::{is_element, is_index, is_whole, stop, whole_range};
+use crate::layout::{is_whole, whole_range};
 use crate::outline::{Place, bound_node};
+use crate::ranges::{is_element, is_index, stop};
 use crate::symbolic::{is, same_range, tidy};
 
 /// An atom that is printed as it stands.

@@ -12,9 +12,9 @@ use super::nodes::{connected, port_lists};
 use super::types::{Described, Position};
 use super::words::{enclosed, name};
 use super::{Frame, Printer, Style};
-use crate::layout::{is_whole, passed_inward, same_descriptor, seen_from_outside, whole};
+use crate::equality::{same_descriptor, same_memlet};
+use crate::layout::{is_whole, passed_inward, seen_from_outside, whole};
 use crate::outline::{Member, Operand};
-use crate::sketch::same_memlet;
 use crate::symbols::{free_names, has_symbol, is_free};
 
 impl<'a> Printer<'a> {

@@ -8,7 +8,8 @@ use super::Printer;
 use super::attributes::{attribute, extras, flag, location_keys};
 use super::expressions::bracketed;
 use super::words::{filled, name, string};
-use crate::layout::{column_major, row_major, same_dtype, selected_strides, total_size};
+use crate::equality::same_dtype;
+use crate::layout::{column_major, row_major, selected_strides, total_size};
 use crate::symbolic::{is, same_value, same_values};
 
 /// Where a descriptor is written, which decides the keywords that it can have.

@@ -9,32 +9,13 @@ use super::attributes::Attributes;
 use super::elementwise::Write;
 use super::expressions::{broken, plain_call};
 use super::operands::data_part;
+use crate::axes::{Axis, default_axes, has_steps, sizes};
 use crate::conflicts;
 use crate::layout::{is_stream, temporary, whole_range};
 use crate::outline::{Item, Place};
 use crate::spelling::is_short_cast;
-use crate::steps::*;
+use crate::steps::{Mention, Operands, Split, Step, is_loaded, is_operator};
 use crate::symbolic::map_operands;
-
-/// Elements of data, as NumPy selects them.
-#[derive(Clone)]
-pub struct Mention {
-    pub place: Place,
-    pub axes: Vec<Axis>,
-    /// An index reads data, so it names connectors.
-    pub is_indirect: bool,
-    pub range: TextRange,
-}
-
-/// What one node computes.
-pub enum Step {
-    /// A value of connectors, and the operand of each.
-    Code(Expr, Operands),
-    Product(Box<[Mention; 2]>),
-    Copy(Mention),
-}
-
-pub type Operands = NameMap<Mention>;
 
 fn braced(expr: &Expr) -> Option<&Expr> {
     if let Some((ast::STEPS, [inner])) = plain_call(expr) { Some(inner) } else { None }
@@ -280,29 +261,15 @@ impl<'a> Reader<'a> {
         if self.varying.is_empty() {
             return;
         }
-        let operands: Vec<&Mention> = match step {
-            Step::Code(_, operands) => operands.values().collect(),
-            Step::Product(factors) => factors.iter().collect(),
-            Step::Copy(source) => vec![source],
-        };
         let dtype = self.result(step).0.dtype;
-        let alike = operands.iter().filter_map(|it| self.graph().find_data(&it.place.data));
+        let alike = step.operands().into_iter().filter_map(|it| self.graph().find_data(&it.place.data));
         let instance =
             alike.filter(|data| data.dtype == dtype).find_map(|data| self.varying.get(&data.origin)).cloned();
         self.varying.extend(instance.map(|instance| (origin, instance)));
     }
 
-    /// The unnamed transient that holds a step's value, and what selects all of it.
     fn result(&self, step: &Step) -> (Data, Vec<Axis>) {
-        let dtype = |mention: &Mention| self.graph().find_data(&mention.place.data).map(|data| data.dtype.clone());
-        match step {
-            Step::Copy(source) => result(dtype(source).unwrap_or(DType::Void), sizes(&source.axes)),
-            Step::Product(factors) => product_result(factors.each_ref().map(|it| (dtype(it), sizes(&it.axes)))),
-            Step::Code(value, operands) => result(
-                value_type(value, &|name| operands.get(name).map_or_else(|| self.type_of(name), dtype)),
-                broadcast(operands.values().map(|operand| sizes(&operand.axes))),
-            ),
-        }
+        step.result(self.graph(), &|name| self.type_of(name))
     }
 
     pub(super) fn through_temporary(

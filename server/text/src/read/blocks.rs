@@ -8,8 +8,8 @@ use super::Reader;
 use super::attributes::Attributes;
 use super::expressions::{broken, one_statement};
 use super::names::Meaning;
-use crate::layout::direction;
 use crate::outline::Mode;
+use crate::ranges::direction;
 use crate::spelling::{PLAIN_REGION, WHOLE_BLOCK, language};
 
 impl<'a> Reader<'a> {

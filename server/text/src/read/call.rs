@@ -5,12 +5,13 @@ use sdfg_ir::*;
 use sdfg_syntax::ast::{self, Declared, Word};
 
 use super::Reader;
-use super::assign::{Mention, Step};
 use super::attributes::Attributes;
 use super::generic::number_type;
+use crate::axes::{Axis, sizes, subset};
 use crate::layout::total_size;
 use crate::outline::{self, Item, Member, Operand};
-use crate::steps::{Axis, sizes, subset};
+use crate::ranges::divides;
+use crate::steps::{Mention, Step};
 use crate::suggest::suggest;
 use crate::symbolic::{constant_difference, is, multiply, same_value, shifted, substitute};
 use crate::usage::Usage;
@@ -170,7 +171,7 @@ impl<'a> Reader<'a> {
             if let [name] = &names[..]
                 && let Some((slope, rest)) = Poly::of_names(size).and_then(|size| size.linear_in(name))
                 && let (Some(slope @ 1..), Some(rest)) = (slope.as_constant(), rest.as_constant())
-                && crate::layout::divides(&Expr::int(slope), &shifted(&actual, -rest))
+                && divides(&Expr::int(slope), &shifted(&actual, -rest))
             {
                 let value = Expr::binary(BinaryOp::Div, shifted(&actual, -rest), Expr::int(slope));
                 mapping.entry(name.clone()).or_insert_with(|| crate::symbolic::tidy(&value));

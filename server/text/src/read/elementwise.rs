@@ -3,13 +3,14 @@
 use sdfg_ir::*;
 
 use super::Reader;
-use super::assign::{Mention, Operands, Step};
 use super::attributes::Attributes;
 use super::expressions::one_statement;
 use super::names::Frame;
-use crate::layout::{self, is_element, whole};
+use crate::axes::{Axis, broadcast, has_steps, sizes, subset};
+use crate::layout::whole;
 use crate::outline::{self, Body, Copy, Item, Member, Operand};
-use crate::steps::{Axis, broadcast, has_steps, plain_product, sizes, subset};
+use crate::ranges::{is_element, range};
+use crate::steps::{Mention, Operands, Step, can_multiply, product_sizes, same_when_squeezed};
 use crate::symbolic::{add, is, multiply, same_subset, same_value, same_values, substitute, subtract};
 
 /// How a step's result is written, and where the step stands.
@@ -144,15 +145,14 @@ impl<'a> Reader<'a> {
     ) {
         let origin = self.sites.add(write.whole, write.head);
         let [rows, columns, shape] = [&left, &right, &target].map(|mention| sizes(&mention.axes));
-        let inner = columns.len().checked_sub(2).map_or(columns.first(), |position| columns.get(position));
-        let (product, _) = crate::steps::product_result([(None, rows.clone()), (None, columns.clone())]);
-        let long = |sizes: &[Expr]| sizes.iter().filter(|size| !is(size, 1)).cloned().collect::<Vec<_>>();
+        let product = product_sizes(&rows, &columns);
         let is_known = !rows.iter().chain(&columns).chain(&shape).any(Expr::has_error);
         let (shown_rows, shown_columns) = (listed(&rows), listed(&columns));
-        if is_known && !rows.last().zip(inner).is_some_and(|(left, right)| same_value(left, right)) {
+        if is_known && !can_multiply(&rows, &columns) {
             self.invalid(write.whole, format!("the shapes [{shown_rows}] and [{shown_columns}] cannot be multiplied"));
-        } else if is_known && !same_values(&long(&product.shape), &long(&shape)) {
-            let (product, shape) = (listed(&product.shape), listed(&shape));
+        } else if is_known && !same_when_squeezed(&product, &shape) {
+            // The product of two vectors is an array of one.
+            let (product, shape) = (if product.is_empty() { "1".into() } else { listed(&product) }, listed(&shape));
             self.invalid(target.range, format!("the product has the shape [{product}], but this has [{shape}]"));
         }
         let library = Library { schedule: self.schedule(&mut write.attributes, origin), ..plain_product() };
@@ -232,7 +232,7 @@ impl<'a> Reader<'a> {
         if shape.is_empty() {
             return items.push(tasklet);
         }
-        let ranges = Subset(shape.iter().map(|size| layout::range(Expr::int(0), size, Expr::int(1))).collect());
+        let ranges = Subset(shape.iter().map(|size| range(Expr::int(0), size, Expr::int(1))).collect());
         let scope = Scope { kind: ScopeKind::Map, schedule, parameters, ranges, unroll: false };
         let entry = Member::of(outline::node(NodeKind::Entry(Box::new(scope)), map_origin), Vec::new(), Vec::new());
         let body = Body::of(vec![tasklet], self.sites.add(TextRange::default(), whole_range));

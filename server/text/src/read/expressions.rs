@@ -6,7 +6,7 @@ use sdfg_ir::*;
 use sdfg_syntax::ast;
 
 use super::Reader;
-use crate::layout;
+use crate::ranges;
 use crate::symbolic::{is, map_operands};
 
 /// Stands for what is reported.
@@ -111,16 +111,16 @@ impl Reader<'_> {
     pub(super) fn range(&mut self, expr: &Expr, whole: Option<Range>) -> Range {
         if let Some(("tiled", bounds @ [_, _, _, _])) = plain_call(expr) {
             let [start, stop, step, tile] = [0, 1, 2, 3].map(|position| self.symbolic(&bounds[position]));
-            return Range { tile, ..layout::range(start, &stop, step) };
+            return Range { tile, ..ranges::range(start, &stop, step) };
         }
         let ExprKind::Slice { start, stop, step } = expr.kind() else { return Range::index(self.symbolic(expr)) };
         let [start, stop, step] = [start, stop, step].map(|bound| bound.as_ref().map(|bound| self.symbolic(bound)));
         let step = step.unwrap_or_else(|| Expr::int(1));
         let ends = whole.map_or([broken(expr.range()), broken(expr.range())], |whole| [whole.start, whole.last]);
-        let [first, last] = if layout::direction(&step) < 0 { [ends[1].clone(), ends[0].clone()] } else { ends };
+        let [first, last] = if ranges::direction(&step) < 0 { [ends[1].clone(), ends[0].clone()] } else { ends };
         let start = start.unwrap_or(first);
         match stop {
-            Some(stop) => layout::range(start, &stop, step),
+            Some(stop) => ranges::range(start, &stop, step),
             None => Range { start, last, step, tile: Expr::int(1) },
         }
     }
@@ -129,7 +129,7 @@ impl Reader<'_> {
     pub(super) fn refuse_negative_stop(&mut self, index: &Expr) {
         if let ExprKind::Slice { stop: Some(stop), step, .. } = index.kind()
             && stop.as_int().is_some_and(|stop| stop < 0)
-            && step.as_ref().is_none_or(|step| layout::direction(step) > 0 && !is(step, 0))
+            && step.as_ref().is_none_or(|step| ranges::direction(step) > 0 && !is(step, 0))
         {
             self.invalid(stop.range(), "a negative stop does not count from the end").help =
                 Some("subtract from the size, as in `N - 1`".into());

@@ -5,10 +5,10 @@ use sdfg_ir::*;
 use sdfg_syntax::ast::Word;
 
 use super::Reader;
-use super::assign::Mention;
+use crate::axes::{Axis, subset};
 use crate::layout::selected_strides;
 use crate::rules::SURPRISING_MEANING;
-use crate::steps::Axis;
+use crate::steps::Mention;
 use crate::symbolic::{constant_difference, mentions, same_subset};
 use crate::symbols::undeclared_type;
 
@@ -66,7 +66,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn check_arguments(&mut self, written: &Mention, other: &Mention) {
-        let [left, right] = [written, other].map(|mention| crate::steps::subset(&mention.axes));
+        let [left, right] = [written, other].map(|mention| subset(&mention.axes));
         let is_before = |a: &Range, b: &Range| constant_difference(&a.last, &b.start).is_some_and(|gap| gap < 0);
         let interleave = |a: &Range, b: &Range| {
             let step = a.step.as_int().filter(|&step| step > 1 && b.step.as_int() == Some(step));

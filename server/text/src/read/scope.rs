@@ -7,8 +7,8 @@ use super::Reader;
 use super::attributes::Attributes;
 use super::expressions::{broken, plain_call};
 use super::names::Meaning;
-use crate::layout::is_element;
 use crate::outline::{self, Body, Boundary, Item, Member, Mode, Operand};
+use crate::ranges::is_element;
 use crate::symbolic::{map_operands, mentions};
 
 impl<'a> Reader<'a> {

@@ -7,7 +7,7 @@ use sdfg_ir::*;
 use super::Reader;
 use super::operands::unsubscripted;
 use crate::rules::UNDEFINED_FOR_TYPE;
-use crate::steps::value_type;
+use crate::value_types::value_type;
 
 impl Reader<'_> {
     /// Where the type is fixed, an integer is converted as DaCe does it. Where it varies, that is likely an oversight.

@@ -3,11 +3,12 @@
 use sdfg_ir::poly::Poly;
 use sdfg_ir::*;
 
-use super::{Assignment, Key, Mention, ShortForms, Step, Survey, node_id};
+use super::{Assignment, Key, ShortForms, Survey, node_id};
+use crate::axes::{Axis, broadcast, sizes, subset};
 use crate::generated::is_generated_name;
-use crate::layout::{size, stop};
 use crate::outline::{Body, Item, Member};
-use crate::steps::{Axis, broadcast, sizes, subset};
+use crate::ranges::{size, stop};
+use crate::steps::{Mention, Step};
 use crate::symbolic::{add, is, mentions, multiply, same_subset, same_value, same_values, shifted, substitute, tidy};
 
 impl Survey<'_> {

@@ -2,29 +2,16 @@
 
 use sdfg_ir::*;
 
-use super::{Survey, same_memlet};
-use crate::layout::{is_element, is_index, is_stream, is_whole, size, whole};
+use super::Survey;
+use crate::axes::{Axis, has_steps, sizes};
+use crate::equality::same_memlet;
+use crate::layout::{is_stream, is_whole, whole};
 use crate::outline::{Copy, Member, Operand, Place};
+use crate::ranges::{is_element, is_index, size};
 use crate::spelling::is_short_cast;
-use crate::steps::{Axis, has_steps, plain_product, product_result, sizes};
-use crate::symbolic::{is, map_operands, mentions, same_value, same_values};
+use crate::steps::{Mention, Step, can_multiply, product_sizes, same_when_squeezed};
+use crate::symbolic::{is, map_operands, mentions, same_values};
 use crate::usage::single_assignment;
-
-#[derive(Clone)]
-pub struct Mention {
-    pub place: Place,
-    pub axes: Vec<Axis>,
-    /// Its indices are code, and name connectors.
-    pub is_indirect: bool,
-}
-
-#[derive(Clone)]
-pub enum Step {
-    /// A value of connectors, and their operands in the order that they are read.
-    Code(Expr, NameMap<Mention>),
-    Product(Box<[Mention; 2]>),
-    Copy(Mention),
-}
 
 #[derive(Clone)]
 pub struct Assignment {
@@ -33,16 +20,6 @@ pub struct Assignment {
     /// What the written memlet has beside its data and its subset.
     pub write: Memlet,
     pub schedule: Schedule,
-}
-
-impl Step {
-    pub fn operands(&self) -> Vec<&Mention> {
-        match self {
-            Step::Code(_, operands) => operands.values().collect(),
-            Step::Product(factors) => factors.iter().collect(),
-            Step::Copy(source) => vec![source],
-        }
-    }
 }
 
 /// With `squeezed`, a range of one index is that index.
@@ -91,7 +68,12 @@ impl Survey<'_> {
 
     fn mention(&self, place: &Place, subset: Option<&Subset>, squeezed: bool) -> Option<Mention> {
         let (_, subset) = self.selected(place, subset)?;
-        Some(Mention { place: place.clone(), axes: axes(subset, squeezed), is_indirect: false })
+        Some(Mention {
+            place: place.clone(),
+            axes: axes(subset, squeezed),
+            is_indirect: false,
+            range: TextRange::default(),
+        })
     }
 
     pub(super) fn tasklet_form(&self, member: &Member) -> Option<Assignment> {
@@ -136,13 +118,10 @@ impl Survey<'_> {
                 operands.map(|(it, _)| self.mention(&it.place, it.memlet.subset.as_ref(), squeezed));
             let (factors, target) = ([left?, right?], target?);
             let [rows, columns] = factors.each_ref().map(|factor| sizes(&factor.axes));
-            let inner = &columns[columns.len().checked_sub(1)?.saturating_sub(1)];
-            (same_value(rows.last()?, inner) && !factors.iter().chain([&target]).any(|it| has_steps(&it.axes)))
+            (can_multiply(&rows, &columns) && !factors.iter().chain([&target]).any(|it| has_steps(&it.axes)))
                 .then_some(())?;
-            let long = |sizes: Vec<Expr>| sizes.into_iter().filter(|size| !is(size, 1)).collect::<Vec<_>>();
-            let (product, _) = product_result([(None, rows), (None, columns)]);
             let (step, schedule) = (Step::Product(Box::new(factors)), library.schedule.clone());
-            same_values(&long(product.shape), &long(sizes(&target.axes))).then(|| Assignment {
+            same_when_squeezed(&product_sizes(&rows, &columns), &sizes(&target.axes)).then(|| Assignment {
                 target,
                 step,
                 write: Memlet::default(),
@@ -237,7 +216,7 @@ impl Reading<'_> {
             && indices.iter().any(|index| self.names_data(index));
         is_indirect.then(|| {
             let axes = indices.iter().map(|index| Axis::Index(self.value(index))).collect();
-            Mention { place: operand.place.clone(), axes, is_indirect }
+            Mention { place: operand.place.clone(), axes, is_indirect, range: TextRange::default() }
         })
     }
 }

@@ -5,11 +5,14 @@ use sdfg_ir::*;
 
 use super::forms::is_plain;
 use super::order::Group;
-use super::{Assignment, Key, Mention, ShortForms, Step, Survey, node_id};
+use super::{Assignment, Key, Setting, ShortForms, Survey, node_id};
+use crate::axes::{Axis, same_axes};
+use crate::equality::same_descriptor;
 use crate::generated::is_generated_name;
-use crate::layout::{is_element, is_stream, same_descriptor};
+use crate::layout::is_stream;
 use crate::outline::{Item, Place};
-use crate::steps::{Axis, broadcast, is_loaded, is_operator, product_result, result, same_axes, sizes, value_type};
+use crate::ranges::is_element;
+use crate::steps::{Mention, Step, is_loaded, is_operator};
 use crate::symbolic::mentions;
 use crate::symbols::type_of;
 
@@ -177,17 +180,7 @@ impl Survey<'_> {
     }
 
     fn result(&self, step: &Step) -> (Data, Vec<Axis>) {
-        let graph = self.setting.graph;
-        let dtype = |mention: &Mention| graph.find_data(&mention.place.data).map(|data| data.dtype.clone());
-        match step {
-            Step::Copy(source) => result(dtype(source).unwrap_or(DType::Void), sizes(&source.axes)),
-            Step::Product(factors) => product_result(factors.each_ref().map(|it| (dtype(it), sizes(&it.axes)))),
-            Step::Code(value, operands) => result(
-                value_type(value, &|name| {
-                    operands.get(name).map_or_else(|| type_of(graph, self.setting.usage, name), dtype)
-                }),
-                broadcast(operands.values().map(|operand| sizes(&operand.axes))),
-            ),
-        }
+        let Setting { graph, usage, .. } = self.setting;
+        step.result(graph, &|name| type_of(graph, usage, name))
     }
 }

@@ -3,11 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::*;
 
-use crate::conflicts;
+use crate::equality::same_memlet;
 use crate::layout::is_stream;
 use crate::outline::{binding_connector, bound_node};
 use crate::passages::{Gate, Passages, is_entry, is_exit};
-use crate::symbolic::{same_subset, same_value};
 use crate::wiring::outer_memlet;
 
 pub struct Paths<'a> {
@@ -177,16 +176,4 @@ fn with_their_trees(passages: &Passages, mut pending: Vec<EdgeId>) -> FxHashSet<
         }
     }
     found
-}
-
-pub fn same_memlet(left: &Memlet, right: &Memlet) -> bool {
-    fn same<T>(left: &Option<T>, right: &Option<T>, test: fn(&T, &T) -> bool) -> bool {
-        left.as_ref().zip(right.as_ref()).map_or(left.is_some() == right.is_some(), |(left, right)| test(left, right))
-    }
-    (&left.data, left.dynamic, &left.extras) == (&right.data, right.dynamic, &right.extras)
-        && left.data_is_source == right.data_is_source
-        && same(&left.subset, &right.subset, same_subset)
-        && same(&left.other_subset, &right.other_subset, same_subset)
-        && same(&left.volume, &right.volume, same_value)
-        && same(&left.wcr, &right.wcr, conflicts::same)
 }

@@ -6,7 +6,8 @@ use sdfg_ir::poly::Poly;
 use sdfg_ir::{BinaryOp, EdgeId, Expr, Graph, Memlet, Name, Node, NodeId, NodeKind, Range, State, Subset};
 
 use crate::conflicts;
-use crate::layout::{divides, is_index, whole_range};
+use crate::layout::whole_range;
+use crate::ranges::{divides, is_index};
 use crate::symbolic::{
     add, constant_difference, is, mentions, multiply, same_range, shifted, substitute, subtract, tidy,
 };
