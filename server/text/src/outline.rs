@@ -2,6 +2,8 @@
 
 use sdfg_ir::{DataRole, Graph, Memlet, Name, Node, Origin};
 
+use crate::aliases::root_name;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// A statement that is a state of its own.
@@ -72,10 +74,16 @@ pub struct Boundary {
 pub struct Copy {
     pub source: Place,
     pub destination: Place,
-    /// The connector that makes it a binding, and whether it is the source's.
-    pub binding: Option<(Name, bool)>,
+    pub binding: Option<Alias>,
     pub memlet: Memlet,
     pub origin: Origin,
+}
+
+/// The end of a binding at which its view or reference lies.
+#[derive(Clone, Debug)]
+pub struct Alias {
+    pub connector: Name,
+    pub is_source: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -157,7 +165,7 @@ pub fn for_each_place(items: &mut [Item], mut visit: impl FnMut(&mut Place, Opti
 
 /// A member is bound at the access node of the structure that holds it.
 pub fn bound_node(graph: &Graph, data: &Name) -> Name {
-    let root = data.split('.').next().filter(|root| !graph.data.contains_key(data) && graph.data.contains_key(*root));
+    let root = Some(root_name(data)).filter(|root| !graph.data.contains_key(data) && graph.data.contains_key(*root));
     root.map_or_else(|| data.clone(), Name::from)
 }
 

@@ -46,7 +46,7 @@ pub fn wire(items: &[Item], mode: Mode, graph: &Graph) -> Wired {
         named: FxHashMap::default(),
         taken_connectors: links::connectors(items),
         viewed: order::viewed_data(items, graph),
-        members: Vec::new(),
+        enclosed: Vec::new(),
     };
     wiring.items(items);
     wiring.link(items);
@@ -65,8 +65,15 @@ struct Wiring<'a> {
     named: FxHashMap<Name, Option<(NodeId, Option<NodeId>)>>,
     taken_connectors: FxHashSet<Name>,
     viewed: FxHashMap<Name, Name>,
-    /// The first and last node of each member of a scope, and that scope's entry and exit.
-    members: Vec<[NodeId; 4]>,
+    enclosed: Vec<Enclosed>,
+}
+
+/// The first and last node of a scope's member, and that scope's entry and exit.
+struct Enclosed {
+    first: NodeId,
+    last: NodeId,
+    entry: NodeId,
+    exit: NodeId,
 }
 
 #[derive(Default)]
@@ -133,7 +140,7 @@ impl<'a> Wiring<'a> {
 
     fn enclose(&mut self, level: usize, first: NodeId, last: NodeId) {
         if let Some([entry, exit]) = &self.levels[level].gates {
-            self.members.push([first, last, entry.node, exit.node]);
+            self.enclosed.push(Enclosed { first, last, entry: entry.node, exit: exit.node });
         }
     }
 
@@ -166,7 +173,7 @@ impl<'a> Wiring<'a> {
         self.levels.push(Level { gates, locals: body.locals.iter().collect(), ..Level::default() });
         self.items(&body.items);
         if body.items.is_empty() {
-            self.members.push([exit, entry, entry, exit]);
+            self.enclosed.push(Enclosed { first: exit, last: entry, entry, exit });
         }
         if let Some(gates) = self.levels.pop().and_then(|level| level.gates) {
             gates.into_iter().for_each(|gate| self.close(gate, entry));
@@ -177,13 +184,13 @@ impl<'a> Wiring<'a> {
     fn copy(&mut self, copy: &Copy, floor: usize) {
         let (source, source_level) = self.resolve(&copy.source, true, copy.origin);
         let (destination, destination_level) = self.resolve(&copy.destination, false, copy.origin);
-        let connector = |of_source| copy.binding.clone().filter(|it| it.1 == of_source).map(|it| it.0);
+        let connector = |of_source| copy.binding.clone().filter(|it| it.is_source == of_source).map(|it| it.connector);
         let from = self.port(self.depth(), source_level, Port::at(source, connector(true)), true, copy.origin);
         let to =
             self.port(self.depth(), destination_level, Port::at(destination, connector(false)), false, copy.origin);
         let edge = self.join(from, to, copy.memlet.clone(), copy.origin);
         let depth = self.depth();
-        if copy.binding.as_ref().is_some_and(|binding| binding.0 == "views") {
+        if copy.binding.as_ref().is_some_and(|alias| alias.connector == "views") {
             // The statements that use the view move the data.
             for level in &mut self.levels {
                 while level.uses.pop_if(|it| it.origin == copy.origin).is_some() {}

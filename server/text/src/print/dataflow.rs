@@ -115,7 +115,7 @@ impl<'a> Printer<'a> {
     }
 
     fn copy(&mut self, Copy { source, destination, binding, memlet, .. }: &Copy) -> String {
-        let writes_through = binding.as_ref().is_some_and(|binding| binding.1);
+        let writes_through = binding.as_ref().is_some_and(|alias| alias.is_source);
         let mut places = [source.clone(), destination.clone()];
         let member = memlet.data.clone().filter(|data| places.iter().all(|place| place.data != *data));
         let bound = &mut places[usize::from(writes_through)];
@@ -138,8 +138,8 @@ impl<'a> Printer<'a> {
         let mut ends = [(source, subsets[0]), (destination, subsets[1])];
         let (keyword, arrow) = match binding {
             None => ("copy", "->"),
-            Some((_, true)) => ("bind", "->"),
-            Some((_, false)) => ("bind", "<-"),
+            Some(_) if writes_through => ("bind", "->"),
+            Some(_) => ("bind", "<-"),
         };
         if arrow == "<-" {
             ends.reverse();

@@ -6,7 +6,8 @@ use sdfg_syntax::ast::{self, Clause, StatementKind as Kind, Word};
 
 use super::Reader;
 use super::attributes::Attributes;
-use super::expressions::{broken, one_statement};
+use super::code::one_statement;
+use super::expressions::broken;
 use super::names::Meaning;
 use crate::outline::Mode;
 use crate::ranges::direction;

@@ -4,7 +4,6 @@ use sdfg_ir::*;
 use sdfg_syntax::ast::{self, Declaration, Declared, StatementKind, Word};
 
 use super::Reader;
-use super::attributes::{Attributes, arguments};
 use super::names::Meaning;
 use crate::layout::descriptor;
 use crate::rules::UNKNOWN_PROPERTY;
@@ -163,45 +162,5 @@ impl<'a> Reader<'a> {
             ExprKind::List(items) => items.iter().for_each(|item| self.flatten(item, values)),
             _ => values.push(self.value(written)),
         }
-    }
-
-    /// `code @global(frame) "..."`.
-    pub(super) fn hook(&mut self, statement: &'a ast::Statement, written: &ast::Code) {
-        let mut attributes = Attributes::of(&statement.attributes);
-        let Some(attribute) = attributes.take_any(|name| matches!(name, "global" | "init" | "exit")) else {
-            self.misfit(statement.keyword, "code needs one of `@global`, `@init` and `@exit`");
-            return;
-        };
-        self.refuse_attributes(attributes);
-        let file = arguments(attribute).first().map_or("frame".into(), |file| self.word(file));
-        let origin = self.sites.add(statement.range, statement.keyword);
-        self.sites.mark_code(origin, written);
-        let language = self.hook_language(attribute);
-        let mut code = self.hook_code(&attribute.name, written, language, origin);
-        let graph = self.graph_mut();
-        let hooks = match &*attribute.name {
-            "global" => &mut graph.global_code,
-            "init" => &mut graph.init_code,
-            _ => &mut graph.exit_code,
-        };
-        if let Some(earlier) = hooks.get(&file) {
-            code.text = format!("{}\n{}", earlier.text, code.text).into();
-            code.statements = None;
-        }
-        hooks.insert(file, code);
-    }
-
-    pub(super) fn hook_language(&mut self, attribute: &'a ast::Attribute) -> Language {
-        let mut language = Language::Cpp;
-        for (keyword, value) in &attribute.keywords {
-            match &**keyword {
-                "language" => language = crate::spelling::language(&self.word(value)),
-                _ => _ = self.misfit(value.range(), format!("`@{}` has no keyword `{keyword}`", attribute.name)),
-            }
-        }
-        if arguments(attribute).len() > 1 {
-            self.misfit(attribute.range, format!("`@{}` takes one value", attribute.name));
-        }
-        language
     }
 }

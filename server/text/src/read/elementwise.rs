@@ -4,7 +4,7 @@ use sdfg_ir::*;
 
 use super::Reader;
 use super::attributes::Attributes;
-use super::expressions::one_statement;
+use super::code::one_statement;
 use super::names::Frame;
 use crate::axes::{Axis, broadcast, has_steps, sizes, subset};
 use crate::layout::whole;

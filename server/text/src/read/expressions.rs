@@ -1,4 +1,4 @@
-//! Expressions, ranges and code, from how they are written to what they mean.
+//! Expressions and ranges, from how they are written to what they mean.
 
 use sdfg_formats::python::{self, Dialect, ProblemKind, complex_parts};
 use sdfg_formats::{EXPRESSION_SYNTAX, LIMIT_EXCEEDED, NOT_UNDERSTOOD};
@@ -135,35 +135,9 @@ impl Reader<'_> {
                 Some("subtract from the size, as in `N - 1`".into());
         }
     }
-
-    /// Global code gets no type parameters: instances would define one name in different ways.
-    pub(super) fn hook_code(&mut self, hook: &str, written: &ast::Code, language: Language, origin: Origin) -> Code {
-        match (hook, &language) {
-            ("global", Language::Cpp) => Code { text: written.text.as_str().into(), language, statements: None },
-            _ => self.code(written, language, origin),
-        }
-    }
-
-    pub(super) fn code(&mut self, written: &ast::Code, language: Language, origin: Origin) -> Code {
-        if language != Language::Python {
-            return Code { text: self.with_aliases(&written.text, &language).into(), language, statements: None };
-        }
-        let parsed = python::statements(&written.text, Generation::Two);
-        for problem in parsed.problems {
-            let at = origin.part(Part::Code(Some(problem.range)));
-            self.diagnostics.push(Diagnostic::new(rule_of(problem.kind), at, problem.message));
-        }
-        self.specialized_code(Code { language, text: written.text.as_str().into(), statements: parsed.value })
-    }
 }
 
-/// Code of one statement, whose ranges count in the file.
-pub fn one_statement(kind: StatementKind, range: TextRange) -> Code {
-    let code = Code { statements: Some([Statement { kind, range }].into()), ..Code::default() };
-    Code { text: python::print_code(&code, Generation::Two).into(), ..code }
-}
-
-fn rule_of(kind: ProblemKind) -> &'static Rule {
+pub fn rule_of(kind: ProblemKind) -> &'static Rule {
     match kind {
         ProblemKind::Syntax => &EXPRESSION_SYNTAX,
         ProblemKind::Unsupported => &NOT_UNDERSTOOD,

@@ -5,7 +5,7 @@ use sdfg_ir::*;
 use sdfg_syntax::ast::{self, StatementKind as Kind, Word};
 
 use super::Reader;
-use super::attributes::{Attributes, arguments};
+use super::attributes::Attributes;
 use crate::outline::{self, Item, Member};
 use crate::spelling::language;
 use crate::suggest::suggest;
@@ -67,13 +67,6 @@ impl<'a> Reader<'a> {
             ignored_symbols: self.words_attribute(attributes, "ignored_symbols"),
             side_effects: self.flag(attributes, "side_effects"),
         }))
-    }
-
-    fn tasklet_hook(&mut self, attribute: &'a ast::Attribute) -> Code {
-        let text = arguments(attribute).first().map(|text| self.word(text)).unwrap_or_default();
-        let written = ast::Code { range: attribute.range, text: text.into(), pieces: Vec::new() };
-        let (language, origin) = (self.hook_language(attribute), self.sites.add(TextRange::default(), attribute.range));
-        self.hook_code(&attribute.name, &written, language, origin)
     }
 
     fn library(&mut self, word: &Word, attributes: &mut Attributes<'a>, origin: Origin) -> NodeKind {

@@ -6,7 +6,7 @@ use sdfg_ir::*;
 
 use super::{Setting, ShortForms, Survey, edge_id, node_id};
 use crate::aliases::root_name;
-use crate::outline::{Body, Copy, End, Item, Link, Member, Operand, Place, Target};
+use crate::outline::{Alias, Body, Copy, End, Item, Link, Member, Operand, Place, Target};
 
 /// The innermost edges of the copies in each scope.
 pub type Copies = FxHashMap<Option<NodeId>, Vec<EdgeId>>;
@@ -204,11 +204,12 @@ impl Survey<'_> {
         let [source, destination] = self.paths.leaves[&edge];
         let [first, last] = [true, false].map(|to_source| self.paths.passages.outward(edge, to_source).last());
         let [first, last] = [first, last].map(|end| &self.state.flow[end.unwrap_or(edge)]);
-        let binding = first.source_connector.clone().map(|connector| (connector, true));
+        let binding = first.source_connector.clone().map(|connector| Alias { connector, is_source: true });
         Item::Copy(Box::new(Copy {
             source: place(self.state, source, edge, false),
             destination: place(self.state, destination, edge, true),
-            binding: binding.or(last.destination_connector.clone().map(|connector| (connector, false))),
+            binding: binding
+                .or(last.destination_connector.clone().map(|connector| Alias { connector, is_source: false })),
             memlet: self.state.flow[edge].memlet.clone(),
             origin: index_origin(edge.index()),
         }))

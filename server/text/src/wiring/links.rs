@@ -4,7 +4,7 @@ use petgraph::Direction;
 use rustc_hash::FxHashSet;
 use sdfg_ir::{Edge, Memlet, Name, NodeId, NodeKind, Origin};
 
-use super::{Port, Wiring};
+use super::{Enclosed, Port, Wiring};
 use crate::outline::{Item, Link, Mode, Target, walk};
 
 /// The `x` of each `IN_x` and `OUT_x` that an edge names.
@@ -34,7 +34,7 @@ impl Wiring<'_> {
         if self.mode == Mode::Explicit {
             return;
         }
-        for [first, last, entry, exit] in std::mem::take(&mut self.members) {
+        for Enclosed { first, last, entry, exit } in std::mem::take(&mut self.enclosed) {
             for (node, direction, ends) in
                 [(first, Direction::Incoming, [entry, first]), (last, Direction::Outgoing, [last, exit])]
             {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{EdgeId, Graph, Memlet, Name, NodeId, Origin};
 
 use super::{Port, Wiring};
-use crate::outline::{Item, Mode, Place, walk};
+use crate::outline::{Alias, Item, Mode, Place, walk};
 
 /// The search for an order that exists already gives up here. That costs a needless edge, and keeps wiring linear.
 const MOST_SEARCHED_NODES: usize = 2048;
@@ -35,7 +35,7 @@ pub fn viewed_data(items: &[Item], graph: &Graph) -> FxHashMap<Name, Name> {
     let mut viewed = FxHashMap::default();
     walk(items, &mut |item| {
         if let Item::Copy(copy) = item
-            && let Some((_, is_source)) = copy.binding
+            && let Some(Alias { is_source, .. }) = copy.binding
         {
             let [view, data] =
                 if is_source { [&copy.source, &copy.destination] } else { [&copy.destination, &copy.source] };
