@@ -5,17 +5,24 @@ use sdfg_syntax::ast::Assignment;
 
 use crate::symbolic::{call, substitute};
 
-/// With the operator that writes so, and its name in `@wcr`.
-pub const SHORT_FORMS: [(Assignment, &str, Option<&str>); 9] = [
-    (Assignment::Combine(BinaryOp::Add), "+=", Some("sum")),
-    (Assignment::Combine(BinaryOp::Mul), "*=", Some("product")),
-    (Assignment::Combine(BinaryOp::Sub), "-=", None),
-    (Assignment::Combine(BinaryOp::Div), "/=", None),
-    (Assignment::Combine(BinaryOp::BitAnd), "&=", None),
-    (Assignment::Combine(BinaryOp::BitOr), "|=", None),
-    (Assignment::Combine(BinaryOp::BitXor), "^=", None),
-    (Assignment::Min, "min=", Some("min")),
-    (Assignment::Max, "max=", Some("max")),
+#[derive(Clone, Copy)]
+pub struct ShortForm {
+    pub assignment: Assignment,
+    pub operator: &'static str,
+    /// In `@wcr`.
+    pub name: Option<&'static str>,
+}
+
+pub const SHORT_FORMS: [ShortForm; 9] = [
+    ShortForm { assignment: Assignment::Combine(BinaryOp::Add), operator: "+=", name: Some("sum") },
+    ShortForm { assignment: Assignment::Combine(BinaryOp::Mul), operator: "*=", name: Some("product") },
+    ShortForm { assignment: Assignment::Combine(BinaryOp::Sub), operator: "-=", name: None },
+    ShortForm { assignment: Assignment::Combine(BinaryOp::Div), operator: "/=", name: None },
+    ShortForm { assignment: Assignment::Combine(BinaryOp::BitAnd), operator: "&=", name: None },
+    ShortForm { assignment: Assignment::Combine(BinaryOp::BitOr), operator: "|=", name: None },
+    ShortForm { assignment: Assignment::Combine(BinaryOp::BitXor), operator: "^=", name: None },
+    ShortForm { assignment: Assignment::Min, operator: "min=", name: Some("min") },
+    ShortForm { assignment: Assignment::Max, operator: "max=", name: Some("max") },
 ];
 
 const PARAMETERS: [&str; 2] = ["a", "b"];
@@ -31,10 +38,8 @@ pub fn lambda(operator: Assignment) -> Option<Expr> {
     Some(ExprKind::Lambda(PARAMETERS.map(Name::from).into(), body).into())
 }
 
-/// Its operator and its name.
-pub fn short_form(wcr: &Expr) -> Option<(&'static str, Option<&'static str>)> {
-    let form = SHORT_FORMS.iter().find(|form| lambda(form.0).is_some_and(|lambda| same(&lambda, wcr)))?;
-    Some((form.1, form.2))
+pub fn short_form(wcr: &Expr) -> Option<ShortForm> {
+    SHORT_FORMS.into_iter().find(|form| lambda(form.assignment).is_some_and(|lambda| same(&lambda, wcr)))
 }
 
 /// Whether they differ in the names of their parameters at most.

@@ -2,11 +2,14 @@
 
 mod assign;
 mod attributes;
+mod block_order;
 mod control;
 mod dataflow;
 mod declarations;
 pub mod excerpt;
 mod expressions;
+mod label;
+mod loops;
 mod nested;
 mod nodes;
 mod scope;
@@ -33,7 +36,6 @@ pub enum Style {
     Plain,
     /// Keeps every label, name and extra.
     Metadata,
-
     /// Every node, edge and symbol by name.
     Explicit,
 }
@@ -42,16 +44,13 @@ pub fn print(program: &Program, style: Style) -> String {
     let mut program = program.clone();
     match style {
         Style::Plain => normalize(&mut program),
-
         Style::Metadata | Style::Explicit => settle(&mut program),
     }
-    let has_short_forms = style == Style::Plain;
     let mut printer = Printer {
         program: &program,
         usages: &usages(&program),
         style,
-        has_short_forms,
-        load_operands: has_short_forms && prefers_loads(&program),
+        load_operands: style == Style::Plain && prefers_loads(&program),
         lines: Vec::new(),
         frames: Vec::new(),
         types: NamedTypes::default(),
@@ -67,7 +66,6 @@ struct Printer<'a> {
     program: &'a Program,
     usages: &'a ArenaMap<GraphId, Usage>,
     style: Style,
-    has_short_forms: bool,
     load_operands: bool,
     /// One that depends on what follows is filled in later. Empty ones are dropped.
     lines: Vec<String>,
@@ -88,7 +86,18 @@ struct Frame<'a> {
     suffixes: FxHashMap<Name, FxHashMap<Name, usize>>,
 }
 
+impl<'a> Frame<'a> {
+    fn of(graph: &'a Graph, usage: &'a Usage) -> Self {
+        let (declarations, labels, suffixes) = Default::default();
+        Self { graph, usage, declarations, numbered: 0, labels, suffixes }
+    }
+}
+
 impl<'a> Printer<'a> {
+    fn has_short_forms(&self) -> bool {
+        self.style == Style::Plain
+    }
+
     fn root(&mut self) {
         let graph = self.open_graph(self.program.root);
         let header = self.line("");
@@ -109,8 +118,8 @@ impl<'a> Printer<'a> {
     }
 
     fn open_graph(&mut self, id: GraphId) -> &'a Graph {
-        let (graph, (declarations, labels, suffixes)) = (&self.program[id], Default::default());
-        self.frames.push(Frame { graph, usage: &self.usages[id], declarations, numbered: 0, labels, suffixes });
+        let graph = &self.program[id];
+        self.frames.push(Frame::of(graph, &self.usages[id]));
         graph
     }
 

@@ -6,9 +6,9 @@ use sdfg_syntax::ast::STEPS;
 
 use super::Printer;
 use super::attributes::schedule;
-use super::control::Label;
 use super::dataflow::{Flow, Within};
 use super::expressions::{bracketed, verbatim, with_quoted_words, written};
+use super::label::Label;
 use super::words::WIDTH;
 use crate::axes::{Axis, default_axes, same_axes, subset};
 use crate::conflicts::short_form;
@@ -51,7 +51,7 @@ impl Printer<'_> {
         let may_split = combining.is_none() && !pushes && assignment.is_one_step(graph, self.load_operands);
         let in_steps = may_split.then(|| wrapped(&self.value(step, Split::Later, flow)));
         let in_steps = in_steps.filter(|text| *text != in_one || matches!(step, Step::Copy(_)));
-        let operator = combining.map_or(if in_steps.is_some() { ":=" } else { "=" }, |form| form.0);
+        let operator = combining.map_or(if in_steps.is_some() { ":=" } else { "=" }, |form| form.operator);
         let value = in_steps.unwrap_or(in_one);
         let attributes = self
             .memlet_attributes(&Memlet { wcr: write.wcr.clone().filter(|_| combining.is_none()), ..write.clone() })

@@ -2,120 +2,18 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_formats::Json;
-use sdfg_formats::python::Dialect;
 use sdfg_ir::*;
 
 use super::Printer;
-use super::attributes::{attribute, extras, flag, keyword_extras};
-use super::expressions::written;
-use super::words::{code, filled, name, string, word};
+use super::attributes::{attribute, extras, keyword_extras};
+use super::block_order::{Leaving, block_order};
+use super::label::{Label, label_attribute};
+use super::words::{filled, string};
 use crate::normalize::counted;
-use crate::ranges::direction;
-use crate::spelling::{PLAIN_REGION, WHOLE_BLOCK, is_numbered, language_word};
-use crate::symbolic::{negated, none_of};
-use crate::usage::single_assignment;
-
-/// What names a block or a node.
-#[derive(Default)]
-pub struct Label {
-    /// As it is written before the colon.
-    pub word: Option<String>,
-    /// `@label`, where the word cannot say it.
-    pub attribute: String,
-}
-
-impl Label {
-    /// `number` is asked for one if the label cannot serve to refer to it.
-    pub fn of(label: &Name, is_unique: bool, is_named: bool, number: impl FnOnce() -> usize) -> Label {
-        if !label.is_empty() && !is_numbered(label) && (is_unique || !is_named) {
-            return Label { word: Some(name(label)), attribute: String::new() };
-        }
-        Label { word: is_named.then(|| format!("_{}", number())), attribute: label_attribute(label) }
-    }
-
-    pub fn prefix(&self) -> String {
-        self.word.as_ref().map(|word| format!("{word}: ")).unwrap_or_default()
-    }
-}
-
-pub fn label_attribute(label: &Name) -> String {
-    if label.is_empty() { String::new() } else { attribute("label", [string(label)]) }
-}
+use crate::spelling::{PLAIN_REGION, WHOLE_BLOCK};
 
 pub fn start_attribute(region: &Region) -> &'static str {
     if region.start.is_none() { " @no_start" } else { "" }
-}
-
-/// How control leaves a block.
-struct Leaving<'a> {
-    jumps: Vec<&'a Transition>,
-    /// The one that leads to the next block when no jump is taken.
-    falling: Option<&'a Transition>,
-    stops: bool,
-}
-
-impl<'a> Leaving<'a> {
-    fn of(transitions: &[&'a Transition], next: Option<BlockId>) -> Self {
-        let falls = |it: &Transition| Some(it.destination) == next;
-        match transitions {
-            [first, second] if are_opposite(first, second) && falls(first) => {
-                Leaving { jumps: vec![second], falling: Some(first), stops: false }
-            }
-            [others @ .., last] if is_default(others, last) && falls(last) => {
-                Leaving { jumps: others.to_vec(), falling: Some(last), stops: false }
-            }
-            all => {
-                let stops = next.is_some() && all.iter().all(|it| it.condition.is_some());
-                Leaving { jumps: all.to_vec(), falling: None, stops }
-            }
-        }
-    }
-
-    fn change(&self) -> Option<&'a Transition> {
-        self.falling.filter(|it| !it.assignments.is_empty() || !it.extras.is_empty())
-    }
-}
-
-/// Their order then says nothing, and `settle` puts them back into this one.
-fn are_opposite(first: &Transition, second: &Transition) -> bool {
-    let condition = first.condition.as_ref().filter(|it| !matches!(it.kind(), ExprKind::Unary(UnaryOp::Not, _)));
-    condition.is_some_and(|condition| second.condition == Some(negated(condition)))
-}
-
-fn is_default(others: &[&Transition], last: &Transition) -> bool {
-    let conditions: Option<Vec<Expr>> = others.iter().map(|it| it.condition.clone()).collect();
-    conditions.is_some_and(|conditions| none_of(&conditions) == last.condition)
-}
-
-/// Reverse postorder, from the start and then from what that does not reach.
-fn block_order(region: &Region, leaving: &FxHashMap<BlockId, Vec<&Transition>>) -> Vec<BlockId> {
-    let entered: FxHashSet<BlockId> = region.transitions.iter().map(|it| it.destination).collect();
-    let sources = region.blocks.iter().filter(|block| !entered.contains(block));
-    // The one that is visited last comes next.
-    let successors = |block: BlockId| {
-        let mut all: Vec<&Transition> = leaving.get(&block).cloned().unwrap_or_default();
-        match &all[..] {
-            [first, second] if are_opposite(first, second) => {}
-            [others @ .., last] if is_default(others, last) => all.reverse(),
-            _ => {}
-        }
-        all
-    };
-    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
-    for &root in region.start.iter().chain(sources).chain(&region.blocks) {
-        let (mut pending, earlier) = (Vec::from_iter(seen.insert(root).then(|| (root, successors(root)))), order.len());
-        while let Some((block, unvisited)) = pending.last_mut() {
-            match unvisited.pop().map(|it| it.destination) {
-                Some(next) => pending.extend(seen.insert(next).then(|| (next, successors(next)))),
-                None => {
-                    order.push(*block);
-                    pending.pop();
-                }
-            }
-        }
-        order[earlier..].reverse();
-    }
-    order
 }
 
 impl<'a> Printer<'a> {
@@ -236,70 +134,4 @@ impl<'a> Printer<'a> {
             self.braced(header + &label_attribute(&branch.label) + &extras(&branch.extras), &branch.body);
         }
     }
-
-    pub(super) fn loop_header(&mut self, repeated: &Loop) -> String {
-        let [init, update] = [&repeated.init, &repeated.update].map(|it| it.as_ref().filter(|code| !code.is_blank()));
-        let assigned = init.and_then(single_assignment).and_then(|(target, _)| target.as_name());
-        let header = match (counting(repeated), init, update) {
-            (Some((variable, range)), ..) => {
-                let range = self.spelled(&range, &NameMap::default());
-                format!("for {} in {}", self.mention(variable), written(&range, Dialect::Code))
-            }
-            (_, None, None) => format!("while {}", self.condition(&repeated.condition)),
-            _ => {
-                let [init, update] = [init, update].map(|it| it.map(|code| self.clause(code)).unwrap_or_default());
-                format!("for {init}; {}; {update}", self.condition(&repeated.condition))
-            }
-        };
-        let variable = (repeated.variable.as_ref() != assigned)
-            .then(|| attribute("variable", [repeated.variable.as_deref().map_or("None".into(), name)]));
-        let order = if repeated.update_before_condition { "" } else { " @update_before_condition(False)" };
-        let foreign = |(key, code): (&str, Option<&Code>)| {
-            Some(format!(
-                "{key} = {}",
-                word(&language_word(&code.filter(|it| it.language != Language::Python)?.language))
-            ))
-        };
-        let languages: Vec<String> = [("init", init), ("update", update)].into_iter().filter_map(foreign).collect();
-        let language = (!languages.is_empty()).then(|| attribute("language", languages));
-        header
-            + &variable.into_iter().chain(language).collect::<String>()
-            + &flag("inverted", repeated.inverted)
-            + order
-    }
-
-    fn clause(&mut self, clause: &Code) -> String {
-        use BinaryOp::{Add, Div, Mul, Sub};
-
-        let parts = match clause.statements.as_deref() {
-            Some(
-                [
-                    Statement {
-                        kind: StatementKind::Update { target, op: op @ (Add | Sub | Mul | Div), value }, ..
-                    },
-                ],
-            ) => Some((target, op.notation().0, value)),
-            _ => single_assignment(clause).map(|(target, value)| (target, "", value)),
-        };
-        match parts.filter(|parts| parts.0.as_name().is_some()) {
-            Some((target, sign, value)) => format!("{} {sign}= {}", self.condition(target), self.condition(value)),
-            None => code(clause),
-        }
-    }
-}
-
-/// The variable and the range of `for variable in range`.
-fn counting(repeated: &Loop) -> Option<(&Name, Expr)> {
-    let (variable, start) = single_assignment(repeated.init.as_ref()?)?;
-    let (updated, next) = single_assignment(repeated.update.as_ref()?)?;
-    let (ExprKind::Binary(test, tested, stop), ExprKind::Binary(BinaryOp::Add, stepped, step)) =
-        (repeated.condition.kind(), next.kind())
-    else {
-        return None;
-    };
-    let is_counting = [updated, tested, stepped].iter().all(|it| it.as_name() == variable.as_name())
-        && *test == if direction(step) < 0 { BinaryOp::Gt } else { BinaryOp::Lt };
-    let step = Some(step.clone()).filter(|step| *step != Expr::int(1));
-    let range = ExprKind::Slice { start: Some(start.clone()), stop: Some(stop.clone()), step };
-    is_counting.then_some((variable.as_name()?, range.into()))
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use sdfg_ir::*;
 
 use super::attributes::{attribute, extras, flag, location_keys};
-use super::control::{Label, label_attribute};
+use super::label::{Label, label_attribute};
 use super::words::name;
 use super::{Printer, Style};
 use crate::normalize::counted;
@@ -40,7 +40,7 @@ impl<'a> Printer<'a> {
         }
         let (graph, usage) = (self.graph(), self.frame().usage);
         let setting =
-            Setting { graph, usage, has_short_forms: self.has_short_forms, load_operands: self.load_operands };
+            Setting { graph, usage, has_short_forms: self.has_short_forms(), load_operands: self.load_operands };
         let mut sketch = match self.style {
             Style::Explicit => spelled_out(state),
             _ => sketch(state, setting, attributes.is_empty()),

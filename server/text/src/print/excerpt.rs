@@ -4,9 +4,9 @@ use sdfg_formats::python::Dialect;
 use sdfg_ir::*;
 
 use super::attributes::{attribute, flag, schedule};
-use super::control::Label;
 use super::expressions::written;
-use super::types::Position;
+use super::label::Label;
+use super::types::{NamedTypes, Position};
 use super::words::{name, string};
 use super::{Frame, Printer, Style};
 use crate::conflicts::short_form;
@@ -23,18 +23,14 @@ pub struct Excerpts<'a> {
 impl Excerpts<'_> {
     fn print(&self, print: impl FnOnce(&mut Printer) -> String) -> String {
         let (usage, usages) = (Usage::default(), Default::default());
-        let (declarations, labels, suffixes, types) = Default::default();
-        let frame =
-            Frame { graph: &self.program[self.graph], usage: &usage, declarations, numbered: 0, labels, suffixes };
         print(&mut Printer {
             program: self.program,
             usages: &usages,
-            style: Style::Plain,
-            has_short_forms: false,
+            style: Style::Metadata,
             load_operands: false,
             lines: Vec::new(),
-            frames: vec![frame],
-            types,
+            frames: vec![Frame::of(&self.program[self.graph], &usage)],
+            types: NamedTypes::default(),
         })
     }
 
@@ -134,12 +130,12 @@ impl Excerpts<'_> {
 
 /// The operator of an assignment that writes with this conflict resolution, such as `+=`.
 pub fn wcr_operator(wcr: &Expr) -> Option<&'static str> {
-    short_form(wcr).map(|form| form.0)
+    short_form(wcr).map(|form| form.operator)
 }
 
 /// With a space before it.
 pub fn wcr_attribute(wcr: &Expr) -> String {
-    let short = short_form(wcr).and_then(|form| form.1);
+    let short = short_form(wcr).and_then(|form| form.name);
     attribute("wcr", [short.map_or_else(|| written(wcr, Dialect::Code), String::from)])
 }
 

@@ -131,7 +131,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn wcr(&mut self, wcr: &Expr) -> String {
-        let value = short_form(wcr).and_then(|form| form.1).map_or_else(|| self.condition(wcr), String::from);
+        let value = short_form(wcr).and_then(|form| form.name).map_or_else(|| self.condition(wcr), String::from);
         // Between backquotes, a name is no short form.
         let is_mistakable = wcr.as_name().is_some() && !value.starts_with('`');
         attribute("wcr", [if is_mistakable { format!("`{value}`") } else { value }])

@@ -6,8 +6,9 @@ use rustc_hash::FxHashSet;
 use sdfg_ir::*;
 
 use super::attributes::{attribute, extras, flag, keyword_extras, names, schedule};
-use super::control::{Label, start_attribute};
+use super::control::start_attribute;
 use super::dataflow::Within;
+use super::label::Label;
 use super::nodes::{connected, port_lists};
 use super::types::{Described, Position};
 use super::words::{enclosed, name};
@@ -135,7 +136,7 @@ impl<'a> Printer<'a> {
             }
             _ => false,
         };
-        self.has_short_forms
+        self.has_short_forms()
             && inner.declarations.seen.contains_key(name)
             && !inner.graph.symbols.contains_key(name)
             && !inner.graph.constants.contains_key(name)

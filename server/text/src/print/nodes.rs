@@ -5,9 +5,9 @@ use sdfg_ir::*;
 
 use super::Printer;
 use super::attributes::{attribute, extras, flag, library_extras, names, schedule};
-use super::control::Label;
 use super::dataflow::{Flow, Within};
 use super::declarations::hook_attribute;
+use super::label::Label;
 use super::words::{WIDTH, code, enclosed, name, string};
 use crate::outline::{Member, Operand};
 use crate::spelling::language_word;

@@ -4,8 +4,8 @@ use sdfg_ir::*;
 
 use super::Printer;
 use super::attributes::{attribute, extras, flag, keyword_extras, schedule};
-use super::control::Label;
 use super::dataflow::{Flow, Within};
+use super::label::Label;
 use super::words::{enclosed, name, word};
 use crate::generated::is_generated_name;
 use crate::outline::{Body, Boundary, Member, Operand, Place};
@@ -78,7 +78,7 @@ impl Printer<'_> {
         let is_read_once = |operand: &Operand| {
             let (Some(connector), Some(subset)) = (&operand.connector, &operand.memlet.subset) else { return false };
             let in_state = flow.usage.get_or_init(|| Usage::of_state(flow.state)).mentions.get(connector);
-            self.has_short_forms
+            self.has_short_forms()
                 && is_generated_name(connector)
                 && (is_plain(&operand.memlet) && is_element(subset) && !subset.expressions().any(names_data))
                 && graph.find_data(&operand.place.data).is_some()

@@ -147,8 +147,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn wcr(&mut self, attribute: &'a Attribute) -> Expr {
         let argument = self.argument(attribute);
-        let form = conflicts::SHORT_FORMS.iter().find(|form| form.2 == Some(self.source(argument.range())));
-        form.and_then(|form| conflicts::lambda(form.0)).unwrap_or_else(|| self.condition(&argument))
+        let form = conflicts::SHORT_FORMS.iter().find(|form| form.name == Some(self.source(argument.range())));
+        form.and_then(|form| conflicts::lambda(form.assignment)).unwrap_or_else(|| self.condition(&argument))
     }
 
     /// For a statement that has nothing to keep them in.
