@@ -170,12 +170,8 @@ pub fn shifted(expr: &Expr, by: i64) -> Expr {
 }
 
 pub fn same_value(left: &Expr, right: &Expr) -> bool {
-    let is_integral = |expr: &Expr| {
-        let mut integral = true;
-        // A polynomial rounds a quotient, which a value such as `alpha` must not.
-        expr.walk(&mut |part| integral &= !matches!(part.kind(), ExprKind::Binary(BinaryOp::Div, ..)));
-        integral
-    };
+    // A polynomial rounds a quotient, which a value such as `alpha` must not.
+    let is_integral = |expr: &Expr| !expr.any(|part| matches!(part.kind(), ExprKind::Binary(BinaryOp::Div, ..)));
     left == right
         || (is_integral(left) && is_integral(right) && constant_difference(left, right) == Some(0))
         || tidy(left) == tidy(right)

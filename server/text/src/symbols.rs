@@ -113,7 +113,7 @@ pub fn declare(program: &mut Program, calls: &[Call], usages: &ArenaMap<GraphId,
     }
 }
 
-pub fn declare_shape_symbols(program: &mut Program, usages: &ArenaMap<GraphId, Usage>) {
+fn declare_shape_symbols(program: &mut Program, usages: &ArenaMap<GraphId, Usage>) {
     let (graph, usage) = (&mut program.graphs[program.root], &usages[program.root]);
     for name in free_names(graph, usage).into_iter().filter(|name| usage.in_layouts.contains(name)) {
         let symbol = Symbol { origin: graph.origin, dtype: Prim::Int64.into(), assumptions: Vec::new() };
@@ -121,7 +121,7 @@ pub fn declare_shape_symbols(program: &mut Program, usages: &ArenaMap<GraphId, U
     }
 }
 
-pub fn declare_mapped(program: &mut Program, call: Call, outer_usage: &Usage) {
+fn declare_mapped(program: &mut Program, call: Call, outer_usage: &Usage) {
     for (name, value) in call.nested(program).symbol_mapping.clone() {
         let symbol = mapped_symbol(&program[call.outer], outer_usage, &value, program[call.inner].origin);
         let inner = &mut program.graphs[call.inner];

@@ -7,6 +7,7 @@ use sdfg_analysis::names::{self, Use};
 use sdfg_ir::*;
 
 use crate::aliases::{Aliases, root_name};
+use crate::conflicts;
 use crate::passages::Passages;
 
 #[derive(Default)]
@@ -28,8 +29,8 @@ pub struct Usage {
 impl Usage {
     pub fn of(graph: &Graph, blocks: &la_arena::Arena<Block>) -> Usage {
         let mut usage = Usage { in_layouts: names_in_layouts(graph), ..Usage::default() };
-        let mut hooks = [&graph.global_code, &graph.init_code, &graph.exit_code].into_iter().flat_map(NameMap::values);
-        hooks.by_ref().for_each(|code| usage.code(code, &|_| false));
+        let hooks = [&graph.global_code, &graph.init_code, &graph.exit_code].into_iter().flat_map(NameMap::values);
+        hooks.for_each(|code| usage.code(code, &|_| false));
         let mut regions = vec![&graph.body];
         while let Some(region) = regions.pop() {
             for transition in &region.transitions {
@@ -118,7 +119,7 @@ impl Usage {
             for edge in state.in_edges(id).into_iter().filter(moves) {
                 let wcr = &state.flow[edge].memlet.wcr;
                 let shared = self.written.entry(root.clone()).or_insert_with(|| wcr.clone());
-                shared.take_if(|shared| !wcr.as_ref().is_some_and(|wcr| crate::conflicts::same(shared, wcr)));
+                shared.take_if(|shared| !wcr.as_ref().is_some_and(|wcr| conflicts::same(shared, wcr)));
             }
         }
         for Edge { memlet, .. } in state.flow.edge_weights() {
@@ -215,8 +216,7 @@ pub fn names_in_layouts(graph: &Graph) -> FxHashSet<Name> {
 }
 
 fn add_layout(found: &mut FxHashSet<Name>, data: &Data) {
-    let mut expressions: Vec<&Expr> = [&data.shape, &data.strides, &data.offset].into_iter().flatten().collect();
-    expressions.extend([&data.total_size, &data.start_offset]);
+    let mut expressions: Vec<&Expr> = data.layout().chain([&data.start_offset]).collect();
     match &data.kind {
         DataKind::Stream { buffer_size } => expressions.push(buffer_size),
         DataKind::Containers { element: Some(element) } => add_layout(found, element),

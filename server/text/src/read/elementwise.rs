@@ -11,6 +11,7 @@ use crate::layout::whole;
 use crate::outline::{self, Body, Copy, Item, Member, Operand};
 use crate::ranges::{is_element, range};
 use crate::steps::{Mention, Operands, Step, can_multiply, product_sizes, same_when_squeezed};
+use crate::suggest::suggest;
 use crate::symbolic::{add, is, multiply, same_subset, same_value, same_values, substitute, subtract};
 
 /// How a step's result is written, and where the step stands.
@@ -269,7 +270,7 @@ impl<'a> Reader<'a> {
         let (name, known) = (&target.place.data, Vec::from_iter(self.graph().data.keys().cloned()));
         let error = self.invalid(target.range, format!("no data named `{name}` is declared"));
         error.help = Some("declare it with `transient`".into());
-        crate::suggest(error, name, known.iter().map(Name::as_str));
+        suggest(error, name, known.iter().map(Name::as_str));
     }
 
     fn mismatch(&mut self, mention: &Mention, shape: &[Expr]) {
