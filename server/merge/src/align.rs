@@ -1,16 +1,19 @@
 //! Gives an edited program what its text left out of the original: names, labels, volumes and order.
 
+mod labels;
 mod names;
+mod order;
 mod symbols;
 mod volumes;
 
-use petgraph::stable_graph::StableDiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_ir::{BlockId, BlockKind, GraphId, Name, NodeId, NodeKind, Program, Region, State};
+use sdfg_ir::{GraphId, Name, Program};
 
 use crate::changes::Changes;
 use crate::model::{Element, Id, Kind, Model, Place};
 use crate::names::rename;
+use crate::rearrange::regions_mut;
+pub use order::reorder;
 pub use volumes::has_other_volume;
 
 /// `changes` leads from the model of `base` to that of `edited`. Every element keeps its place.
@@ -23,11 +26,7 @@ pub fn adopt(base: &Program, edited: &Program, changes: &Changes) -> Program {
     let (chosen, printed) = (chosen_names(changes), Printed::of(base));
     names::adopt(base, &mut program, changes, &chosen);
     volumes::adopt(base, &printed, &mut program, changes);
-    for (old, new) in changes.pairing.pairs() {
-        if !changes.has(new, &["label", "name"]) && !chosen.contains(&new) {
-            adopt_label(&mut program, changes.new.elements[new].place, label(base, changes.old.elements[old].place));
-        }
-    }
+    labels::adopt(base, &mut program, changes, &chosen);
     symbols::restore_unused(base, &printed, &mut program, changes);
     program
 }
@@ -81,82 +80,6 @@ fn mentions(program: &mut Program) -> Mentions {
     mentions
 }
 
-pub fn regions_mut(program: &mut Program) -> Vec<&mut Region> {
-    let mut regions: Vec<_> = program.graphs.values_mut().map(|graph| &mut graph.body).collect();
-    for block in program.blocks.values_mut() {
-        match &mut block.kind {
-            BlockKind::Loop(repeated) => regions.push(&mut repeated.body),
-            BlockKind::Conditional(branches) => regions.extend(branches.iter_mut().map(|branch| &mut branch.body)),
-            BlockKind::Region(_, region) => regions.push(region),
-            _ => {}
-        }
-    }
-    regions
-}
-
 fn graph_id(model: &Model, id: Id) -> Option<GraphId> {
     if let Place::Graph(graph) = model.elements[model.graph_of(id)].place { Some(graph) } else { None }
-}
-
-fn label(program: &Program, place: Place) -> Option<&Name> {
-    match place {
-        Place::Graph(graph) => Some(&program[graph].name),
-        Place::Block(block) => Some(&program[block].label),
-        Place::Node(block, node) => Some(&program[block].state()?.flow[node].label),
-        Place::Branch(block, turn) => match &program[block].kind {
-            BlockKind::Conditional(branches) => Some(&branches[turn].label),
-            _ => None,
-        },
-        Place::Transition(..) | Place::Edge(..) | Place::Declared(_) => None,
-    }
-}
-
-fn adopt_label(program: &mut Program, place: Place, label: Option<&Name>) -> Option<()> {
-    let own = match place {
-        Place::Graph(graph) => &mut program.graphs[graph].name,
-        Place::Block(block) => &mut program.blocks[block].label,
-        Place::Node(block, node) => &mut state_mut(program, block)?.flow[node].label,
-        Place::Branch(block, turn) => match &mut program.blocks[block].kind {
-            BlockKind::Conditional(branches) => &mut branches[turn].label,
-            _ => return None,
-        },
-        Place::Transition(..) | Place::Edge(..) | Place::Declared(_) => return None,
-    };
-    own.clone_from(label?);
-    Some(())
-}
-
-fn state_mut(program: &mut Program, block: BlockId) -> Option<&mut State> {
-    if let BlockKind::State(state) = &mut program.blocks[block].kind { Some(state) } else { None }
-}
-
-/// Edges know blocks and nodes by position, so the old ones keep their order and the new ones follow.
-pub fn reorder(program: &mut Program, changes: &Changes) {
-    let ranks: FxHashMap<_, _> =
-        changes.pairing.pairs().map(|(old, new)| (changes.new.elements[new].place, old)).collect();
-    let rank = |place: Place| ranks.get(&place).copied().unwrap_or(Id::MAX);
-    for region in regions_mut(program) {
-        region.blocks.sort_by_key(|block| rank(Place::Block(*block)));
-    }
-    for (id, block) in program.blocks.iter_mut() {
-        if let BlockKind::State(state) = &mut block.kind {
-            reorder_nodes(state, |node| rank(Place::Node(id, node)));
-        }
-    }
-}
-
-fn reorder_nodes(state: &mut State, rank: impl Fn(NodeId) -> Id) {
-    let mut order: Vec<_> = state.flow.node_indices().collect();
-    order.sort_by_key(|node| rank(*node));
-    let mut flow = StableDiGraph::with_capacity(order.len(), state.flow.edge_count());
-    let ids: FxHashMap<_, _> = order.into_iter().map(|node| (node, flow.add_node(state.flow[node].clone()))).collect();
-    for node in flow.node_weights_mut() {
-        if let NodeKind::Exit { entry } = &mut node.kind {
-            *entry = entry.and_then(|entry| ids.get(&entry).copied());
-        }
-    }
-    for edge in state.flow.edge_indices() {
-        flow.add_edge(ids[&state.source(edge)], ids[&state.destination(edge)], state.flow[edge].clone());
-    }
-    state.flow = flow;
 }

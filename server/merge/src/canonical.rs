@@ -1,12 +1,16 @@
 //! One order and one set of made-up names for all the ways to build the same graph.
 
+mod numbering;
+
 use petgraph::Direction;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_ir::{BlockId, BlockKind, GraphId, Name, NodeId, NodeKind, Program, Region, State};
-use sdfg_text::{Style, is_generated_name};
+use sdfg_ir::{BlockId, BlockKind, Name, NodeId, Program, State};
+use sdfg_text::is_generated_name;
 
 use crate::model::{Kind, Model, Place, hash};
-use crate::names::{self, Owner};
+use crate::names::Owner;
+use crate::rearrange::{rebuilt, regions_mut};
+use numbering::renumber;
 
 /// How many arcs away a difference still tells two elements apart.
 const MOST_ROUNDS: usize = 48;
@@ -34,15 +38,12 @@ pub fn canonical(original: &Program) -> Program {
             place => _ = places.insert(place, colours),
         }
     }
-    let sort = |region: &mut Region| region.blocks.sort_by_key(|&block| places.get(&Place::Block(block)));
-    program.graphs.values_mut().for_each(|graph| sort(&mut graph.body));
+    for region in regions_mut(&mut program) {
+        region.blocks.sort_by_key(|&block| places.get(&Place::Block(block)));
+    }
     for (id, block) in program.blocks.iter_mut() {
-        match &mut block.kind {
-            BlockKind::State(state) => *state = arranged(state, id, &places),
-            BlockKind::Loop(repeated) => sort(&mut repeated.body),
-            BlockKind::Conditional(branches) => branches.iter_mut().for_each(|branch| sort(&mut branch.body)),
-            BlockKind::Region(_, region) => sort(region),
-            _ => {}
+        if let BlockKind::State(state) = &mut block.kind {
+            *state = arranged(state, id, &places);
         }
     }
     transients.sort();
@@ -92,12 +93,11 @@ fn arranged(state: &State, block: BlockId, colours: &FxHashMap<Place, Colours>) 
     let mut nodes: Vec<NodeId> = flow.node_indices().collect();
     nodes.sort_by_cached_key(|node| (flow.neighbors(*node).next().is_some(), key(node)));
     let turns: FxHashMap<NodeId, usize> = nodes.iter().copied().zip(0..).collect();
-    let mut sorted = State { flow: Default::default(), ..state.clone() };
-    let (mut ids, mut seen) = (FxHashMap::default(), FxHashSet::default());
+    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
     let mut pending: Vec<(NodeId, bool)> = nodes.iter().rev().map(|&node| (node, false)).collect();
     while let Some((node, is_ready)) = pending.pop() {
         if is_ready {
-            ids.insert(node, sorted.flow.add_node(flow[node].clone()));
+            order.push(node);
         } else if seen.insert(node) {
             let mut sources: Vec<NodeId> = flow.neighbors_directed(node, Direction::Incoming).collect();
             sources.sort_by_key(|source| std::cmp::Reverse(turns[source]));
@@ -105,55 +105,9 @@ fn arranged(state: &State, block: BlockId, colours: &FxHashMap<Place, Colours>) 
             pending.extend(sources.into_iter().map(|source| (source, false)));
         }
     }
-    for node in sorted.flow.node_weights_mut() {
-        if let NodeKind::Exit { entry } = &mut node.kind {
-            *entry = entry.and_then(|entry| ids.get(&entry).copied());
-        }
-    }
-    let ends = |edge| [state.destination(edge), state.source(edge)].map(|node| ids[&node]);
+    let positions: FxHashMap<NodeId, usize> = order.iter().copied().zip(0..).collect();
+    let ends = |edge| [state.destination(edge), state.source(edge)].map(|node| positions[&node]);
     let mut edges: Vec<_> = flow.edge_indices().collect();
     edges.sort_by_cached_key(|&edge| (ends(edge), colours.get(&Place::Edge(block, edge))));
-    edges.into_iter().for_each(|edge| _ = sorted.flow.add_edge(ends(edge)[1], ends(edge)[0], flow[edge].clone()));
-    sorted
-}
-
-/// Numbers the transients that text shows, each among those whose names differ only in numbers.
-fn renumber(program: &mut Program, transients: Vec<(GraphId, Name)>) {
-    let mut taken = FxHashSet::default();
-    let renamed: FxHashSet<(GraphId, &Name)> = transients.iter().map(|(graph, name)| (*graph, name)).collect();
-    names::rename(&mut program.clone(), &mut |graph, mention| {
-        let is_shown = !matches!(mention.owner, Some(Owner::Passage(..)));
-        taken.extend((is_shown && !renamed.contains(&(graph, mention.name))).then(|| mention.name.clone()));
-        None
-    });
-    let mut counts: FxHashMap<String, usize> = FxHashMap::default();
-    let mut next = |stem: String| loop {
-        let count = counts.entry(stem.clone()).and_modify(|count| *count += 1).or_default();
-        let name = Name::from(format!("{stem}_{count}"));
-        if taken.insert(name.clone()) {
-            break name;
-        }
-    };
-    let unique: Vec<Name> = transients.iter().map(|_| next("__unnamed".into())).collect();
-    replace(program, transients.iter().cloned().zip(unique.iter().cloned()).collect());
-    // The last mention, as declarations come first and are sorted by name.
-    let text = sdfg_text::print(program, Style::Plain);
-    let last: FxHashMap<&str, usize> = text.split(|c: char| !c.is_alphanumeric() && c != '_').zip(0..).collect();
-    let mut shown: Vec<_> =
-        transients.iter().zip(unique).filter_map(|(old, now)| Some((*last.get(&*now)?, old, now))).collect();
-    shown.sort();
-    replace(program, shown.into_iter().map(|(_, (graph, old), now)| ((*graph, now), next(stem(old)))).collect());
-}
-
-fn stem(name: &str) -> String {
-    let words = name.split('_').map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
-    let leading = &name[..name.len() - name.trim_start_matches('_').len()];
-    leading.to_owned() + &words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
-}
-
-fn replace(program: &mut Program, new_names: FxHashMap<(GraphId, Name), Name>) {
-    names::rename(program, &mut |_, mention| match mention.owner? {
-        Owner::Graph(graph) => new_names.get(&(graph, mention.name.clone())).cloned(),
-        _ => None,
-    });
+    rebuilt(state, &order, edges)
 }

@@ -24,16 +24,12 @@ pub type Forced = BTreeSet<(Id, Name)>;
 
 /// `changes` leads from `base` to `written`.
 pub fn compose(base: &File, written: &File, changes: &Changes, forced: &Forced) -> String {
-    let mut children = vec![Vec::new(); changes.new.elements.len()];
-    for &id in &changes.new.order {
-        changes.new.elements[id].parent.into_iter().for_each(|parent| children[parent].push(id));
-    }
     let composer = Composer {
         base,
         written,
         changes,
         forced,
-        children,
+        children: changes.new.children(),
         is_renumbered: properties::is_renumbered(changes),
         has_guids: base.root().get("attributes").is_some_and(|attributes| attributes.get("guid").is_some()),
         seed: xxh3_64(base.text().as_bytes()) ^ xxh3_64(written.text().as_bytes()),

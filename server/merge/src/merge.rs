@@ -13,6 +13,7 @@ use sdfg_ir::{Diagnostic, Extras, Generation, Location, Name, Origin, Program};
 use crate::changes::Changes;
 use crate::compare::Comparison;
 use crate::compose::{Forced, compose};
+use crate::difference::between;
 use crate::file::File;
 use crate::model::{Id, Key, Kind, Model, key};
 use crate::splice::{self, Piece};
@@ -82,7 +83,7 @@ fn with_written(
         return Ok(base.text().into());
     }
     let mut program = align::adopt(original, edited, &edit);
-    if let Some(difference) = crate::between(new, &Model::of(&program)) {
+    if let Some(difference) = between(new, &Model::of(&program)) {
         return Err(failure(new.elements[difference.left.unwrap_or(new.root)].origin, &difference.message));
     }
     trace::mark(&mut program, new);
@@ -169,7 +170,7 @@ fn rebound_connectors(changes: &Changes) -> impl Iterator<Item = (Id, Name)> {
     let is_rebound = |id| changes.has(id, &["subset"]) || changes.has(id, &["data"]) && !changes.follows_rename(id);
     let rebound = (0..elements.len()).filter(move |&id| elements[id].kind == Kind::Edge && is_rebound(id));
     let ends = rebound.flat_map(|edge| [("src", "out_connectors"), ("dst", "in_connectors")].map(|keys| (edge, keys)));
-    let ends = ends.filter_map(|(edge, (end, key))| Some((elements[edge].property(end)?.element()?, key.into())));
+    let ends = ends.filter_map(|(edge, (end, key))| Some((elements[edge].target(end)?, key.into())));
     ends.filter(|(node, _)| elements[*node].property("binding").is_some())
 }
 

@@ -10,7 +10,7 @@ mod term;
 
 use std::borrow::Cow;
 
-use sdfg_ir::{BlockId, EdgeId, GraphId, Name, NodeId, Origin, Program};
+use sdfg_ir::{BlockId, EdgeId, Expr, GraphId, Name, NodeId, Origin, Program};
 
 use crate::names::Owner;
 pub use term::{Term, hash};
@@ -45,6 +45,14 @@ pub enum Place {
     Node(BlockId, NodeId),
     Edge(BlockId, EdgeId),
     Declared(Owner),
+}
+
+impl Place {
+    /// Of the memlet, if it is an edge's.
+    pub fn volume(self, program: &Program) -> Option<&Expr> {
+        let Place::Edge(block, edge) = self else { return None };
+        program[block].state()?.flow[edge].memlet.volume.as_ref()
+    }
 }
 
 /// DaCe's name of a property, or one of these.
@@ -91,6 +99,11 @@ impl Element {
     pub fn property(&self, key: &'static str) -> Option<&Term> {
         self.properties.iter().find(|(own, _)| *own == Key::Field(key)).map(|(_, term)| term)
     }
+
+    /// The element that a property points to.
+    pub fn target(&self, key: &'static str) -> Option<Id> {
+        self.property(key)?.element()
+    }
 }
 
 #[derive(Clone)]
@@ -119,6 +132,17 @@ impl Model {
     /// The innermost one that is or holds the element.
     pub fn graph_of(&self, id: Id) -> Id {
         self.outward(id).find(|id| self.elements[*id].kind == Kind::Graph).unwrap_or(self.root)
+    }
+
+    /// For each element, those directly within it, in the program's order.
+    pub fn children(&self) -> Vec<Vec<Id>> {
+        let mut children = vec![Vec::new(); self.elements.len()];
+        for &id in &self.order {
+            if let Some(parent) = self.elements[id].parent {
+                children[parent].push(id);
+            }
+        }
+        children
     }
 
     /// For each element, those that it points to or that point to it, with a hash of how and in which direction.

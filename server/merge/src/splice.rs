@@ -14,10 +14,10 @@ pub enum Piece<'a> {
 
 pub struct Container<'a> {
     /// The list or object of the file that it replaces, whose spacing it takes.
-    pub template: Option<Value<'a>>,
-    pub is_object: bool,
+    template: Option<Value<'a>>,
+    is_object: bool,
     /// Each with its key, in quotes, or with an empty one in a list.
-    pub items: Vec<(Cow<'a, str>, Piece<'a>)>,
+    items: Vec<(Cow<'a, str>, Piece<'a>)>,
 }
 
 impl<'a> Piece<'a> {

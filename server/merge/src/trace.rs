@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use sdfg_formats::QUOTED_GRAPH;
 use sdfg_ir::{BlockKind, Extras, Program};
 
-use crate::align::regions_mut;
 use crate::file::File;
 use crate::model::{Element, Id, Kind, Model, Place};
+use crate::rearrange::regions_mut;
 
 pub const MARK: &str = "_meta_edited";
 

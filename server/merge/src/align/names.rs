@@ -14,7 +14,6 @@ type Declaration = (Owner, Name);
 #[derive(Default)]
 struct Usage {
     all: FxHashSet<Name>,
-
     /// Each with its graph, in the order of their first mentions.
     declarations: indexmap::IndexMap<Declaration, GraphId, rustc_hash::FxBuildHasher>,
     fixed: FxHashSet<usize>,

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 use sdfg_ir::{BlockId, GraphId, Nested, NodeId, NodeKind, Program};
 
-use super::{Printed, graph_id, mentions, normalized, state_mut};
+use super::{Printed, graph_id, mentions, normalized};
 use crate::changes::Changes;
 use crate::model::{Id, Model, Place};
+use crate::rearrange::state_mut;
 
 /// They stay, unless the edit took the name from the outer graph or gave it a use in the inner one.
 pub fn restore_unused(base: &Program, printed: &Printed, program: &mut Program, changes: &Changes) {

@@ -4,24 +4,19 @@ use rustc_hash::FxHashSet;
 use sdfg_ir::{Expr, Name, Program};
 use sdfg_text::same_value;
 
-use super::{Printed, graph_id, mentions, state_mut};
+use super::{Printed, graph_id, mentions};
 use crate::changes::Changes;
 use crate::model::{Id, Kind, Model, Place};
+use crate::rearrange::state_mut;
 
 /// What a volume follows from.
 const SIZING: &[&str] = &["subset", "other_subset", "dynamic", "volume", "src", "dst"];
 
-fn volume(program: &Program, place: Place) -> Option<&Expr> {
-    let Place::Edge(block, edge) = place else { return None };
-    program[block].state()?.flow[edge].memlet.volume.as_ref()
-}
-
 /// Whether the text spells out a volume that the original does not have.
 pub fn has_other_volume(base: &Program, edited: &Program, changes: &Changes) -> bool {
     changes.pairing.pairs().any(|(old, new)| {
-        let original = volume(base, changes.old.elements[old].place);
-        volume(edited, changes.new.elements[new].place)
-            .is_some_and(|own| original.is_none_or(|it| !same_value(it, own)))
+        let original = changes.old.elements[old].place.volume(base);
+        changes.new.elements[new].place.volume(edited).is_some_and(|own| original.is_none_or(|it| !same_value(it, own)))
     })
 }
 
@@ -38,7 +33,7 @@ pub fn adopt(base: &Program, printed: &Printed, program: &mut Program, changes: 
     for (old, new) in changes.pairing.pairs() {
         let Place::Edge(block, edge) = changes.new.elements[new].place else { continue };
         let Some(state) = state_mut(program, block) else { continue };
-        let (own, original) = (&mut state.flow[edge].memlet.volume, volume(base, changes.old.elements[old].place));
+        let (own, original) = (&mut state.flow[edge].memlet.volume, changes.old.elements[old].place.volume(base));
         if !stale.contains(&new) && !original.is_some_and(|it| has_lost_name(it, old, new)) {
             *own = own.take().or(original.cloned());
         } else if changes.new.elements[new].property("volume").is_none() {
@@ -52,7 +47,7 @@ pub fn adopt(base: &Program, printed: &Printed, program: &mut Program, changes: 
 fn passages(model: &Model, edge: Id) -> [Vec<Id>; 2] {
     let mut found = [Vec::new(), Vec::new()];
     for (key, enters) in [("dst_connector", true), ("src_connector", false)] {
-        let passage = model.elements[edge].property(key).and_then(|term| term.element());
+        let passage = model.elements[edge].target(key);
         if let Some(passage) = passage.filter(|id| model.elements[*id].kind == Kind::Passage) {
             let is_entry =
                 model.elements[passage].parent.is_some_and(|node| model.elements[node].property("range").is_some());
@@ -69,7 +64,7 @@ fn stale_edges(changes: &Changes) -> FxHashSet<Id> {
         (0..model.elements.len()).filter(|id| model.elements[*id].kind == Kind::Edge).collect::<Vec<_>>()
     };
     let is_resized = |node: Id| {
-        let entry = new.elements[node].property("scope_entry").and_then(|term| term.element()).unwrap_or(node);
+        let entry = new.elements[node].target("scope_entry").unwrap_or(node);
         changes.partner(entry).is_none() || changes.has(entry, &["range"])
     };
     let (mut outer_edges, mut pending) = (vec![Vec::new(); new.elements.len()], Vec::new());

@@ -2,14 +2,12 @@
 
 use rustc_hash::FxHashSet;
 use sdfg_formats::{Json, OUTER_PREFIX, Value, notes};
-use sdfg_ir::Expr;
 use sdfg_text::same_value;
 
 use super::revise::{Revision, revised};
 use super::{Composer, Retyped, Versions};
 use crate::changes::Changes;
-use crate::file::File;
-use crate::model::{Element, Id, Kind, Model, Place, Term, key};
+use crate::model::{Element, Id, Kind, Model, Term, key};
 use crate::splice::Piece;
 
 /// They say one thing together: either end of a copy may be its `data`.
@@ -100,17 +98,9 @@ impl<'a> Composer<'a> {
         if self.is_changed(id) && matches!(kind, Kind::Edge | Kind::Transition) {
             outer.update("label");
         }
-        ["id", "src", "dst"]
-            .into_iter()
-            .for_each(|key| self.take_position(key, if key == "id" { outer } else { wrapper }));
-    }
-
-    /// Files give positions as numbers or as strings.
-    fn take_position(&self, key: &str, revision: &mut Revision<'a>) {
-        let Versions { old, new } = revision.versions.get(key);
-        if old.is_some() && old.and_then(Value::integer) != new.and_then(Value::integer) && new.is_some() {
-            revision.take(key);
-        }
+        outer.take_position("id");
+        wrapper.take_position("src");
+        wrapper.take_position("dst");
     }
 
     fn derive_memlet(&self, id: Id, keys: &[&str], retyped: &Retyped, attributes: &mut Revision<'a>) {
@@ -130,12 +120,9 @@ impl<'a> Composer<'a> {
         {
             attributes.put("data", Some(Piece::New(Json::from(name).to_string().into())));
         }
-        let volume = |file: &'a File, element: &Element| -> Option<&'a Expr> {
-            let Place::Edge(block, edge) = element.place else { return None };
-            file.program[block].state()?.flow[edge].memlet.volume.as_ref()
-        };
-        let old = self.changes.partner(id).and_then(|old| volume(self.base, &self.changes.old.elements[old]));
-        let new = volume(self.written, &self.changes.new.elements[id]);
+        let old =
+            self.changes.partner(id).and_then(|old| self.changes.old.elements[old].place.volume(&self.base.program));
+        let new = self.changes.new.elements[id].place.volume(&self.written.program);
         let is_other = match (old, new) {
             (Some(old), Some(new)) => !same_value(old, new) || Term::value(new).has_symbol(retyped),
             (old, _) => old.is_some() || has_other_ends,
@@ -150,13 +137,13 @@ impl<'a> Composer<'a> {
 
     fn is_within_one_array(&self, edge: Id) -> bool {
         let elements = &self.changes.new.elements;
-        let data = |end| Some(&elements[elements[edge].property(end)?.element()?].property("data")?.text);
+        let data = |end| Some(&elements[elements[edge].target(end)?].property("data")?.text);
         data("src").is_some() && data("src") == data("dst")
     }
 
     fn derive_node(&self, id: Id, keys: &[&str], attributes: &mut Revision<'a>, outer: &mut Revision<'a>) {
         let element = &self.changes.new.elements[id];
-        let entry = element.property("scope_entry").and_then(|entry| entry.element());
+        let entry = element.target("scope_entry");
         // The label beside the attributes is what viewers show: the data, or a map with its range.
         let shown = ["data", "label", "params", "range", "scope_entry"];
         let of_entry = entry.map(|entry| self.changed_keys(entry, &Retyped::default())).unwrap_or_default();
@@ -170,7 +157,7 @@ impl<'a> Composer<'a> {
             outer.take("type");
         }
         if keys.contains(&key::PARENT) || element.parent.is_some_and(|state| self.changes.is_rewired(state)) {
-            ["scope_entry", "scope_exit"].into_iter().for_each(|key| self.take_position(key, outer));
+            ["scope_entry", "scope_exit"].into_iter().for_each(|key| outer.take_position(key));
             // Until 2020 a scope could have several exits.
             if let Some(exits) = outer.versions.get("scope_exits").old.filter(|exits| exits.children().next().is_some())
             {
@@ -212,12 +199,11 @@ impl<'a> Composer<'a> {
             outer.update("scope_dict");
         }
         if self.is_renumbered {
-            ["cfg_list_id", "sdfg_list_id"]
-                .into_iter()
-                .filter(|key| outer.has(key))
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|key| outer.take_as(key, "cfg_list_id"));
+            for key in ["cfg_list_id", "sdfg_list_id"] {
+                if outer.has(key) {
+                    outer.take_as(key, "cfg_list_id");
+                }
+            }
             let flag = ["using_explicit_control_flow", "using_experimental_blocks"];
             let Some(written) = flag.into_iter().find(|key| attributes.versions.get(key).new.is_some()) else { return };
             attributes.take_as(flag.into_iter().find(|key| attributes.has(key)).unwrap_or(written), written);

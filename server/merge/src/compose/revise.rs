@@ -53,6 +53,15 @@ impl<'a> Revision<'a> {
         }
     }
 
+    /// Files give positions as numbers or as strings.
+    pub fn take_position(&mut self, key: &str) {
+        if let Versions { old: Some(old), new: Some(new) } = self.versions.get(key)
+            && old.integer() != new.integer()
+        {
+            self.take(key);
+        }
+    }
+
     /// `None` if neither file has the object.
     pub fn finish(mut self) -> Option<Piece<'a>> {
         let Versions { old, new } = self.versions;

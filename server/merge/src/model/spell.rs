@@ -226,7 +226,7 @@ impl Term {
     }
 }
 
-pub fn by_name<'a, T>(entries: impl IntoIterator<Item = (&'a Name, T)>) -> Vec<(&'a Name, T)> {
+fn by_name<'a, T>(entries: impl IntoIterator<Item = (&'a Name, T)>) -> Vec<(&'a Name, T)> {
     let mut entries: Vec<_> = entries.into_iter().collect();
     entries.sort_by_key(|(name, _)| *name);
     entries

@@ -35,8 +35,7 @@ pub struct Side<'a> {
 impl<'a> Side<'a> {
     pub fn of(model: &'a Model) -> Self {
         let elements = &model.elements;
-        let mut children = vec![Vec::new(); elements.len()];
-        model.order.iter().for_each(|&id| elements[id].parent.into_iter().for_each(|parent| children[parent].push(id)));
+        let children = model.children();
         let own_colours = model.colours();
         let mut content = own_colours.clone();
         for &id in model.order.iter().rev() {
@@ -74,7 +73,7 @@ impl<'a> Side<'a> {
         let element = &self.model.elements[id];
         element.parent != Some(neighbour)
             || matches!(element.place, Place::Declared(_) | Place::Graph(_) | Place::Branch(..))
-            || self.model.elements[neighbour].property("start_block").and_then(|start| start.element()) == Some(id)
+            || self.model.elements[neighbour].target("start_block") == Some(id)
     }
 
     pub fn is_edge_in(&self, id: Id, region: Id) -> bool {
@@ -94,7 +93,7 @@ impl<'a> Side<'a> {
 fn distances(model: &Model) -> Vec<Option<usize>> {
     let (mut successors, mut pending) = (vec![Vec::new(); model.elements.len()], VecDeque::new());
     for element in &model.elements {
-        let target = |key| element.property(key)?.element();
+        let target = |key| element.target(key);
         pending.extend(target("start_block").map(|start| (start, 0)));
         if let (Kind::Transition, Some(source)) = (element.kind, target("src")) {
             successors[source].extend(target("dst"));
