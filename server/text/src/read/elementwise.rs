@@ -10,7 +10,7 @@ use crate::axes::{Axis, broadcast, has_steps, sizes, subset};
 use crate::layout::whole;
 use crate::outline::{self, Body, Copy, Item, Member, Operand};
 use crate::ranges::{is_element, range};
-use crate::steps::{Mention, Operands, Step, can_multiply, product_sizes, same_when_squeezed};
+use crate::steps::{Mention, Operands, Step, can_multiply, plain_product, product_sizes, same_when_squeezed};
 use crate::suggest::suggest;
 use crate::symbolic::{add, is, multiply, same_subset, same_value, same_values, substitute, subtract};
 

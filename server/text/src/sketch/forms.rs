@@ -9,7 +9,7 @@ use crate::layout::{is_stream, is_whole, whole};
 use crate::outline::{Copy, Member, Operand, Place};
 use crate::ranges::{is_element, is_index, size};
 use crate::spelling::is_short_cast;
-use crate::steps::{Mention, Step, can_multiply, product_sizes, same_when_squeezed};
+use crate::steps::{Mention, Step, can_multiply, plain_product, product_sizes, same_when_squeezed};
 use crate::symbolic::{is, map_operands, mentions, same_values};
 use crate::usage::single_assignment;
 
