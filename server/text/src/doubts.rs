@@ -27,8 +27,8 @@ impl Doubts {
         for TextRange { start, .. } in undeclared {
             if lines.last().is_none_or(|line| line.end < start) {
                 let (before, after) = text.split_at_checked(start as usize).unwrap_or_default();
-                let end = start + after.find('\n').unwrap_or(after.len()) as u32;
-                lines.push(TextRange { start: before.rfind('\n').unwrap_or(0) as u32, end });
+                let end = start + after.find(['\n', '\r']).unwrap_or(after.len()) as u32;
+                lines.push(TextRange { start: before.rfind(['\n', '\r']).unwrap_or(0) as u32, end });
             }
         }
         Self { has_broken_line, lines }

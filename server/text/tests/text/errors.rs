@@ -107,3 +107,12 @@ fn a_very_long_name_gets_no_suggestion() {
     assert_eq!(sdfg_text::nearest(&format!("{name}b"), [name.as_str()]), None);
     assert_eq!(sdfg_text::nearest("flaot64", [name.as_str(), "float64"]), Some("float64"));
 }
+
+#[test]
+fn a_doubt_ends_with_its_line_whatever_ends_that() {
+    for line_end in ["\n", "\r\n", "\r"] {
+        let text = with_head("transient t: float64[N\nt = A\nA[0:N] = C").replace('\n', line_end);
+        let codes: Vec<_> = reading(&text).diagnostics.iter().map(|it| it.rule.code).collect();
+        assert_eq!(codes, ["syntax", "invalid-statement"], "{line_end:?}");
+    }
+}
