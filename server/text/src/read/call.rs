@@ -13,7 +13,7 @@ use crate::outline::{self, Item, Member, Operand};
 use crate::ranges::divides;
 use crate::steps::{Mention, Step};
 use crate::suggest::suggest;
-use crate::symbolic::{constant_difference, is, multiply, same_value, shifted, substitute};
+use crate::symbolic::{constant_difference, is, multiply, same_value, substitute, subtract, tidy};
 use crate::usage::Usage;
 
 struct Argument {
@@ -171,10 +171,11 @@ impl<'a> Reader<'a> {
             if let [name] = &names[..]
                 && let Some((slope, rest)) = Poly::of_names(size).and_then(|size| size.linear_in(name))
                 && let (Some(slope @ 1..), Some(rest)) = (slope.as_constant(), rest.as_constant())
-                && divides(&Expr::int(slope), &shifted(&actual, -rest))
+                && let multiple = subtract(&actual, &Expr::int(rest))
+                && divides(&Expr::int(slope), &multiple)
             {
-                let value = Expr::binary(BinaryOp::Div, shifted(&actual, -rest), Expr::int(slope));
-                mapping.entry(name.clone()).or_insert_with(|| crate::symbolic::tidy(&value));
+                let value = Expr::binary(BinaryOp::Div, multiple, Expr::int(slope));
+                mapping.entry(name.clone()).or_insert_with(|| tidy(&value));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use sdfg_ir::*;
 
-use crate::{edges, program, with_head};
+use crate::{edges, program, reading, with_head};
 
 #[test]
 fn a_map_gets_the_memlets_that_cover_its_body() {
@@ -98,4 +98,10 @@ fn an_untyped_let_holds_its_value() {
 fn a_product_gets_packed_operands() {
     let found = edges("s = A[0:4:2] @ B[0:2]");
     assert!(found.iter().any(|edge| edge.ends_with("MatMul: __tmp0[0:2]")), "{found:?}");
+}
+
+#[test]
+fn a_size_with_the_least_integer_is_solved() {
+    let callee = "sdfg f(x: float64[K - 9223372036854775807 - 1]) {}\n".to_owned();
+    assert!(reading(&(callee + &with_head("call f(A)"))).program.is_some());
 }
