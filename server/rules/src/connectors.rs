@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 use sdfg_ir::{Connectors, Diagnostic, Edge, EdgeId, Generation, Location, Name, Node, NodeId, NodeKind, Part, rule};
 
-use crate::context::{InGraph, InState, describe};
-use crate::registry::Family;
+use crate::context::{InGraph, InState};
+use crate::family::Family;
 use crate::suggest::Suggester;
+use crate::wording::describe;
 
 pub(crate) static FAMILY: Family = Family {
     title: "Connectors",

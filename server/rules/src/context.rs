@@ -1,13 +1,11 @@
 //! What a check sees of a graph and of each of its states.
 
+use rustc_hash::FxHashSet;
 use sdfg_analysis::{Constants, Facts, Paths, Scopes};
 use sdfg_ir::{
-    BlockId, BlockKind, Code, Data, EdgeId, Expr, ExprKind, Graph, GraphId, Location, Name, NameMap, Nested, Node,
-    NodeId, NodeKind, Part, Program, State,
+    Block, BlockId, BlockKind, Code, DType, Data, EdgeId, Expr, ExprKind, Graph, GraphId, Location, Name, NameMap,
+    Nested, Node, NodeId, NodeKind, Part, Program, State, Transition,
 };
-
-/// How many places a message points to, where one mistake shows in many.
-pub(crate) const FURTHER_PLACES: usize = 8;
 
 #[derive(Clone)]
 pub(crate) struct InGraph<'a> {
@@ -42,12 +40,18 @@ pub(crate) enum ControlText<'a> {
 }
 
 impl<'a> InGraph<'a> {
-    pub fn new(program: &'a Program, facts: &'a Facts, id: GraphId, values: &'a NameMap<i64>) -> Self {
+    pub fn new(
+        program: &'a Program,
+        facts: &'a Facts,
+        id: GraphId,
+        values: &'a NameMap<i64>,
+        has_sound_scopes: fn(&InState) -> bool,
+    ) -> Self {
         let graph = &program[id];
         let states = program.states(id).map(|(block, state)| {
             let (scopes, paths) = (facts.scopes(block), facts.paths(block));
             let at = InState { graph, block, state, scopes, paths, has_sound_scopes: false };
-            InState { has_sound_scopes: at.is_whole() && crate::structure::broken_scopes(&at).is_empty(), ..at }
+            InState { has_sound_scopes: has_sound_scopes(&at), ..at }
         });
         Self { program, facts, id, graph, states: states.collect(), constants: Constants::new(program, facts, values) }
     }
@@ -72,18 +76,48 @@ impl<'a> InGraph<'a> {
         !self.graph.symbols.contains_key(name) && self.facts.free_symbols(self.id).binary_search(name).is_ok()
     }
 
+    /// At any depth of regions.
+    pub fn blocks(&self) -> impl Iterator<Item = &'a Block> {
+        let program = self.program;
+        program.blocks_within(&self.graph.body).into_iter().map(move |id| &program[id])
+    }
+
+    /// At any depth of regions.
+    pub fn transitions(&self) -> impl Iterator<Item = &'a Transition> {
+        self.program.regions(self.id).flat_map(|region| &region.transitions)
+    }
+
+    /// This graph and those around it, innermost first.
+    pub fn outward(&self) -> impl Iterator<Item = &'a Graph> {
+        let (program, facts) = (self.program, self.facts);
+        std::iter::successors(Some(self.id), move |&id| Some(facts.caller(id)?.graph)).map(move |id| &program[id])
+    }
+
+    /// The words of the C++ that this graph and those around it bring along, and the names of their structs.
+    pub fn own_cpp_words(&self) -> FxHashSet<&'a str> {
+        let of_graphs = self.outward().flat_map(|graph| graph.global_code.values());
+        let of_tasklets = self.states.iter().flat_map(|state| state.nodes()).filter_map(|(_, node)| match &node.kind {
+            NodeKind::Tasklet(tasklet) => Some(&tasklet.global_code),
+            _ => None,
+        });
+        let structs = self.graph.data.values().filter_map(|data| match &data.dtype {
+            DType::Struct(definition) => Some(definition.name.as_str()),
+            _ => None,
+        });
+        of_graphs.chain(of_tasklets).flat_map(Code::words).chain(structs).collect()
+    }
+
     /// The conditions and assignments of all transitions, loops and conditionals.
     pub fn controls(&self) -> Vec<Control<'a>> {
         let mut found = Vec::new();
         let mut add = |location, text| found.push(Control { location, text });
-        for transition in self.program.regions(self.id).flat_map(|region| &region.transitions) {
+        for transition in self.transitions() {
             let values = transition.assignments.iter().map(|(name, value)| (Part::Assignment(name.clone()), value));
             for (part, expr) in transition.condition.iter().map(|expr| (Part::Condition, expr)).chain(values) {
                 add(transition.origin.part(part), ControlText::Expr(expr));
             }
         }
-        for id in self.program.blocks_within(&self.graph.body) {
-            let block = &self.program[id];
+        for block in self.blocks() {
             match &block.kind {
                 BlockKind::Loop(repeated) => {
                     add(block.origin.part(Part::Condition), ControlText::Expr(&repeated.condition));
@@ -167,30 +201,6 @@ impl<'a> InState<'a> {
                 || is_view(source)
                 || is_view(destination))
     }
-}
-
-/// A node as messages name it, such as "tasklet `add`".
-pub(crate) fn describe(node: &Node) -> String {
-    let kind = match &node.kind {
-        NodeKind::Access(access) => return format!("access node `{}`", access.data),
-        NodeKind::Tasklet(_) => "tasklet",
-        NodeKind::Entry(_) => return format!("the entry of {}", named("scope", &node.label)),
-        NodeKind::Exit { .. } => return format!("the exit of {}", named("scope", &node.label)),
-        NodeKind::Nested(_) => "nested graph",
-        NodeKind::Library(_) => "library node",
-        NodeKind::Unknown(_) => "node",
-    };
-    named(kind, &node.label)
-}
-
-/// "tasklet `add`", or "the tasklet": text leaves most labels out.
-pub(crate) fn named(kind: &str, label: &str) -> String {
-    if label.is_empty() { format!("the {kind}") } else { format!("{kind} `{label}`") }
-}
-
-/// "1 dimension", "2 dimensions".
-pub(crate) fn dimensions(count: usize) -> String {
-    format!("{count} dimension{}", if count == 1 { "" } else { "s" })
 }
 
 /// Each subscript of a plain name in some code, with that name and the number of indices.

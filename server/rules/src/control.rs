@@ -5,8 +5,9 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{BlockId, BlockKind, Diagnostic, Origin, Region, Severity, rule};
 
-use crate::context::{InGraph, named};
-use crate::registry::Family;
+use crate::context::InGraph;
+use crate::family::Family;
+use crate::wording::named;
 
 pub(crate) static FAMILY: Family =
     Family { title: "Control flow", rules: &[&START_BLOCK, &UNREACHABLE_BLOCK, &STRAY_JUMP], check };

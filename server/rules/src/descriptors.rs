@@ -6,7 +6,7 @@ use sdfg_ir::poly::Poly;
 use sdfg_ir::{Data, DataKind, DataRole, Diagnostic, Expr, Generation, Name, Part, rule};
 
 use crate::context::InGraph;
-use crate::registry::Family;
+use crate::family::Family;
 use crate::spelling::INVALID_NAME;
 
 pub(crate) static FAMILY: Family =

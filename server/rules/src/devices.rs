@@ -10,7 +10,7 @@ mod place;
 mod schedules;
 mod storage;
 
-use crate::registry::Family;
+use crate::family::Family;
 
 pub(crate) static FAMILIES: &[&Family] = &[
     &storage::FAMILY,

@@ -3,7 +3,7 @@
 use sdfg_ir::{Diagnostic, Extras, Origin, Part, rule};
 
 use crate::context::InGraph;
-use crate::registry::Family;
+use crate::family::Family;
 
 pub(crate) static FAMILY: Family = Family { title: "Instrumentation", rules: &[&IGNORED_INSTRUMENTATION], check };
 
@@ -17,9 +17,8 @@ rule! {
 const IGNORED: &[&str] = &["PAPI_Counters", "LIKWID_CPU", "LIKWID_GPU", "Save", "Restore"];
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
-    let blocks = at.program.blocks_within(&at.graph.body).into_iter().map(|block| &at.program[block]);
     let nodes = at.states.iter().flat_map(|state| state.state.flow.node_weights());
-    let elements = blocks.map(|it| (it.origin, &it.extras)).chain(nodes.map(|it| (it.origin, &it.extras)));
+    let elements = at.blocks().map(|it| (it.origin, &it.extras)).chain(nodes.map(|it| (it.origin, &it.extras)));
     found.extend([(at.graph.origin, &at.graph.extras)].into_iter().chain(elements).filter_map(ignored));
 }
 

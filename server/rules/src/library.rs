@@ -2,14 +2,15 @@
 
 mod axes;
 mod operands;
-pub mod patterns;
+mod patterns;
 mod products;
 
 use sdfg_ir::{Diagnostic, NodeKind, Operation, rule};
 
 use crate::context::InGraph;
-use crate::registry::Family;
+use crate::family::Family;
 use operands::Call;
+pub use patterns::{Port, library_ports};
 
 pub(crate) static FAMILY: Family =
     Family { title: "Library nodes", rules: &[&LIBRARY_OPERAND, &LIBRARY_SHAPE, &INVALID_AXES], check };

@@ -5,8 +5,9 @@ use sdfg_ir::{
     Data, DataKind, Diagnostic, EdgeId, Generation, Name, Node, NodeId, NodeKind, Part, Range, Subset, rule,
 };
 
-use crate::context::{InGraph, InState, describe, dimensions, subscripts};
-use crate::registry::Family;
+use crate::context::{InGraph, InState, subscripts};
+use crate::family::Family;
+use crate::wording::{describe, dimensions};
 
 pub(crate) static FAMILY: Family =
     Family { title: "Memlets", rules: &[&MEMLET_DATA, &MEMLET_RANK, &MISSING_ACCESS_NODE], check };

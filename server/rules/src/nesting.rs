@@ -8,9 +8,11 @@ use sdfg_ir::{
     Binding, Diagnostic, EdgeId, Generation, Graph, Location, Name, Nested, Node, NodeId, NodeKind, Part, rule,
 };
 
-use crate::context::{InGraph, InState, describe, named};
-use crate::registry::Family;
+use crate::assignments::assigned_names;
+use crate::context::{InGraph, InState};
+use crate::family::Family;
 use crate::suggest::Suggester;
+use crate::wording::{describe, named};
 
 pub(crate) static FAMILY: Family =
     Family { title: "Nested graphs", rules: &[&NESTED_CONNECTOR, &NESTED_TYPE, &UNMAPPED_SYMBOL], check };
@@ -143,7 +145,7 @@ fn symbols(at: &InGraph, node: &Node, nested: &Nested, found: &mut Vec<Diagnosti
     let inner = &at.program[nested.graph];
     let mut needed: BTreeSet<Name> = at.facts.free_symbols(nested.graph).iter().cloned().collect();
     if at.program.generation == Generation::One {
-        let assigned = crate::unknown::assigned_names(at.program, nested.graph);
+        let assigned = assigned_names(at.program, nested.graph);
         let is_open = |name: &&Name| !assigned.contains(*name) && !inner.constants.contains_key(*name);
         needed.extend(inner.symbols.keys().filter(is_open).cloned());
     } else if nested.binding == Binding::Whole {

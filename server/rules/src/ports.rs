@@ -3,9 +3,10 @@
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{Binding, Data, DataKind, Diagnostic, Expr, Generation, Name, Nested, NodeKind, Part, listed, rule};
 
-use crate::context::{InGraph, dimensions};
+use crate::context::InGraph;
 use crate::differences::can_differ;
-use crate::registry::Family;
+use crate::family::Family;
+use crate::wording::dimensions;
 
 pub(crate) static FAMILY: Family = Family { title: "Data of nested graphs", rules: &[&NESTED_SHAPE], check };
 

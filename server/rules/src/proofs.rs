@@ -21,7 +21,7 @@ use sdfg_ir::{Diagnostic, NameMap, Rule};
 
 pub(crate) use self::bounds::{Refusals, refusals};
 use crate::context::InGraph;
-use crate::registry::Family;
+use crate::family::Family;
 
 pub(crate) static FAMILIES: &[&Family] = &[&ranges::FAMILY, &copies::FAMILY, &sizes::FAMILY];
 

@@ -1,19 +1,12 @@
 //! The list of all rules, and the reference that is generated from it.
 
-use sdfg_ir::{COMPILE_ERROR, Diagnostic, KERNEL_ERROR, Rule, UNSUPPORTED};
+use sdfg_ir::{COMPILE_ERROR, KERNEL_ERROR, Rule, UNSUPPORTED};
 
-use crate::context::InGraph;
+use crate::family::Family;
 use crate::{
     connectors, control, descriptors, devices, instrumentation, library, memlets, nesting, ports, proofs, spelling,
     structure, transitions, typing, unknown,
 };
-
-/// Rules that one pass over a graph checks.
-pub(crate) struct Family {
-    pub title: &'static str,
-    pub rules: &'static [&'static Rule],
-    pub check: fn(&InGraph, &mut Vec<Diagnostic>),
-}
 
 static OF_FORM: &[&Family] = &[
     &spelling::FAMILY,

@@ -3,8 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{BlockKind, Diagnostic, Generation, Location, Node, NodeKind, Origin, Part, rule};
 
-use crate::context::{InGraph, named};
-use crate::registry::Family;
+use crate::context::InGraph;
+use crate::family::Family;
+use crate::wording::named;
 
 pub(crate) static FAMILY: Family = Family { title: "Names", rules: &[&INVALID_NAME, &DUPLICATE_NAME], check };
 

@@ -5,10 +5,11 @@ mod scopes;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{BlockId, Data, DataRole, Diagnostic, NodeId, NodeKind, rule};
 
-use crate::context::{InGraph, InState, describe};
+use crate::context::{InGraph, InState};
+use crate::family::Family;
 use crate::order::{self, Step};
-use crate::registry::Family;
-pub(crate) use scopes::broken_scopes;
+use crate::wording::describe;
+use scopes::broken_scopes;
 
 pub(crate) static FAMILY: Family =
     Family { title: "Dataflow", rules: &[&CYCLE, &BROKEN_SCOPE, &ISOLATED_NODE, &UNBOUND_VIEW], check };
@@ -39,6 +40,10 @@ rule! {
     /// One edge of each access node of a view leads to or from other data. Where several could, mark the right one with
     /// the connector `views`. A reference gets its target from an edge to the connector `set`, before its first use.
     UNBOUND_VIEW = "unbound-view", Error
+}
+
+pub(crate) fn has_sound_scopes(state: &InState) -> bool {
+    state.is_whole() && broken_scopes(state).is_empty()
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {

@@ -1,12 +1,12 @@
 //! The symbols that transitions read and assign.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_analysis::names::{self};
+use sdfg_analysis::names;
 use sdfg_ir::{BlockKind, Diagnostic, Location, Name, Part, Transition, rule};
 
 use crate::context::InGraph;
+use crate::family::Family;
 use crate::order::{self, Step};
-use crate::registry::Family;
 
 pub(crate) static FAMILY: Family =
     Family { title: "Transitions", rules: &[&ASSIGNMENT_ORDER, &UNASSIGNED_SYMBOL], check };
@@ -28,13 +28,12 @@ rule! {
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
-    let transitions = || at.program.regions(at.id).flat_map(|region| &region.transitions);
-    found.extend(transitions().filter_map(unordered));
+    found.extend(at.transitions().filter_map(unordered));
     if at.graph.lost_declarations {
         return;
     }
     let assignments =
-        transitions().flat_map(|transition| transition.assignments.iter().map(move |it| (transition, it)));
+        at.transitions().flat_map(|transition| transition.assignments.iter().map(move |it| (transition, it)));
     let mut unassigned: FxHashMap<&Name, Location> = FxHashMap::default();
     for (transition, (name, _)) in assignments.filter(|(_, (name, _))| !is_given(at, name)) {
         unassigned.entry(name).or_insert_with(|| transition.origin.part(Part::Assignment(name.clone())));

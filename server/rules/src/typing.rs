@@ -24,7 +24,7 @@ use sdfg_analysis::{Typed, Types};
 use sdfg_ir::{Device, Diagnostic, Name, NodeId, NodeKind};
 
 use crate::context::{InGraph, InState};
-use crate::registry::Family;
+use crate::family::Family;
 use crate::suggest::Suggester;
 use site::{Site, Step};
 
@@ -159,6 +159,6 @@ impl<'a> Checker<'a, '_> {
 
     /// Whether C++ that comes with the graph may give the name a meaning of its own.
     fn may_be_overloaded(&self, site: &Site, name: &str) -> bool {
-        site.has_headers || self.own_cpp.get_or_init(|| crate::unknown::own_cpp_words(self.at)).contains(name)
+        site.has_headers || self.own_cpp.get_or_init(|| self.at.own_cpp_words()).contains(name)
     }
 }

@@ -7,13 +7,15 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names::{self, Use};
 use sdfg_ir::{
-    BlockKind, Callee, Change, Code, DType, Diagnostic, Expr, GraphId, Location, MODULES, Name, Node, NodeId, NodeKind,
-    Part, Prim, Program, Tasklet, function_names, named_constant, rule,
+    Callee, Change, DType, Diagnostic, Expr, Location, MODULES, Name, Node, NodeId, NodeKind, Part, Prim, Tasklet,
+    function_names, named_constant, rule,
 };
 
-use crate::context::{FURTHER_PLACES, InGraph, InState, named};
-use crate::registry::Family;
+use crate::assignments::{assigned_names, written_names};
+use crate::context::{InGraph, InState};
+use crate::family::Family;
 use crate::suggest::Suggester;
+use crate::wording::{FURTHER_PLACES, named};
 
 pub(crate) static FAMILY: Family =
     Family { title: "Unknown names", rules: &[&UNKNOWN_DATA, &UNKNOWN_SYMBOL, &UNKNOWN_FUNCTION], check };
@@ -95,26 +97,6 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     at.states.iter().for_each(|state| checker.state(state));
 }
 
-/// The names that a graph's transitions and loops assign.
-pub(crate) fn assigned_names(program: &Program, graph: GraphId) -> FxHashSet<Name> {
-    let transitions = program.regions(graph).flat_map(|region| &region.transitions);
-    let mut assigned: FxHashSet<Name> =
-        transitions.flat_map(|transition| &transition.assignments).map(|(name, _)| name.clone()).collect();
-    for block in program.blocks_within(&program[graph].body) {
-        if let BlockKind::Loop(repeated) = &program[block].kind {
-            assigned.extend(repeated.variable.clone());
-            repeated.init.iter().for_each(|init| assigned.extend(written_names(init)));
-        }
-    }
-    assigned
-}
-
-fn written_names(code: &Code) -> FxHashSet<Name> {
-    let mut written = FxHashSet::default();
-    names::in_code(code, &mut |usage, name, _| written.extend((usage == Use::Write).then(|| name.clone())));
-    written
-}
-
 /// What the scopes of a state say about a name at some place.
 #[derive(Clone, Copy, PartialEq)]
 enum Definition {
@@ -187,7 +169,7 @@ impl<'a> Checker<'a, '_> {
             return;
         }
         let node = state.node(id);
-        let mut own = written_names(&tasklet.code);
+        let mut own = FxHashSet::from_iter(written_names(&tasklet.code));
         own.extend(state.connected(id).map(|(_, connector, _)| connector.clone()));
         own.extend(node.inputs.keys().chain(node.outputs.keys()).chain(&tasklet.ignored_symbols).cloned());
         let connectors: Vec<&str> = node.inputs.keys().chain(node.outputs.keys()).map(Name::as_str).collect();
@@ -281,7 +263,7 @@ impl<'a> Checker<'a, '_> {
             || plain.starts_with("__")
             || Callee::from_name(name).is_some()
             || supplied::is_function(plain)
-            || self.own_cpp.get_or_init(|| own_cpp_words(self.at)).contains(plain)
+            || self.own_cpp.get_or_init(|| self.at.own_cpp_words()).contains(plain)
             || self.is_repeat(Sought::Function, name, location)
         {
             return;
@@ -313,19 +295,4 @@ impl<'a> Checker<'a, '_> {
         }
         true
     }
-}
-
-/// The words of the C++ that this graph and those around it bring along, and the names of their structs.
-pub(crate) fn own_cpp_words<'a>(at: &InGraph<'a>) -> FxHashSet<&'a str> {
-    let graphs = std::iter::successors(Some(at.id), |&graph| Some(at.facts.caller(graph)?.graph));
-    let of_graphs = graphs.flat_map(|graph| at.program[graph].global_code.values());
-    let of_tasklets = at.states.iter().flat_map(|state| state.nodes()).filter_map(|(_, node)| match &node.kind {
-        NodeKind::Tasklet(tasklet) => Some(&tasklet.global_code),
-        _ => None,
-    });
-    let structs = at.graph.data.values().filter_map(|data| match &data.dtype {
-        DType::Struct(definition) => Some(definition.name.as_str()),
-        _ => None,
-    });
-    of_graphs.chain(of_tasklets).flat_map(Code::words).chain(structs).collect()
 }

@@ -1,7 +1,7 @@
 //! Transients that cannot be allocated.
 
 use rustc_hash::FxHashMap;
-use sdfg_analysis::names::{self};
+use sdfg_analysis::names;
 use sdfg_analysis::{Reason, Resolved};
 use sdfg_ir::{
     Data, DataKind, DataRole, Device, Diagnostic, Expr, Generation, Lifetime, Name, NodeKind, Origin, Part, Schedule,
@@ -11,7 +11,7 @@ use sdfg_ir::{
 use super::fixes;
 use super::place::{Place, explain_runner, explain_storage, is_on_chip, main_memory};
 use crate::context::InGraph;
-use crate::registry::Family;
+use crate::family::Family;
 
 pub(crate) static FAMILY: Family =
     Family { title: "Allocation", rules: &[&IMPOSSIBLE_ALLOCATION, &VARIABLE_SIZE, &INVALID_LIFETIME], check };

@@ -5,7 +5,7 @@ use sdfg_ir::{Data, Device, Diagnostic, EdgeId, Generation, Location, Name, Node
 
 use super::place::declarations;
 use crate::context::{InGraph, InState};
-use crate::registry::Family;
+use crate::family::Family;
 
 pub(crate) static FAMILY: Family =
     Family { title: "Memory banks", rules: &[&INVALID_BANK, &BANK_ACCESS, &BANK_MISMATCH], check };

@@ -12,7 +12,7 @@ use super::banks::has_bank_index;
 use super::place::{Place, explain_runner, explain_storage, is_on_chip, main_memory};
 use crate::context::{InGraph, InState};
 use crate::differences::{always_differ, can_differ};
-use crate::registry::Family;
+use crate::family::Family;
 
 pub(crate) static FAMILY: Family =
     Family { title: "Copies", rules: &[&ILLEGAL_COPY, &FPGA_HOST_COPY, &FPGA_LOCAL_COPY, &INDIVISIBLE_WIDTH], check };

@@ -9,8 +9,9 @@ use sdfg_ir::poly::Poly;
 use sdfg_ir::{Diagnostic, Edge, Name, listed, rule};
 
 use self::traffic::Transfer;
-use crate::context::{FURTHER_PLACES, InGraph, InState};
-use crate::registry::Family;
+use crate::context::{InGraph, InState};
+use crate::family::Family;
+use crate::wording::FURTHER_PLACES;
 
 pub(crate) static FAMILY: Family =
     Family { title: "FIFOs", rules: &[&UNBALANCED_STREAM, &SHARED_FIFO, &RACING_ELEMENTS], check };

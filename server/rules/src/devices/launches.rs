@@ -6,8 +6,9 @@ use sdfg_ir::{Data, DataRole, Device, Diagnostic, Location, Name, NodeKind, Part
 
 use super::fixes;
 use super::place::Place;
-use crate::context::{FURTHER_PLACES, InGraph};
-use crate::registry::Family;
+use crate::context::InGraph;
+use crate::family::Family;
+use crate::wording::FURTHER_PLACES;
 
 pub(crate) static FAMILY: Family =
     Family { title: "GPU launches", rules: &[&THREAD_BLOCK, &GRID_SIZE, &SHARED_MEMORY], check };

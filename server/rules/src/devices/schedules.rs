@@ -6,7 +6,7 @@ use sdfg_ir::{Device, Diagnostic, Fix, Part, Schedule, Scope, ScopeKind, rule};
 use super::fixes;
 use super::place::{Place, explain_runner};
 use crate::context::{InGraph, InState};
-use crate::registry::Family;
+use crate::family::Family;
 
 pub(crate) static FAMILY: Family = Family {
     title: "Nested schedules",

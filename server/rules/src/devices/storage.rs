@@ -10,8 +10,9 @@ use sdfg_ir::{
 
 use super::fixes;
 use super::place::{Place, declarations, explain_runner, explain_storage, main_memory};
-use crate::context::{FURTHER_PLACES, InGraph, InState, describe, subscripts};
-use crate::registry::Family;
+use crate::context::{InGraph, InState, subscripts};
+use crate::family::Family;
+use crate::wording::{FURTHER_PLACES, describe};
 
 pub(crate) static FAMILY: Family =
     Family { title: "Storage and schedules", rules: &[&INACCESSIBLE_STORAGE, &AMBIGUOUS_SCHEDULE], check };

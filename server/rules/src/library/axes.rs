@@ -5,8 +5,8 @@ use sdfg_ir::{Diagnostic, Part};
 
 use super::INVALID_AXES;
 use super::operands::{Call, Extent, Operand, Strictness, shown, squeezed};
-use crate::context::dimensions;
 use crate::differences::always_differ;
+use crate::wording::dimensions;
 
 fn invalid(call: &Call, key: &str, message: String, operand: &Operand) -> Diagnostic {
     Diagnostic::new(&INVALID_AXES, call.node.origin.part(Part::Property(key.into())), message)

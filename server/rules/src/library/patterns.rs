@@ -5,7 +5,7 @@ use std::fmt;
 use sdfg_ir::{Diagnostic, listed};
 
 use super::operands::{Call, Extent, Operand, Strictness, shown, squeezed};
-use crate::context::dimensions;
+use crate::wording::dimensions;
 
 /// Inputs and outputs by class. `?` marks an optional one, and `*` stands for any connector. Equal letters after the
 /// colon are equal extents, and an operand without a colon has any shape.

@@ -5,7 +5,7 @@ use sdfg_ir::{DType, Data, DataKind, Diagnostic, EdgeId, Generation, Name, Part,
 
 use super::bounds::{self, is_evidently_not_negative};
 use crate::context::{InGraph, InState};
-use crate::registry::Family;
+use crate::family::Family;
 
 pub(super) static FAMILY: Family = Family { title: "Copies", rules: &[&COPY_SIZE], check };
 

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{BinaryOp, BlockKind, Diagnostic, Expr, ExprKind, Location, Loop, Name, Part, rule};
 
-use super::trace::sole_assignment;
+use crate::assignments::sole_assignment;
 use crate::context::InGraph;
-use crate::registry::Family;
+use crate::family::Family;
 
 pub(super) static FAMILY: Family = Family { title: "Ranges", rules: &[&INVALID_STEP, &BACKWARD_RANGE], check };
 
@@ -38,7 +38,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
             Diagnostic::new(&BACKWARD_RANGE, place, message).help("swap the ends, or use a loop with a negative step")
         })
     };
-    for block in at.program.blocks_within(&at.graph.body).into_iter().map(|id| &at.program[id]) {
+    for block in at.blocks() {
         if let BlockKind::Loop(repeated) = &block.kind
             && let Some((name, start, last)) = upward_course(repeated)
         {

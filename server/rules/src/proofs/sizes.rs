@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{BlockId, BlockKind, DataRole, Diagnostic, Location, Name, Part, Region, Transition, rule};
 
-use super::trace::assigned_by;
+use crate::assignments::assigned_by;
 use crate::context::{InGraph, InState};
-use crate::registry::Family;
+use crate::family::Family;
 
 pub(super) static FAMILY: Family = Family { title: "Sizes", rules: &[&UNSET_SIZE], check };
 
@@ -29,7 +29,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     let mut assignments = FxHashMap::<&Name, Location>::default();
     let mut given: FxHashSet<&Name> = at.graph.argument_names.iter().collect();
     given.extend(at.caller().into_iter().flat_map(|(_, nested)| nested.symbol_mapping.keys()));
-    for transition in at.program.regions(at.id).flat_map(|region| &region.transitions) {
+    for transition in at.transitions() {
         for (name, _) in &transition.assignments {
             assignments.entry(name).or_insert_with(|| transition.origin.part(Part::Assignment(name.clone())));
         }

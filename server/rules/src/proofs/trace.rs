@@ -16,8 +16,6 @@ use sdfg_ir::{BlockId, Data, EdgeId, Expr, GraphId, Location, Name, NameMap, Nod
 
 use crate::context::{InGraph, InState};
 
-pub(super) use control::{assigned_by, sole_assignment};
-
 pub(super) type VarId = usize;
 pub(super) type FrameId = usize;
 pub(super) type Value = Poly<VarId>;

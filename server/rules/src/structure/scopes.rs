@@ -7,9 +7,10 @@ use sdfg_formats::{LIMIT_EXCEEDED, MAX_NESTING};
 use sdfg_ir::{Diagnostic, EdgeId, Node, NodeId, NodeKind, ScopeKind};
 
 use super::BROKEN_SCOPE;
-use crate::context::{InState, describe, named};
+use crate::context::InState;
+use crate::wording::{describe, named};
 
-pub(crate) fn broken_scopes(state: &InState) -> Vec<Diagnostic> {
+pub(super) fn broken_scopes(state: &InState) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     let closed: FxHashSet<NodeId> = (state.nodes())
         .filter_map(|(_, node)| if let NodeKind::Exit { entry } = node.kind { entry } else { None })
@@ -82,8 +83,8 @@ fn crossing(state: &InState, id: EdgeId) -> Option<Diagnostic> {
     if from == to || edge.memlet.data.is_none() && (lies_in(from, to) || lies_in(to, from)) {
         return None;
     }
-    let (scope, how) = if lies_in(to, from) { (to?, "enters") } else { (from?, "leaves") };
-    let (scope, end) = (state.node(scope), if how == "enters" { "entry" } else { "exit" });
+    let (scope, how, end) = if lies_in(to, from) { (to?, "enters", "entry") } else { (from?, "leaves", "exit") };
+    let scope = state.node(scope);
     let message = format!("this edge {how} {} without passing its {end}", named("scope", &scope.label));
     let diagnostic = Diagnostic::new(&BROKEN_SCOPE, edge.origin, message).label(scope.origin, "the scope");
     Some(diagnostic.help(format!("route it through the {end}, from a connector `IN_x` to `OUT_x`")))

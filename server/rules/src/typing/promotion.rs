@@ -4,7 +4,7 @@ use sdfg_analysis::Typed;
 use sdfg_ir::{BinaryOp, Callee, Diagnostic, ExprKind, Function, Kind, Prim, UnaryOp, arith, rule};
 
 use super::site::{Site, Step, StepKind};
-use crate::context::FURTHER_PLACES;
+use crate::wording::FURTHER_PLACES;
 
 rule! {
     /// Operands meet in a type that cannot hold one of them, or their result.

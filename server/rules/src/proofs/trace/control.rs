@@ -3,12 +3,13 @@
 use sdfg_analysis::names::{self, Use};
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{
-    BinaryOp, BlockId, BlockKind, Branch, Code, Expr, ExprKind, Location, Loop, Name, NodeKind, Origin, Part, Program,
-    Region, StatementKind, UnaryOp,
+    BinaryOp, BlockId, BlockKind, Branch, Expr, ExprKind, Location, Loop, Name, NodeKind, Origin, Part, Program,
+    UnaryOp,
 };
 
 use super::builder::Builder;
 use super::{FrameId, FrameKind, Span, Test, Value};
+use crate::assignments::{assigned_by, assigned_in, assigned_within, sole_assignment};
 
 /// What a loop does with one symbol.
 pub(super) struct Counting<'a> {
@@ -18,36 +19,6 @@ pub(super) struct Counting<'a> {
     /// The symbol's value in the next iteration.
     pub next: Expr,
     pub place: Location,
-}
-
-/// The symbols that some code may assign.
-pub(crate) fn assigned_by(program: &Program, code: &Code) -> Vec<Name> {
-    if !names::is_understood(code) {
-        let is_symbol = |word: &&str| program.graphs.values().any(|graph| graph.symbols.contains_key(*word));
-        return code.words().filter(is_symbol).map(Name::from).collect();
-    }
-    let mut assigned = Vec::new();
-    names::in_code(code, &mut |usage, name, _| assigned.extend((usage == Use::Write).then(|| name.clone())));
-    assigned
-}
-
-/// The symbols that a block may assign, at any depth.
-pub(super) fn assigned_in(program: &Program, id: BlockId) -> Vec<Name> {
-    let mut assigned: Vec<Name> =
-        program[id].regions().into_iter().flat_map(|it| assigned_within(program, it)).collect();
-    if let BlockKind::Loop(repeated) = &program[id].kind {
-        assigned.extend(repeated.variable.clone());
-        assigned.extend(repeated.init.iter().chain(&repeated.update).flat_map(|code| assigned_by(program, code)));
-    }
-    assigned
-}
-
-pub(super) fn assigned_within(program: &Program, region: &Region) -> Vec<Name> {
-    let own = region.transitions.iter().flat_map(|it| &it.assignments).map(|(name, _)| name.clone());
-    let mut assigned: Vec<Name> = own.chain(region.blocks.iter().flat_map(|&id| assigned_in(program, id))).collect();
-    assigned.sort_unstable();
-    assigned.dedup();
-    assigned
 }
 
 /// Whether a block may be left by a jump of a kind that `counts`.
@@ -61,18 +32,6 @@ pub(super) fn jumps(program: &Program, id: BlockId, counts: fn(&BlockKind) -> bo
         _ => counts,
     };
     block.regions().into_iter().flat_map(|region| &region.blocks).any(|&id| jumps(program, id, inner))
-}
-
-/// The name and value of code that is one assignment.
-pub(crate) fn sole_assignment(code: &Code) -> Option<(&Name, Expr)> {
-    let [statement] = code.statements.as_deref()? else { return None };
-    match &statement.kind {
-        StatementKind::Assign { targets, value } if targets.len() == 1 => Some((targets[0].as_name()?, value.clone())),
-        StatementKind::Update { target, op, value } => {
-            Some((target.as_name()?, Expr::binary(*op, target.clone(), value.clone())))
-        }
-        _ => None,
-    }
 }
 
 impl<'a> Builder<'a> {

@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{BinaryOp, BlockId, Expr, ExprKind, Name, Part, Program, Region, Transition, UnaryOp};
 
 use super::builder::Builder;
-use super::control::{Counting, assigned_in, assigned_within, jumps};
+use super::control::{Counting, jumps};
 use super::{FrameId, FrameKind};
+use crate::assignments::{assigned_in, assigned_within};
 
 /// On how many ways to a join a transition may lie, on average.
 const MOST_OVERLAP: usize = 64;
