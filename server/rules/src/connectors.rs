@@ -1,10 +1,11 @@
 //! Connectors against the edges that use them.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{Connectors, Diagnostic, Edge, EdgeId, Generation, Location, Name, Node, NodeId, NodeKind, Part, rule};
+use sdfg_ir::{Diagnostic, Edge, EdgeId, Generation, Name, Node, NodeId, NodeKind, rule};
 
 use crate::context::{InGraph, InState};
 use crate::family::Family;
+use crate::side::Side;
 use crate::suggest::Suggester;
 use crate::wording::describe;
 
@@ -48,33 +49,6 @@ rule! {
     UNMATCHED_CONNECTOR = "unmatched-connector", Error
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Input,
-    Output,
-}
-
-impl Side {
-    fn name(self) -> &'static str {
-        if self == Side::Input { "input" } else { "output" }
-    }
-
-    fn connectors(self, node: &Node) -> &Connectors {
-        if self == Side::Input { &node.inputs } else { &node.outputs }
-    }
-
-    fn on_node(self, node: &Node, name: &Name) -> Location {
-        node.origin.part(if self == Side::Input { Part::InConnector } else { Part::OutConnector }(name.clone()))
-    }
-
-    fn on_edge(self, edge: &Edge) -> (Option<&Name>, Location) {
-        match self {
-            Side::Input => (edge.destination_connector.as_ref(), edge.origin.part(Part::DestinationConnector)),
-            Side::Output => (edge.source_connector.as_ref(), edge.origin.part(Part::SourceConnector)),
-        }
-    }
-}
-
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     let mut suggester = Suggester::default();
     for state in &at.states {
@@ -89,9 +63,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
                 }
             }
             if found.len() == before {
-                [Side::Input, Side::Output]
-                    .into_iter()
-                    .for_each(|side| edges(at, state, id, side, &mut suggester, found));
+                Side::BOTH.into_iter().for_each(|side| edges(at, state, id, side, &mut suggester, found));
             }
         }
     }
@@ -142,30 +114,31 @@ fn edges(
     };
     let mut used: FxHashMap<&Name, &Edge> = FxHashMap::default();
     let mut strays = Vec::new();
-    for id in if side == Side::Input { state.state.in_edges(id) } else { state.state.out_edges(id) } {
+    for id in side.edges(state.state, id) {
         let edge = &state.state.flow[id];
-        match side.on_edge(edge) {
-            (Some(name), location) if connectors.contains_key(name) => {
+        match side.connector(edge) {
+            Some(name) if connectors.contains_key(name) => {
+                let location = side.on_edge(edge);
                 if let Some(earlier) = used.insert(name, edge).filter(|_| !is_shared) {
                     let message = format!("the {} `{name}` of {} has a second edge", side.name(), describe(node));
                     let diagnostic = Diagnostic::new(&DUPLICATE_CONNECTOR, location, message);
-                    found.push(diagnostic.label(side.on_edge(earlier).1, "the first"));
+                    found.push(diagnostic.label(side.on_edge(earlier), "the first"));
                 } else if carries_nothing(state, id) && needs_value(at, node, name) || breaks_path(at, state, id, side)
                 {
                     let message = format!("the {} `{name}` of {} has an empty memlet", side.name(), describe(node));
                     found.push(Diagnostic::new(&DANGLING_CONNECTOR, location, message));
                 }
             }
-            (Some(_), _) => strays.push(edge),
-            (None, _) if edge.memlet.data.is_some() && needs_connector(node, side) && !state.state.damaged => {
+            Some(_) => strays.push(edge),
+            None if edge.memlet.data.is_some() && needs_connector(node, side) && !state.state.damaged => {
                 strays.push(edge)
             }
-            (None, _) => {}
+            None => {}
         }
     }
     let unused: Vec<&Name> = connectors.keys().filter(|name| !used.contains_key(name)).collect();
     for edge in &strays {
-        let (name, location) = side.on_edge(edge);
+        let (name, location) = (side.connector(edge), side.on_edge(edge));
         let diagnostic = match name {
             Some(name) => {
                 let message = format!("{} has no {} `{name}`", describe(node), side.name());

@@ -7,6 +7,8 @@ use sdfg_ir::{
     Nested, Node, NodeId, NodeKind, Part, Program, State, Transition,
 };
 
+use crate::side::{Side, edges_at};
+
 #[derive(Clone)]
 pub(crate) struct InGraph<'a> {
     pub program: &'a Program,
@@ -159,16 +161,10 @@ impl<'a> InState<'a> {
         self.state.flow.edge_indices().map(|id| (id, &self.state.flow[id]))
     }
 
-    /// The edges at a node's connectors, inputs first, each with the connector and whether it is an input.
-    pub fn connected(&self, id: NodeId) -> impl Iterator<Item = (EdgeId, &'a Name, bool)> {
-        let flow = &self.state.flow;
-        let input = |edge: EdgeId| Some((edge, flow[edge].destination_connector.as_ref()?, true));
-        let output = |edge: EdgeId| Some((edge, flow[edge].source_connector.as_ref()?, false));
-        self.state
-            .in_edges(id)
-            .into_iter()
-            .filter_map(input)
-            .chain(self.state.out_edges(id).into_iter().filter_map(output))
+    /// The edges at a node's connectors, inputs first, each with the connector.
+    pub fn connected(&self, id: NodeId) -> impl Iterator<Item = (EdgeId, &'a Name, Side)> {
+        let state = self.state;
+        edges_at(state, id).filter_map(move |(edge, side)| Some((edge, side.connector(&state.flow[edge])?, side)))
     }
 
     /// The data of an access node, if it is declared.

@@ -19,6 +19,7 @@ mod order;
 mod ports;
 mod proofs;
 mod registry;
+mod side;
 mod spelling;
 mod structure;
 mod suggest;

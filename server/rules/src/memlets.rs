@@ -7,6 +7,7 @@ use sdfg_ir::{
 
 use crate::context::{InGraph, InState, subscripts};
 use crate::family::Family;
+use crate::side::gives_bound;
 use crate::wording::{describe, dimensions};
 
 pub(crate) static FAMILY: Family =
@@ -95,14 +96,11 @@ fn without_access_node(at: &InGraph, state: &InState, id: EdgeId) -> Option<Diag
     }
     let [from, to] = <[NodeId; 2]>::from(state.paths.ends(state.state, id)).map(|node| state.node(node));
     let is_code = |node: &Node| matches!(node.kind, NodeKind::Tasklet(_) | NodeKind::Nested(_) | NodeKind::Library(_));
-    let gives_bound = || {
-        let connector = state.state.flow[state.paths.last(id)].destination_connector.as_ref();
-        to.scope().is_some() && connector.is_some_and(|connector| !connector.starts_with("IN_"))
-    };
+    let is_bound = || to.scope().is_some() && gives_bound(&state.state.flow[state.paths.last(id)]);
     // What leaves a scope has a rule of its own.
     let leaves_scope = matches!(state.node(state.state.source(state.paths.last(id))).kind, NodeKind::Exit { .. });
     let is_refused = match (&edge.memlet.data, [&from.kind, &to.kind]) {
-        _ if leaves_scope || !is_code(from) || !is_code(to) && !gives_bound() => false,
+        _ if leaves_scope || !is_code(from) || !is_code(to) && !is_bound() => false,
         (Some(_), [NodeKind::Nested(_), _] | [_, NodeKind::Nested(_)]) => true,
         (Some(_), _) => is_strict,
         // The connectors of others need a value, which another rule reports.

@@ -11,6 +11,7 @@ use sdfg_ir::{
 use crate::assignments::assigned_names;
 use crate::context::{InGraph, InState};
 use crate::family::Family;
+use crate::side::Side;
 use crate::suggest::Suggester;
 use crate::wording::{describe, named};
 
@@ -61,7 +62,8 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
 }
 
 fn connector_location(node: &Node, name: &Name) -> Location {
-    node.origin.part(if node.inputs.contains_key(name) { Part::InConnector } else { Part::OutConnector }(name.clone()))
+    let side = if node.inputs.contains_key(name) { Side::Input } else { Side::Output };
+    side.on_node(node, name)
 }
 
 fn connectors(node: &Node, inner: &Graph, suggester: &mut Suggester, found: &mut Vec<Diagnostic>) {
@@ -103,11 +105,11 @@ fn connectors(node: &Node, inner: &Graph, suggester: &mut Suggester, found: &mut
 fn edges(state: &InState, id: NodeId, inner: &Graph, found: &mut Vec<Diagnostic>) {
     let flow = &state.state.flow;
     let mut read: FxHashMap<&Name, EdgeId> = FxHashMap::default();
-    for (edge, connector, is_input) in state.connected(id) {
+    for (edge, connector, side) in state.connected(id) {
         let Some((outer_name, outer)) = state.data_on(edge) else { continue };
         let Some(data) = inner.data.get(connector) else { continue };
         let location = flow[edge].origin.part(Part::Data);
-        if is_input {
+        if side == Side::Input {
             read.insert(connector, edge);
         } else if let Some(&input) = read.get(connector) {
             let source = underlying(state, state.paths.ends(state.state, input).0);
@@ -123,7 +125,7 @@ fn edges(state: &InState, id: NodeId, inner: &Graph, found: &mut Vec<Diagnostic>
         }
         if let (Some(inside), Some(outside)) = (data.dtype.prim(), outer.dtype.prim())
             && inside != outside
-            && !(is_input && data.is_scalar())
+            && !(side == Side::Input && data.is_scalar())
             && !(inside.is_integer() && outside.is_integer() && inside.bytes() == outside.bytes())
         {
             let message = format!("`{outer_name}` holds `{outside}`, but the nested graph takes it as `{inside}`");

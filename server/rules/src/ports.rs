@@ -6,6 +6,7 @@ use sdfg_ir::{Binding, Data, DataKind, Diagnostic, Expr, Generation, Name, Neste
 use crate::context::InGraph;
 use crate::differences::can_differ;
 use crate::family::Family;
+use crate::side::Side;
 use crate::wording::dimensions;
 
 pub(crate) static FAMILY: Family = Family { title: "Data of nested graphs", rules: &[&NESTED_SHAPE], check };
@@ -27,8 +28,8 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
             if nested.binding != Binding::Whole || graph.lost_declarations {
                 continue;
             }
-            for (edge, connector, is_input) in state.connected(id) {
-                if (is_input || !node.inputs.contains_key(connector))
+            for (edge, connector, side) in state.connected(id) {
+                if (side == Side::Input || !node.inputs.contains_key(connector))
                     && let Some(((name, outer), inner)) = state.data_on(edge).zip(graph.data.get(connector))
                     && let Some((part, [inside, outside])) = mismatch(at, nested, inner, outer)
                 {

@@ -5,6 +5,7 @@ use sdfg_ir::{BlockKind, Diagnostic, Generation, Location, Node, NodeKind, Origi
 
 use crate::context::InGraph;
 use crate::family::Family;
+use crate::side::Side;
 use crate::wording::named;
 
 pub(crate) static FAMILY: Family = Family { title: "Names", rules: &[&INVALID_NAME, &DUPLICATE_NAME], check };
@@ -114,9 +115,8 @@ fn check_node(at: &InGraph, node: &Node, found: &mut Vec<Diagnostic>) {
         // Its connectors are the names of the inner data, which are checked there.
         return;
     }
-    let inputs = node.inputs.keys().map(|name| (name, Part::InConnector(name.clone())));
-    for (name, part) in inputs.chain(node.outputs.keys().map(|name| (name, Part::OutConnector(name.clone())))) {
-        let location = node.origin.part(part);
+    for (side, name) in Side::BOTH.into_iter().flat_map(|side| side.connectors(node).keys().map(move |it| (side, it))) {
+        let location = side.on_node(node, name);
         let data = || at.graph.data.get(name).map(|data| ("data", data.origin));
         let symbol = || at.graph.symbols.get(name).map(|symbol| ("a symbol", symbol.origin));
         let constant = || at.graph.constants.get(name).map(|constant| ("a constant", constant.descriptor.origin));

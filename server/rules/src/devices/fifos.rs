@@ -11,6 +11,7 @@ use sdfg_ir::{Diagnostic, Edge, Name, listed, rule};
 use self::traffic::Transfer;
 use crate::context::{InGraph, InState};
 use crate::family::Family;
+use crate::side::Side;
 use crate::wording::FURTHER_PLACES;
 
 pub(crate) static FAMILY: Family =
@@ -103,37 +104,40 @@ fn is_only_in(at: &InGraph, state: &InState, name: &Name) -> bool {
 }
 
 fn shared(fifo: &str, transfers: &[&Transfer]) -> Option<Diagnostic> {
-    [(true, "push into", "pushes"), (false, "pop from", "pops")].into_iter().find_map(|(is_push, verb, does)| {
-        let mut side = transfers.iter().filter(|it| it.is_push == is_push && it.is_there);
-        let first = side.next()?;
-        let second = side.find(|it| it.element != first.element)?;
-        let diagnostic =
-            Diagnostic::new(&SHARED_FIFO, second.origin, format!("two processing elements {verb} `{fifo}`"));
-        Some(match first.origin == second.origin {
-            true => diagnostic
-                .help("each iteration of the unrolled map is an element, so index the stream by its parameter"),
-            false => {
-                diagnostic.label(first.origin, format!("the other {does} here")).help("give each a stream of its own")
-            }
-        })
-    })
+    [(Side::Output, "push into", "pushes"), (Side::Input, "pop from", "pops")].into_iter().find_map(
+        |(side, verb, does)| {
+            let mut ports = transfers.iter().filter(|it| it.side == side && it.is_there);
+            let first = ports.next()?;
+            let second = ports.find(|it| it.element != first.element)?;
+            let diagnostic =
+                Diagnostic::new(&SHARED_FIFO, second.origin, format!("two processing elements {verb} `{fifo}`"));
+            Some(match first.origin == second.origin {
+                true => diagnostic
+                    .help("each iteration of the unrolled map is an element, so index the stream by its parameter"),
+                false => diagnostic
+                    .label(first.origin, format!("the other {does} here"))
+                    .help("give each a stream of its own"),
+            })
+        },
+    )
 }
 
 fn unbalanced(fifo: &str, transfers: &[&Transfer]) -> Option<Diagnostic> {
-    let total = |is_push| {
-        transfers.iter().filter(|it| it.is_push == is_push).map(|it| it.words.clone()).sum::<Option<Poly<Name>>>()
-    };
-    let (pushes, pops) = (total(true)?, total(false)?);
+    let total =
+        |side| transfers.iter().filter(|it| it.side == side).map(|it| it.words.clone()).sum::<Option<Poly<Name>>>();
+    let (pushes, pops) = (total(Side::Output)?, total(Side::Input)?);
     let exceeds = |more: &Poly<Name>, less: &Poly<Name>| (more - less - 1).is_never_negative(&|_| Some(1));
-    let (has_more_pushes, effect) = match (exceeds(&pushes, &pops), exceeds(&pops, &pushes)) {
-        (true, _) => (true, "the words that are left stall its writer, or reach the next launch"),
-        (_, true) => (false, "its reader waits for ever"),
+    let (more, effect) = match (exceeds(&pushes, &pops), exceeds(&pops, &pushes)) {
+        (true, _) => (Side::Output, "the words that are left stall its writer, or reach the next launch"),
+        (_, true) => (Side::Input, "its reader waits for ever"),
         _ => return None,
     };
-    let main = transfers.iter().find(|it| it.is_push == has_more_pushes)?;
+    let main = transfers.iter().find(|it| it.side == more)?;
     let message = format!("the pushes into `{fifo}` number `{pushes}`, but its pops `{pops}`");
     let diagnostic =
         Diagnostic::new(&UNBALANCED_STREAM, main.origin, message).help(format!("{effect}; make both counts the same"));
     let others = transfers.iter().filter(|it| it.origin != main.origin).take(FURTHER_PLACES);
-    Some(others.fold(diagnostic, |all, it| all.label(it.origin, if it.is_push { "this pushes" } else { "this pops" })))
+    Some(others.fold(diagnostic, |all, it| {
+        all.label(it.origin, if it.side == Side::Output { "this pushes" } else { "this pops" })
+    }))
 }

@@ -12,6 +12,7 @@ use super::fixes;
 use super::place::{Place, declarations, explain_runner, explain_storage, main_memory};
 use crate::context::{InGraph, InState, subscripts};
 use crate::family::Family;
+use crate::side::{Side, edges_at, gives_bound};
 use crate::wording::{FURTHER_PLACES, describe};
 
 pub(crate) static FAMILY: Family =
@@ -89,18 +90,17 @@ impl<'a> Checker<'a, '_> {
         let runner = place.runner(self.at);
         let on_host = runner.is_some_and(|runner| runner.device == Some(Device::Host));
         let own_runner = library_runner(node).filter(|_| on_host);
-        let inputs = state.state.in_edges(id).into_iter().map(|edge| (edge, false));
-        let edges = inputs.chain(state.state.out_edges(id).into_iter().map(|edge| (edge, true)));
         let subscripted = std::cell::LazyCell::new(|| subscripted_names(node));
-        for (edge, writes) in edges {
+        for (edge, side) in edges_at(state.state, id) {
+            let writes = side == Side::Output;
             let location = state.state.flow[edge].origin.part(Part::Data);
             let touched = match &node.kind {
                 NodeKind::Tasklet(_) | NodeKind::Library(_) if !on_host || own_runner.is_some() => state.data_on(edge),
                 NodeKind::Tasklet(_) => state.data_on(edge).filter(|(name, _)| {
                     self.at.facts.storage(self.at.id, name).is_some_and(|found| !Device::Host.can_access(&found.value))
-                        && dereferences(state, node, edge, writes, &subscripted)
+                        && dereferences(state, node, edge, side, &subscripted)
                 }),
-                NodeKind::Entry(_) if !writes && gives_bound(state, edge) => state.data_on(edge),
+                NodeKind::Entry(_) if !writes && gives_bound(&state.state.flow[edge]) => state.data_on(edge),
                 // A copy between devices is the host's work. In a kernel, its inner end makes it the kernel's.
                 NodeKind::Access(_) if !on_host && !state.is_alias(edge) => {
                     let (source, destination) = state.paths.ends(state.state, edge);
@@ -109,7 +109,7 @@ impl<'a> Checker<'a, '_> {
                 _ => None,
             };
             if touched.is_none() && on_host && matches!(node.kind, NodeKind::Tasklet(_)) {
-                let diagnostic = misdeclared(self.at, state, id, edge, writes);
+                let diagnostic = misdeclared(self.at, state, id, edge, side);
                 self.found.extend(diagnostic.filter(|(data, _)| self.misdeclared.insert(*data)).map(|it| it.1));
             }
             if let Some((name, _)) = touched {
@@ -160,12 +160,12 @@ impl<'a> Checker<'a, '_> {
 }
 
 /// DaCe believes a nested graph that declares host data to be on a device, and refuses a tasklet that uses an element.
-fn misdeclared(at: &InGraph, state: &InState, id: NodeId, edge: EdgeId, writes: bool) -> Option<(Origin, Diagnostic)> {
+fn misdeclared(at: &InGraph, state: &InState, id: NodeId, edge: EdgeId, side: Side) -> Option<(Origin, Diagnostic)> {
     let (name, data) = state.data_on(edge).filter(|(_, data)| !Device::Host.can_access(&data.storage))?;
     let actual = at.facts.storage(at.id, name).filter(|actual| Device::Host.can_access(&actual.value))?;
     let mut maps = state.scopes.outward(state.scopes.parent(id)).filter_map(|entry| state.node(entry).scope());
     if maps.any(|map| map.schedule == Schedule::Default)
-        || !dereferences(state, state.node(id), edge, writes, &FxHashSet::default())
+        || !dereferences(state, state.node(id), edge, side, &FxHashSet::default())
     {
         return None;
     }
@@ -251,17 +251,11 @@ fn ambiguous_schedule(at: &InGraph, state: &InState, id: NodeId, node: &Node) ->
     Some(Diagnostic { fixes, ..diagnostic }.help("copy the arrays to one device"))
 }
 
-fn gives_bound(state: &InState, edge: EdgeId) -> bool {
-    state.state.flow[edge].destination_connector.as_ref().is_some_and(|connector| !connector.starts_with("IN_"))
-}
-
 /// Whether a tasklet gets an element, or indexes the pointer that it gets.
-fn dereferences(state: &InState, node: &Node, edge: EdgeId, writes: bool, subscripted: &FxHashSet<Name>) -> bool {
+fn dereferences(state: &InState, node: &Node, edge: EdgeId, side: Side, subscripted: &FxHashSet<Name>) -> bool {
     let edge = &state.state.flow[edge];
-    let (connector, declared) =
-        if writes { (&edge.source_connector, &node.outputs) } else { (&edge.destination_connector, &node.inputs) };
-    let Some(connector) = connector else { return false };
-    let is_pointer = matches!(declared.get(connector), Some(Some(DType::Pointer(_))));
+    let Some(connector) = side.connector(edge) else { return false };
+    let is_pointer = matches!(side.connectors(node).get(connector), Some(Some(DType::Pointer(_))));
     let count = edge.memlet.subset.as_ref().and_then(|subset| subset.element_count());
     let is_unbounded =
         edge.memlet.dynamic && edge.memlet.volume.as_ref().is_none_or(|it| matches!(it.as_int(), Some(..=0)));

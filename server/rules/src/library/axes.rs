@@ -6,6 +6,7 @@ use sdfg_ir::{Diagnostic, Part};
 use super::INVALID_AXES;
 use super::operands::{Call, Extent, Operand, Strictness, shown, squeezed};
 use crate::differences::always_differ;
+use crate::side::Side;
 use crate::wording::dimensions;
 
 fn invalid(call: &Call, key: &str, message: String, operand: &Operand) -> Diagnostic {
@@ -46,7 +47,7 @@ fn compare(call: &Call, result: &[Extent], output: &Operand) -> Option<Diagnosti
 }
 
 pub(super) fn reduction(call: &Call, axes: Option<&[i64]>) -> Option<Diagnostic> {
-    let (input, output) = (call.operand("", true)?, call.operand("", false)?);
+    let (input, output) = (call.input("")?, call.output("")?);
     let rank = input.shape.len() as i64;
     let from_the_start = |&axis: &i64| if (-rank..0).contains(&axis) { axis + rank } else { axis };
     let axes: Vec<i64> = axes.map_or_else(|| (0..rank).collect(), |axes| axes.iter().map(from_the_start).collect());
@@ -70,7 +71,7 @@ pub(super) fn reduction(call: &Call, axes: Option<&[i64]>) -> Option<Diagnostic>
 }
 
 pub(super) fn permutation(call: &Call, axes: &[i64]) -> Option<Diagnostic> {
-    let (input, output) = (call.operand("_inp_tensor", true)?, call.operand("_out_tensor", false)?);
+    let (input, output) = (call.input("_inp_tensor")?, call.output("_out_tensor")?);
     match permuted(call, "axes", axes, input) {
         Ok(result) => compare(call, &result, output),
         Err(diagnostic) => Some(*diagnostic),
@@ -94,8 +95,8 @@ fn numbers(call: &Call, key: &str) -> Option<Vec<i64>> {
 }
 
 pub(super) fn contraction(call: &Call) -> Option<Diagnostic> {
-    let (left, right) = (call.operand("_left_tensor", true)?, call.operand("_right_tensor", true)?);
-    let output = call.operand("_out_tensor", false)?;
+    let (left, right) = (call.input("_left_tensor")?, call.input("_right_tensor")?);
+    let output = call.output("_out_tensor")?;
     let (left_axes, right_axes) = (numbers(call, "left_axes")?, numbers(call, "right_axes")?);
     let (summed, other) =
         match (positions(call, "left_axes", &left_axes, left), positions(call, "right_axes", &right_axes, right)) {
@@ -135,12 +136,12 @@ fn dimension_outside(call: &Call, operand: &Operand) -> Option<Diagnostic> {
 }
 
 pub(super) fn fortran_dimension(call: &Call) -> Option<Diagnostic> {
-    dimension_outside(call, call.operand("_x", true).or_else(|| call.operand("", true))?)
+    dimension_outside(call, call.input("_x").or_else(|| call.input(""))?)
 }
 
 /// Each input is repeated to the output's shape, as in NumPy. A `dim` first gives it a new axis.
 pub(super) fn broadcast(call: &Call) -> Option<Diagnostic> {
-    let output = call.operand("", false)?;
+    let output = call.output("")?;
     if let Some(diagnostic) = dimension_outside(call, output) {
         return Some(diagnostic);
     }
@@ -153,7 +154,7 @@ pub(super) fn broadcast(call: &Call) -> Option<Diagnostic> {
         let mut pairs = input.shape.iter().rev().zip(result.iter().rev());
         !squeezed(&input.shape).is_empty() && (is_wrong_rank || pairs.any(|(a, b)| !a.is(1) && always_differ(a, b)))
     };
-    let input = call.operands.iter().filter(|operand| operand.is_input).find(misfits)?;
+    let input = call.operands.iter().filter(|operand| operand.side == Side::Input).find(misfits)?;
     let problem = format!("{} of `{}` cannot be repeated to {}", shown(&input.shape), input.data, shown(&output.shape));
     Some(call.misfit(problem, "give each dimension the output's extent, or 1"))
 }

@@ -7,6 +7,7 @@ use super::patterns::Signature;
 use super::{LIBRARY_OPERAND, LIBRARY_SHAPE};
 use crate::context::{InGraph, InState};
 use crate::differences::{always_differ, can_differ};
+use crate::side::Side;
 
 pub(super) type Extent = Poly<Name>;
 
@@ -21,7 +22,7 @@ pub(super) struct Call<'a> {
 pub(super) struct Operand<'a> {
     /// Empty if the edge names none.
     pub connector: &'a str,
-    pub is_input: bool,
+    pub side: Side,
     pub data: &'a Name,
     pub location: Location,
     pub shape: Vec<Extent>,
@@ -34,14 +35,13 @@ impl<'a> Call<'a> {
     pub fn of(at: &InGraph, state: &InState<'a>, id: NodeId, library: &'a Library) -> Option<Self> {
         let (node, class) = (state.node(id), sdfg_formats::library_name(&library.class)?);
         let mut operands = Vec::new();
-        for (edges, is_input) in [(state.state.in_edges(id), true), (state.state.out_edges(id), false)] {
-            let declared = if is_input { &node.inputs } else { &node.outputs };
+        for side in Side::BOTH {
             let mut named = Vec::new();
-            for id in edges {
+            for id in side.edges(state.state, id) {
                 let edge = &state.state.flow[id];
-                let connector = if is_input { &edge.destination_connector } else { &edge.source_connector };
+                let connector = side.connector(edge);
                 named.extend(connector);
-                if edge.memlet.data.is_none() || connector.as_ref().is_some_and(|it| it.starts_with("__dace")) {
+                if edge.memlet.data.is_none() || connector.is_some_and(|it| it.starts_with("__dace")) {
                     continue;
                 }
                 let (name, data) = state.data_on(id)?;
@@ -61,8 +61,8 @@ impl<'a> Call<'a> {
                 let extent = |range: &Range| Some(at.constants.folded(at.id, &range.count()?));
                 let shape: Option<Vec<Extent>> = subset.and_then(|subset| subset.0.iter().map(extent).collect());
                 operands.push(Operand {
-                    connector: connector.as_deref().unwrap_or_default(),
-                    is_input,
+                    connector: connector.map_or("", Name::as_str),
+                    side,
                     data: name,
                     location: edge.origin.part(Part::Subset),
                     has_shape: shape.is_some() && matches!(data.kind, DataKind::Array | DataKind::Scalar),
@@ -70,7 +70,8 @@ impl<'a> Call<'a> {
                 });
             }
             named.sort_unstable();
-            let mut declared = Vec::from_iter(declared.keys().filter(|it| *it != "_fill_val" || named.contains(it)));
+            let mut declared =
+                Vec::from_iter(side.connectors(node).keys().filter(|it| *it != "_fill_val" || named.contains(it)));
             declared.sort_unstable();
             if named != declared {
                 return None;
@@ -83,9 +84,17 @@ impl<'a> Call<'a> {
         self.operands.iter().all(|operand| operand.has_shape)
     }
 
+    pub fn input(&self, connector: &str) -> Option<&Operand<'a>> {
+        self.operand(connector, Side::Input)
+    }
+
+    pub fn output(&self, connector: &str) -> Option<&Operand<'a>> {
+        self.operand(connector, Side::Output)
+    }
+
     /// An empty `connector` stands for any.
-    pub fn operand(&self, connector: &str, is_input: bool) -> Option<&Operand<'a>> {
-        self.operands.iter().find(|it| it.is_input == is_input && (connector.is_empty() || it.connector == connector))
+    pub fn operand(&self, connector: &str, side: Side) -> Option<&Operand<'a>> {
+        self.operands.iter().find(|it| it.side == side && (connector.is_empty() || it.connector == connector))
     }
 
     /// The JSON of a property that the IR has no field for.
@@ -94,31 +103,30 @@ impl<'a> Call<'a> {
     }
 
     pub fn missing_or_extra(&self, signature: &Signature) -> Option<Diagnostic> {
-        let side = |is_input| if is_input { "input" } else { "output" };
-        let expected = |is_input| signature.ports.iter().filter(move |port| port.is_input == is_input);
-        let help = |is_input| {
-            let names: Vec<String> = expected(is_input).map(|port| format!("`{}`", port.connector)).collect();
+        let expected = |side: Side| signature.ports.iter().filter(move |port| port.side() == side);
+        let help = |side: Side| {
+            let names: Vec<String> = expected(side).map(|port| format!("`{}`", port.connector)).collect();
             match &names[..] {
-                [] => format!("it takes no {}", side(is_input)),
-                [only] if only == "``" => format!("it takes one {}", side(is_input)),
-                [only] => format!("its {} is {only}", side(is_input)),
-                _ => format!("its {}s are {}", side(is_input), names.join(", ")),
+                [] => format!("it takes no {}", side.name()),
+                [only] if only == "``" => format!("it takes one {}", side.name()),
+                [only] => format!("its {} is {only}", side.name()),
+                _ => format!("its {}s are {}", side.name(), names.join(", ")),
             }
         };
         let is_expected = |operand: &Operand| {
-            let mut found = expected(operand.is_input).filter_map(|port| self.operand(port.connector, port.is_input));
+            let mut found = expected(operand.side).filter_map(|port| self.operand(port.connector, port.side()));
             found.any(|it| std::ptr::eq(it, operand))
         };
         if let Some(extra) = self.operands.iter().find(|operand| !is_expected(operand)) {
             let what = if extra.connector.is_empty() { extra.data } else { extra.connector };
-            let message = format!("a `{}` node has no use for the {} `{what}`", self.class, side(extra.is_input));
-            return Some(Diagnostic::new(&LIBRARY_OPERAND, extra.location.clone(), message).help(help(extra.is_input)));
+            let message = format!("a `{}` node has no use for the {} `{what}`", self.class, extra.side.name());
+            return Some(Diagnostic::new(&LIBRARY_OPERAND, extra.location.clone(), message).help(help(extra.side)));
         }
         let mut needed = signature.ports.iter().filter(|port| !port.is_optional);
-        let missing = needed.find(|port| self.operand(port.connector, port.is_input).is_none())?;
+        let missing = needed.find(|port| self.operand(port.connector, port.side()).is_none())?;
         let name = if missing.connector.is_empty() { String::new() } else { format!(" `{}`", missing.connector) };
-        let message = format!("this `{}` node lacks its {}{name}", self.class, side(missing.is_input));
-        Some(Diagnostic::new(&LIBRARY_OPERAND, self.node.origin, message).help(help(missing.is_input)))
+        let message = format!("this `{}` node lacks its {}{name}", self.class, missing.side().name());
+        Some(Diagnostic::new(&LIBRARY_OPERAND, self.node.origin, message).help(help(missing.side())))
     }
 
     /// A finding on the node, which shows each operand's shape.

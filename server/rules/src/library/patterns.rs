@@ -5,6 +5,7 @@ use std::fmt;
 use sdfg_ir::{Diagnostic, listed};
 
 use super::operands::{Call, Extent, Operand, Strictness, shown, squeezed};
+use crate::side::Side;
 use crate::wording::dimensions;
 
 /// Inputs and outputs by class. `?` marks an optional one, and `*` stands for any connector. Equal letters after the
@@ -55,6 +56,12 @@ pub struct Port {
     pub is_input: bool,
     pub is_optional: bool,
     letters: Option<Vec<u8>>,
+}
+
+impl Port {
+    pub(super) fn side(&self) -> Side {
+        if self.is_input { Side::Input } else { Side::Output }
+    }
 }
 
 /// As in `_A[M, N]`, with a `?` if it is optional.
@@ -108,7 +115,7 @@ struct Choices<'c> {
 pub(super) fn mismatch(call: &Call, signature: &Signature) -> Option<Diagnostic> {
     let mut all = Vec::new();
     for port in &signature.ports {
-        let (Some(operand), Some(letters)) = (call.operand(port.connector, port.is_input), &port.letters) else {
+        let (Some(operand), Some(letters)) = (call.operand(port.connector, port.side()), &port.letters) else {
             continue;
         };
         let shapes = with_rank(&operand.shape, letters.len());

@@ -8,7 +8,7 @@ use crate::differences::always_differ;
 
 /// Extents of 1 leave open what is a batch, so any reading that fits will do.
 pub(super) fn mismatch(call: &Call, signature: &Signature, product: &Product) -> Option<Diagnostic> {
-    let operands = [call.operand("_a", true)?, call.operand("_b", true)?, call.operand("_c", false)?];
+    let operands = [call.input("_a")?, call.input("_b")?, call.output("_c")?];
     let as_one_product = patterns::mismatch(call, signature)?;
     let [a, b, _] = operands;
     if a.shape.len().max(b.shape.len()) <= 2 {

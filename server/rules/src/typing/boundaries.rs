@@ -10,6 +10,7 @@ use super::site::{Operand, Site};
 use super::stores::{LOSSY_STORE, Trust, is_temporary, literal_loss, loss, stored_loss};
 use crate::context::InState;
 use crate::nesting::NESTED_TYPE;
+use crate::side::Side;
 
 rule! {
     /// A tasklet's connector declares another element type than its data has.
@@ -73,10 +74,10 @@ impl Checker<'_, '_> {
         let inner = &self.at.program[nested.graph];
         let is_exact = self.at.program.generation == Generation::Two && nested.binding == Binding::Whole;
         let mut reported = FxHashSet::default();
-        for (edge, connector, is_input) in state.connected(id) {
+        for (edge, connector, side) in state.connected(id) {
             let Some(((name, outer), data)) = state.data_on(edge).zip(inner.data.get(connector)) else { continue };
             let (outside, inside) = (&outer.dtype, &data.dtype);
-            let is_converted = is_input && data.is_scalar();
+            let is_converted = side == Side::Input && data.is_scalar();
             let differs = match (outside, inside) {
                 (DType::Prim(a), DType::Prim(b)) => a != b && (is_converted || has_same_bits(*a, *b)),
                 (DType::Struct(a), DType::Struct(b)) => a.name != b.name,
@@ -136,19 +137,15 @@ fn has_same_bits(first: Prim, second: Prim) -> bool {
     first.is_integer() && second.is_integer() && first.bytes() == second.bytes()
 }
 
-fn connector_location(operand: &Operand) -> sdfg_ir::Location {
-    operand.edge.origin.part(if operand.is_input { Part::DestinationConnector } else { Part::SourceConnector })
-}
-
 fn reinterpreted(operand: &Operand) -> Option<Diagnostic> {
     let Operand { connector, name, data, .. } = operand;
     let (declared, held) = (element(operand.declared?)?, element(&data.dtype)?);
 
     // Even DaCe assigns to a scalar and to a stream.
-    let is_assigned = matches!(data.kind, DataKind::Stream { .. }) || data.is_scalar() && !operand.is_input;
+    let is_assigned = matches!(data.kind, DataKind::Stream { .. }) || data.is_scalar() && operand.side == Side::Output;
     (declared != held && !has_same_bits(declared, held) && !is_assigned).then(|| {
         let message = format!("the connector `{connector}` is `{declared}`, but `{name}` holds `{held}`");
-        Diagnostic::new(&CONNECTOR_TYPE, connector_location(operand), message)
+        Diagnostic::new(&CONNECTOR_TYPE, operand.side.on_edge(operand.edge), message)
             .label(data.origin.part(Part::DType), "declared here")
             .help("leave the connector's type out, and cast in the code")
     })

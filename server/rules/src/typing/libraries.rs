@@ -1,11 +1,14 @@
 //! The element types that library nodes take.
 
 use sdfg_analysis::{Types, Typing};
-use sdfg_ir::{DType, Data, Diagnostic, EdgeId, Library, Location, Name, NodeId, Operation, Part, Prim, Product, rule};
+use sdfg_ir::{
+    DType, Data, Diagnostic, EdgeId, Library, Location, Name, NodeId, Operation, Origin, Part, Prim, Product, rule,
+};
 
 use super::Checker;
 use super::stores::{LOSSY_STORE, literal_loss, loss};
 use crate::context::InState;
+use crate::side::{Side, edges_at};
 
 rule! {
     /// A library node does not take the element type of an operand.
@@ -23,7 +26,7 @@ const BLAS: &[&str] = &["OpenBLAS", "MKL", "cuBLAS", "rocBLAS"];
 struct Operand<'a> {
     edge: EdgeId,
     connector: &'a str,
-    is_input: bool,
+    side: Side,
     name: &'a Name,
     data: &'a Data,
     /// Of a vector, its lanes' type.
@@ -32,16 +35,13 @@ struct Operand<'a> {
 }
 
 fn operands<'a>(state: &InState<'a>, id: NodeId) -> Vec<Operand<'a>> {
-    let inputs = state.state.in_edges(id).into_iter().map(|edge| (edge, true));
-    let outputs = state.state.out_edges(id).into_iter().map(|edge| (edge, false));
-    let operand = |(id, is_input): (EdgeId, bool)| {
+    let operand = |(id, side): (EdgeId, Side)| {
         let ((name, data), edge) = (state.data_on(id)?, &state.state.flow[id]);
-        let connector = if is_input { &edge.destination_connector } else { &edge.source_connector };
         let prim = if let DType::Vector(lane, _) = &data.dtype { lane.prim() } else { data.dtype.prim() };
-        let (connector, location) = (connector.as_deref().unwrap_or_default(), edge.origin.part(Part::Data));
-        Some(Operand { edge: id, connector, is_input, name, data, prim, location })
+        let (connector, location) = (side.connector(edge).map_or("", Name::as_str), edge.origin.part(Part::Data));
+        Some(Operand { edge: id, connector, side, name, data, prim, location })
     };
-    inputs.chain(outputs).filter_map(operand).collect()
+    edges_at(state.state, id).filter_map(operand).collect()
 }
 
 impl Operand<'_> {
@@ -57,7 +57,7 @@ impl Checker<'_, '_> {
             return;
         }
         let (operands, origin) = (operands(state, id), state.node(id).origin);
-        let (output, before) = (operands.iter().find(|operand| !operand.is_input), self.found.len());
+        let (output, before) = (operands.iter().find(|operand| operand.side == Side::Output), self.found.len());
         self.found.extend(refused(library, &operands));
         if let (Operation::Reduce { wcr, identity, .. }, Some(output)) = (&library.operation, output) {
             let read = operands.first().and_then(|input| state.state.flow[input.edge].memlet.subset.as_ref());
@@ -103,7 +103,7 @@ fn refused(library: &Library, operands: &[Operand]) -> Option<Diagnostic> {
 fn lossy(library: &Library, operands: &[Operand], output: &Operand) -> Option<Diagnostic> {
     // `any` and `all` of numbers.
     let stored = output.prim.filter(|prim| *prim != Prim::Bool)?;
-    operands.iter().filter(|operand| operand.is_input).find_map(|input| {
+    operands.iter().filter(|operand| operand.side == Side::Input).find_map(|input| {
         let (source, class) = (input.prim?, library.class_name());
         let (lost, _) = loss(source, stored)?;
         let message = format!(
@@ -114,12 +114,7 @@ fn lossy(library: &Library, operands: &[Operand], output: &Operand) -> Option<Di
     })
 }
 
-fn fractional_factor(
-    origin: sdfg_ir::Origin,
-    library: &Library,
-    output: &Operand,
-    types: &Types,
-) -> Option<Diagnostic> {
+fn fractional_factor(origin: Origin, library: &Library, output: &Operand, types: &Types) -> Option<Diagnostic> {
     let (Product { alpha, beta, .. }, stored) = (library.product()?, output.prim?);
     [("alpha", alpha), ("beta", beta)].into_iter().find_map(|(key, factor)| {
         let typed = types.typed(factor, Typing::Evaluated);
@@ -135,7 +130,7 @@ fn fractional_factor(
     })
 }
 
-fn without_blas(origin: sdfg_ir::Origin, library: &Library, output: &Operand) -> Option<Diagnostic> {
+fn without_blas(origin: Origin, library: &Library, output: &Operand) -> Option<Diagnostic> {
     let implementation = library.implementation.as_ref().filter(|name| BLAS.contains(&name.as_str()))?;
     let prim = output.prim.filter(|prim| prim.integer_range().is_some())?;
     (library.product().is_some() || library.operation == Operation::Dot).then(|| {

@@ -7,6 +7,7 @@ use super::operands::{
     ARRAY_AS_NUMBER, INVALID_OPERAND, VECTOR_WIDTH, array_as_number, is_array, lanes, python_value, tested_array,
 };
 use super::site::{Site, Step, StepKind};
+use crate::side::Side;
 
 /// A value that cannot go where its statement puts it.
 pub(super) fn misfit(site: &Site, step: &Step) -> Option<Diagnostic> {
@@ -80,7 +81,7 @@ pub(super) fn not_indexable(site: &Site, typed: &Typed, indices: &[Expr]) -> Opt
     let is_address = operand.is_some_and(|it| {
         matches!(it.declared, Some(DType::Pointer(_)))
             || matches!(it.data.kind, DataKind::Stream { .. })
-            || !it.is_input && it.edge.memlet.dynamic
+            || it.side == Side::Output && it.edge.memlet.dynamic
     });
     match (base.dtype.as_ref()?, indices) {
         _ if is_address || !site.is_tasklet() && base.expr.as_name().is_none() => None,

@@ -8,6 +8,7 @@ use sdfg_ir::{
 };
 
 use crate::context::{Control, ControlText, InState};
+use crate::side::Side;
 
 pub(super) struct Site<'a> {
     pub types: Types<'a>,
@@ -28,7 +29,7 @@ enum Place {
 pub(super) struct Operand<'a> {
     pub connector: &'a Name,
     pub declared: Option<&'a DType>,
-    pub is_input: bool,
+    pub side: Side,
     pub edge: &'a Edge,
     pub name: &'a Name,
     pub data: &'a Data,
@@ -87,10 +88,10 @@ impl<'a> Site<'a> {
 
     pub fn of_tasklet(scope: &Types<'a>, state: &InState<'a>, id: NodeId, tasklet: &Tasklet) -> Self {
         let node = state.node(id);
-        let operand = |(edge, connector, is_input): (_, &'a Name, bool)| {
-            let declared = if is_input { &node.inputs } else { &node.outputs }.get(connector)?.as_ref();
+        let operand = |(edge, connector, side): (_, &'a Name, Side)| {
+            let declared = side.connectors(node).get(connector)?.as_ref();
             let (name, data) = state.data_on(edge)?;
-            Some(Operand { connector, declared, is_input, edge: &state.state.flow[edge], name, data })
+            Some(Operand { connector, declared, side, edge: &state.state.flow[edge], name, data })
         };
         let operands: Vec<Operand> = state.connected(id).filter_map(operand).collect();
         Self {

@@ -10,6 +10,8 @@ use sdfg_ir::{
     BlockId, DType, DataKind, EdgeId, Expr, Name, NameMap, Nested, NodeId, NodeKind, Origin, Scope, ScopeKind, Subset,
 };
 
+use crate::side::{Side, edges_at};
+
 /// Past this many nodes, with those of unrolled maps counted for each iteration, nothing is said.
 const MOST_VISITS: usize = 200_000;
 const MOST_LEVELS: usize = 64;
@@ -20,12 +22,16 @@ type Count = Option<Poly<Name>>;
 pub(super) struct Transfer {
     pub origin: Origin,
     pub index: Option<Vec<i64>>,
-    pub is_push: bool,
+    /// An output pushes, and an input pops.
+    pub side: Side,
     pub words: Count,
     pub element: usize,
     /// The hardware has it for certain. In the copies of an unrolled map, a branch or an empty loop may be folded away.
     pub is_there: bool,
 }
+
+/// A stream of the kernel, with the index of the FIFO if that is constant.
+type Fifo = (Name, Option<Vec<i64>>);
 
 /// A stream of the kernel, and where it is a single one, its index if that is known.
 type OuterStream = (Name, Option<Option<Vec<i64>>>);
@@ -118,26 +124,25 @@ impl<'a> Counter<'a> {
         self.visits += 1;
         (self.visits < MOST_VISITS && frame.level < MOST_LEVELS).then_some(())?;
         let state = frame.site.state();
-        let inputs = state.in_edges(id).into_iter().map(|edge| (edge, false));
-        let edges = inputs.chain(state.out_edges(id).into_iter().map(|edge| (edge, true)));
+        let edges = edges_at(state, id);
         match &state.flow[id].kind {
             NodeKind::Entry(scope) => return self.scope(frame, id, scope),
             NodeKind::Nested(nested) => return self.nested(frame, id, nested, edges.collect()),
             NodeKind::Access(_) => {
                 let is_entry = |node: NodeId| state.flow[node].scope().is_some();
-                let is_here = |(edge, leaves): &(EdgeId, bool)| match (leaves, state.destination(*edge)) {
-                    (true, next) => !is_entry(next) && own.is_none_or(|own| own.contains(&next)),
-                    (false, _) => is_entry(state.source(*edge)),
+                let is_here = |(edge, side): &(EdgeId, Side)| match (side, state.destination(*edge)) {
+                    (Side::Output, next) => !is_entry(next) && own.is_none_or(|own| own.contains(&next)),
+                    (Side::Input, _) => is_entry(state.source(*edge)),
                 };
                 edges.filter(is_here).for_each(|(edge, _)| self.copy(frame, edge));
             }
-            NodeKind::Tasklet(_) if !frame.site.is_circuit(id) => edges.for_each(|(edge, is_push)| {
+            NodeKind::Tasklet(_) if !frame.site.is_circuit(id) => edges.for_each(|(edge, side)| {
                 let memlet = &state.flow[edge].memlet;
                 let is_once = !memlet.dynamic && memlet.volume.as_ref().is_none_or(|it| it.as_int() == Some(1));
-                self.through(frame, edge, is_push, is_once.then(|| 1.into()));
+                self.through(frame, edge, side, is_once.then(|| 1.into()));
             }),
             NodeKind::Library(library) if library.class_name() == "Gearbox" => self.gearbox(frame, id, edges.collect()),
-            _ => edges.for_each(|(edge, is_push)| self.through(frame, edge, is_push, None)),
+            _ => edges.for_each(|(edge, side)| self.through(frame, edge, side, None)),
         }
         Some(())
     }
@@ -147,7 +152,7 @@ impl<'a> Counter<'a> {
         for edge in state.in_edges(entry) {
             let connector = state.flow[edge].destination_connector.as_ref();
             if let Some(name) = connector.filter(|name| !name.starts_with("IN_") || *name == "IN_stream") {
-                self.through(frame, edge, false, (*name != "IN_stream").then(|| 1.into()));
+                self.through(frame, edge, Side::Input, (*name != "IN_stream").then(|| 1.into()));
                 inner.values.insert(name.clone(), None);
             }
         }
@@ -170,13 +175,12 @@ impl<'a> Counter<'a> {
         frames.iter().try_for_each(|inner| members.iter().try_for_each(|member| self.node(inner, *member, None)))
     }
 
-    fn nested(&mut self, frame: &Frame<'a>, id: NodeId, nested: &Nested, edges: Vec<(EdgeId, bool)>) -> Option<()> {
+    fn nested(&mut self, frame: &Frame<'a>, id: NodeId, nested: &Nested, edges: Vec<(EdgeId, Side)>) -> Option<()> {
         let (site, graph) = (frame.site, &frame.site.program[nested.graph]);
         let mut streams = NameMap::default();
-        for (edge, is_push) in edges {
+        for (edge, side) in edges {
             let ends = &site.state().flow[edge];
-            let connector = if is_push { &ends.source_connector } else { &ends.destination_connector };
-            let Some((name, data)) = connector.as_ref().and_then(|name| graph.data.get_key_value(name)) else {
+            let Some((name, data)) = side.connector(ends).and_then(|name| graph.data.get_key_value(name)) else {
                 continue;
             };
             let Some((outer, index)) = self.fifo(frame, ends.memlet.data.as_ref(), ends.memlet.subset.as_ref()) else {
@@ -185,7 +189,7 @@ impl<'a> Counter<'a> {
             let is_single = data.shape.iter().all(|extent| extent.as_int() == Some(1));
             let is_whole = ends.memlet.subset.iter().flat_map(|it| &it.0).all(|it| it.start.as_int() == Some(0));
             if data.is_scalar() {
-                self.through(frame, edge, is_push, Some(1.into()));
+                self.through(frame, edge, side, Some(1.into()));
             } else {
                 streams.insert(name.clone(), (outer, (is_single || !is_whole).then(|| index.filter(|_| is_single))));
             }
@@ -197,8 +201,8 @@ impl<'a> Counter<'a> {
         site.within(id).into_iter().try_for_each(|(site, node)| self.node(&Frame { site, ..inner.clone() }, node, None))
     }
 
-    /// The kernel's stream that a name stands for, with the index of the FIFO if that is constant.
-    fn fifo(&self, frame: &Frame, name: Option<&Name>, subset: Option<&Subset>) -> Option<(Name, Option<Vec<i64>>)> {
+    /// What a name stands for in the kernel.
+    fn fifo(&self, frame: &Frame, name: Option<&Name>, subset: Option<&Subset>) -> Option<Fifo> {
         let name = name.filter(|name| is_stream(frame.site, name))?;
         let shape = &frame.site.data(name)?.shape;
         let own = if shape.iter().all(|extent| self.value(frame, extent).is_some_and(|it| it.is(1))) {
@@ -214,25 +218,18 @@ impl<'a> Counter<'a> {
         }
     }
 
-    fn note(
-        &mut self,
-        frame: &Frame,
-        edge: EdgeId,
-        fifo: Option<(Name, Option<Vec<i64>>)>,
-        is_push: bool,
-        words: Count,
-    ) {
+    fn note(&mut self, frame: &Frame, edge: EdgeId, fifo: Option<Fifo>, side: Side, words: Count) {
         let Some((name, index)) = fifo else { return };
         let (origin, words) =
             (frame.site.state().flow[edge].origin, frame.times.clone().zip(words).map(|(a, b)| a * b));
         let is_there = frame.times.as_ref().map_or(!self.is_replicated, |times| !times.is(0));
-        let transfer = Transfer { origin, index, is_push, words, element: self.element, is_there };
+        let transfer = Transfer { origin, index, side, words, element: self.element, is_there };
         self.found.entry(name).or_default().push(transfer);
     }
 
-    fn through(&mut self, frame: &Frame, edge: EdgeId, is_push: bool, words: Count) {
+    fn through(&mut self, frame: &Frame, edge: EdgeId, side: Side, words: Count) {
         let memlet = &frame.site.state().flow[edge].memlet;
-        self.note(frame, edge, self.fifo(frame, memlet.data.as_ref(), memlet.subset.as_ref()), is_push, words);
+        self.note(frame, edge, self.fifo(frame, memlet.data.as_ref(), memlet.subset.as_ref()), side, words);
     }
 
     fn width(&self, frame: &Frame, dtype: &DType) -> Count {
@@ -257,18 +254,18 @@ impl<'a> Counter<'a> {
         };
         let Some(named) = &memlet.data else { return };
         let subset = |name: &Name| if name == named { memlet.subset.as_ref() } else { memlet.other_subset.as_ref() };
-        for (stream, other, is_push) in [(from, to, false), (to, from, true)] {
+        for (stream, other, side) in [(from, to, Side::Input), (to, from, Side::Output)] {
             let numbers = site.data(other).filter(|_| !is_stream(site, other)).and_then(|data| {
                 let all = || data.shape.iter().map(|extent| self.value(frame, extent)).product();
                 let count: Count = subset(other).map_or_else(all, |it| self.known(frame, it.element_count()));
                 Some(count? * self.width(frame, &data.dtype)?)
             });
             let words = self.words(frame, stream, numbers);
-            self.note(frame, edge, self.fifo(frame, Some(stream), subset(stream)), is_push, words);
+            self.note(frame, edge, self.fifo(frame, Some(stream), subset(stream)), side, words);
         }
     }
 
-    fn gearbox(&mut self, frame: &Frame, id: NodeId, edges: Vec<(EdgeId, bool)>) {
+    fn gearbox(&mut self, frame: &Frame, id: NodeId, edges: Vec<(EdgeId, Side)>) {
         let (site, state) = (frame.site, frame.site.state());
         let stream = |edge: EdgeId| state.flow[edge].memlet.data.as_ref();
         let widths = edges.iter().map(|(edge, _)| self.width(frame, &site.data(stream(*edge)?)?.dtype)?.as_constant());
@@ -280,9 +277,9 @@ impl<'a> Counter<'a> {
             )
         });
         let numbers = size.zip(widths.max().flatten()).map(|(size, widest)| size * widest);
-        for (edge, is_push) in edges {
+        for (edge, side) in edges {
             let words = stream(edge).and_then(|name| self.words(frame, name, numbers.clone()));
-            self.through(frame, edge, is_push, words);
+            self.through(frame, edge, side, words);
         }
     }
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use sdfg_ir::{BinaryOp, Change, Data, Expr, ExprKind, Fix, NodeKind, Prim, StatementKind};
 
 use crate::proofs::trace::{FrameId, FrameKind, Span, Touch, Trace};
+use crate::side::Side;
 
 pub(super) fn fix(trace: &Trace, map: FrameId, write: &Touch) -> Option<Fix> {
     let (state, node, edge) = write.actor?;
@@ -15,7 +16,7 @@ pub(super) fn fix(trace: &Trace, map: FrameId, write: &Touch) -> Option<Fix> {
     let ExprKind::Binary(op, left, right) = value.kind() else { return None };
     let reading = |operand: &Expr| {
         let mut inputs =
-            state.connected(node).filter(|(_, name, is_input)| *is_input && operand.as_name() == Some(name));
+            state.connected(node).filter(|(_, name, side)| *side == Side::Input && operand.as_name() == Some(name));
         inputs.next().map(|(input, ..)| &state.state.flow[input].memlet).filter(|it| it.data == written.memlet.data)
     };
     let is_old = |operand: &Expr| reading(operand).is_some_and(|memlet| memlet.subset == written.memlet.subset);

@@ -10,6 +10,7 @@ use super::aliases::{Alias, Depths};
 use super::builder::{Builder, Names};
 use super::{Action, Elements, FrameId, FrameKind, Span, Touch, Value};
 use crate::context::InState;
+use crate::side::{Side, edges_at, gives_bound};
 
 /// Data at the far end of an edge's path.
 #[derive(Clone)]
@@ -73,11 +74,8 @@ impl<'a> Builder<'a> {
     fn scope(&mut self, within: &mut Within<'a>, id: NodeId, scope: &'a Scope, outer: FrameId) {
         let (state, mark) = (within.state, self.names.mark());
         let node = state.node(id);
-        let is_bound = |edge: &EdgeId| {
-            state.state.flow[*edge].destination_connector.as_ref().is_some_and(|it| !it.starts_with("IN_"))
-        };
-        for edge in state.state.in_edges(id).into_iter().filter(is_bound) {
-            if let Some(operand) = self.operand(within, edge, true) {
+        for edge in state.state.in_edges(id).into_iter().filter(|&edge| gives_bound(&state.state.flow[edge])) {
+            if let Some(operand) = self.operand(within, edge, Side::Input) {
                 self.touch(&operand, operand.elements.spans.clone(), true, outer);
             }
         }
@@ -192,7 +190,7 @@ impl<'a> Builder<'a> {
         let state = within.state;
         let (begin, end) = (state.state.source(edge), state.state.destination(edge));
         let frame = self.frame(members, FrameKind::Member { state, begin, end, origin: state.state.flow[edge].origin });
-        let sides = [true, false].map(|is_source| self.operand(within, edge, is_source));
+        let sides = Side::BOTH.map(|side| self.operand(within, edge, side));
         let count = |spans: &[Option<Span>]| -> Option<Value> {
             spans.iter().map(|span| span.as_ref().map(|it| Value::count(&it.start, &it.last, &it.step))).product()
         };
@@ -212,15 +210,14 @@ impl<'a> Builder<'a> {
     /// Inputs first, each with its connector.
     fn operands(&mut self, within: &Within<'a>, id: NodeId) -> Vec<(Option<&'a Name>, Operand<'a>)> {
         let state = within.state.state;
-        let inputs = state.in_edges(id).into_iter().map(|edge| (edge, &state.flow[edge].destination_connector, true));
-        let outputs = state.out_edges(id).into_iter().map(|edge| (edge, &state.flow[edge].source_connector, false));
-        let operand = |(edge, connector, is_input): (_, &'a Option<Name>, _)| {
-            Some((connector.as_ref(), self.operand(within, edge, is_input)?))
-        };
-        inputs.chain(outputs).filter_map(operand).collect()
+        let operand =
+            |(edge, side): (EdgeId, Side)| Some((side.connector(&state.flow[edge]), self.operand(within, edge, side)?));
+        edges_at(state, id).filter_map(operand).collect()
     }
 
-    fn operand(&mut self, within: &Within<'a>, id: EdgeId, is_source: bool) -> Option<Operand<'a>> {
+    /// The data that an input comes from, or that an output goes to.
+    fn operand(&mut self, within: &Within<'a>, id: EdgeId, side: Side) -> Option<Operand<'a>> {
+        let is_source = side == Side::Input;
         let (state, edge) = (within.state, &within.state.state.flow[id]);
         let (memlet, named) = (&edge.memlet, edge.memlet.data.as_ref()?);
         let (source, destination) = state.paths.ends(state.state, id);
