@@ -9,6 +9,7 @@ mod launches;
 mod place;
 mod schedules;
 mod storage;
+mod widths;
 
 use crate::family::Family;
 

@@ -9,6 +9,11 @@ pub(crate) fn always_differ(first: &Poly<Name>, second: &Poly<Name>) -> bool {
     (first - second).as_constant().is_some_and(|difference| difference != 0)
 }
 
+/// Whether one size is larger than another wherever each symbol is at least 1.
+pub(crate) fn exceeds(larger: &Poly<Name>, smaller: &Poly<Name>) -> bool {
+    (larger - smaller - 1).is_never_negative(&|_| Some(1))
+}
+
 /// Whether two sizes differ for some value of their symbols, and not only in how they are written.
 pub(crate) fn can_differ(first: &Poly<Name>, second: &Poly<Name>) -> bool {
     // Large, and a multiple of every likely tile size, so that no minimum and no rounding tells the two apart.

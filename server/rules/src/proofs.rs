@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 
 use sdfg_ir::{Diagnostic, NameMap, Rule};
 
-pub(crate) use self::bounds::{Refusals, refusals};
+pub(crate) use self::bounds::refusals::{Refusals, refusals};
 use crate::context::InGraph;
 use crate::family::Family;
 

@@ -10,6 +10,7 @@ use sdfg_ir::{Diagnostic, Edge, Name, listed, rule};
 
 use self::traffic::Transfer;
 use crate::context::{InGraph, InState};
+use crate::differences::exceeds;
 use crate::family::Family;
 use crate::side::Side;
 use crate::wording::FURTHER_PLACES;
@@ -126,7 +127,6 @@ fn unbalanced(fifo: &str, transfers: &[&Transfer]) -> Option<Diagnostic> {
     let total =
         |side| transfers.iter().filter(|it| it.side == side).map(|it| it.words.clone()).sum::<Option<Poly<Name>>>();
     let (pushes, pops) = (total(Side::Output)?, total(Side::Input)?);
-    let exceeds = |more: &Poly<Name>, less: &Poly<Name>| (more - less - 1).is_never_negative(&|_| Some(1));
     let (more, effect) = match (exceeds(&pushes, &pops), exceeds(&pops, &pushes)) {
         (true, _) => (Side::Output, "the words that are left stall its writer, or reach the next launch"),
         (_, true) => (Side::Input, "its reader waits for ever"),

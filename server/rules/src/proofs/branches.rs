@@ -4,7 +4,7 @@ use sdfg_ir::{Diagnostic, rule};
 
 use super::extremes::{End, extremes};
 use super::trace::{Span, Trace, Value};
-use super::unwritten::may_run;
+use super::witness::may_run;
 
 rule! {
     /// A loop's counter stands still, or moves away from its bound, and nothing else leaves the loop.

@@ -3,8 +3,9 @@
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{DType, Data, DataKind, Diagnostic, EdgeId, Generation, Name, Part, Subset, rule};
 
-use super::bounds::{self, is_evidently_not_negative};
+use super::bounds::refusals::{is_evidently_not_negative, is_unchecked, refuses};
 use crate::context::{InGraph, InState};
+use crate::differences::exceeds;
 use crate::family::Family;
 
 pub(super) static FAMILY: Family = Family { title: "Copies", rules: &[&COPY_SIZE], check };
@@ -24,9 +25,9 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
         let mut reported = Vec::new();
         for (id, _) in state.edges() {
             let path = (state.paths.first(id), state.paths.last(id));
-            if let Some(diagnostic) = wrong_size(at, state, id).filter(|_| {
-                !reported.contains(&path) && ![id, path.0, path.1].iter().any(|&it| bounds::refuses(state, it))
-            }) {
+            if let Some(diagnostic) = wrong_size(at, state, id)
+                .filter(|_| !reported.contains(&path) && ![id, path.0, path.1].iter().any(|&it| refuses(state, it)))
+            {
                 reported.push(path);
                 found.push(diagnostic);
             }
@@ -74,7 +75,7 @@ fn wrong_size(at: &InGraph, state: &InState, id: EdgeId) -> Option<Diagnostic> {
         }
     }
     let is_array = |data: &Data| matches!(data.kind, DataKind::Array | DataKind::Scalar);
-    if bounds::is_unchecked(&edge.memlet) || !is_array(own.1) || !is_array(other.1) {
+    if is_unchecked(&edge.memlet) || !is_array(own.1) || !is_array(other.1) {
         return None;
     }
     let count = in_lanes(subset.element_count()?, own.1)?;
@@ -82,7 +83,6 @@ fn wrong_size(at: &InGraph, state: &InState, id: EdgeId) -> Option<Diagnostic> {
         state.data_at(view).is_some_and(|(_, it)| it.is_view()) && state.paths.view_edge(state.state, view) == Some(id)
     };
     let binds = is_view_of(source) || is_view_of(destination) || edge.destination_connector.as_deref() == Some("set");
-    let exceeds = |one: &Poly<Name>, other: &Poly<Name>| (one - other - 1).is_never_negative(&|_| Some(1));
     let report = |theirs: String, their_count: &Poly<Name>| {
         let message = format!("`{name}[{subset}]` has {count} elements, but `{theirs}` has {their_count}");
         Diagnostic::new(&COPY_SIZE, edge.origin.part(Part::Subset), message)

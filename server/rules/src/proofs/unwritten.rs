@@ -7,7 +7,7 @@ use sdfg_ir::{Device, Diagnostic, Lifetime, Storage, rule};
 
 use super::extremes::{End, extremes};
 use super::trace::{Action, DataId, Elements, FrameId, FrameKind, Touch, Trace, Value};
-use super::witness::{Pick, Search, frames_between, samples, variables_of};
+use super::witness::{may_run, variables_of};
 
 rule! {
     /// A transient is read, or accumulated into, before anything has written it.
@@ -81,14 +81,6 @@ fn loop_that_may_skip(trace: &Trace, touch: &Touch) -> Option<FrameId> {
         .any(|span| span.as_ref().is_some_and(|it| (&it.last - &it.start).any_variable(|&it| !trace.is_free(it))));
     let outside = trace.outward(touch.frame).skip_while(|&frame| !may_be_empty && !may_skip(frame));
     outside.filter(|&frame| matches!(trace.frames[frame].kind, FrameKind::Repeats)).last()
-}
-
-/// Whether it runs for some sizes, if unknown conditions go its way.
-pub(super) fn may_run(trace: &Trace, frame: FrameId) -> bool {
-    let frames = frames_between(trace, 0, frame);
-    let pick = |_| Pick::Some { count: 2, apart: 0 };
-    let search = Search { trace, pick: &pick, trusted_depth: usize::MAX, ignores_guards: false };
-    samples(trace, &variables_of(trace, &frames), 0).iter().any(|sample| !search.points(&frames, sample, 1).is_empty())
 }
 
 fn finding(read: &Touch, root: &Elements, message: String) -> Diagnostic {

@@ -115,6 +115,14 @@ pub(super) fn samples(trace: &Trace, variables: &BTreeSet<VarId>, first_changing
     all
 }
 
+/// Whether a frame runs for some sizes, if unknown conditions go its way.
+pub(super) fn may_run(trace: &Trace, frame: FrameId) -> bool {
+    let frames = frames_between(trace, 0, frame);
+    let pick = |_| Pick::Some { count: 2, apart: 0 };
+    let search = Search { trace, pick: &pick, trusted_depth: usize::MAX, ignores_guards: false };
+    samples(trace, &variables_of(trace, &frames), 0).iter().any(|sample| !search.points(&frames, sample, 1).is_empty())
+}
+
 impl Search<'_> {
     /// Up to `most` sets of values with which all the frames run.
     pub fn points(&self, frames: &[FrameId], start: &Values, most: usize) -> Vec<Values> {
