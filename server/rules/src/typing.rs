@@ -70,7 +70,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     for control in at.controls() {
         let site = Site::of_control(&types, &control);
         let steps = site.control_steps(&control);
-        checker.code(&site, &steps, false);
+        checker.code(&site, &steps, None);
     }
     at.states.iter().for_each(|state| checker.state(state, &types));
 }
@@ -90,11 +90,7 @@ impl<'a> Checker<'a, '_> {
                     let site = Site::of_tasklet(types, state, id, tasklet);
                     let runner = self.at.facts.runner(state.block, state.scopes.parent(id));
                     self.connectors(&site);
-                    self.code(
-                        &site,
-                        &site.steps(&tasklet.code),
-                        runner.is_some_and(|it| it.device == Some(Device::Gpu)),
-                    );
+                    self.code(&site, &site.steps(&tasklet.code), runner.and_then(|it| it.device));
                 }
                 NodeKind::Entry(scope) => self.ranges(node, scope, types),
                 NodeKind::Nested(nested) => {
@@ -119,7 +115,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn code(&mut self, site: &Site, steps: &[Step], on_gpu: bool) {
+    fn code(&mut self, site: &Site, steps: &[Step], device: Option<Device>) {
         let (mut sound, mut stored) = (Vec::new(), FxHashSet::default());
         for step in steps {
             let faults = step.trees().filter(|tree| self.report_faults(site, tree)).count();
@@ -139,7 +135,7 @@ impl<'a> Checker<'a, '_> {
             let target = step.target.as_ref().and_then(site::root_name);
             self.found.extend(warning.filter(|it| target.is_none_or(|name| stored.insert((it.rule.code, name)))));
         }
-        if on_gpu {
+        if device == Some(Device::Gpu) {
             self.found.extend(promotion::widened(site, &sound));
         }
     }

@@ -1,6 +1,6 @@
 //! Transients that cannot be allocated.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names;
 use sdfg_analysis::{Reason, Resolved};
 use sdfg_ir::{
@@ -47,16 +47,22 @@ struct Transient<'a> {
     name: &'a Name,
     data: &'a Data,
     storage: Resolved<Storage>,
-    /// Each with the device that runs its scope, if that is known.
-    uses: Vec<(Place, Option<Device>)>,
+    uses: Vec<Use>,
+}
+
+struct Use {
+    place: Place,
+    /// What runs its scope, if that is known.
+    device: Option<Device>,
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
-    let mut uses: FxHashMap<&Name, Vec<(Place, Option<Device>)>> = FxHashMap::default();
+    let mut uses: FxHashMap<&Name, Vec<Use>> = FxHashMap::default();
     for state in &at.states {
         for (id, access) in state.nodes().filter_map(|(id, node)| Some((id, node.access()?))) {
             let place = Place::of(at, state, id);
-            uses.entry(&access.data).or_default().push((place, place.device(at).filter(|_| state.has_sound_scopes)));
+            let device = place.device(at).filter(|_| state.has_sound_scopes);
+            uses.entry(&access.data).or_default().push(Use { place, device });
         }
     }
     for (name, data) in &at.graph.data {
@@ -82,7 +88,7 @@ impl Transient<'_> {
             storage if is_on_chip(storage) && data.transient => format!("`{storage}` ends with its kernel"),
             _ => return None,
         };
-        let mut devices = self.uses.iter().filter_map(|(_, device)| *device);
+        let mut devices = self.uses.iter().filter_map(|it| it.device);
         let device = devices.find(|&device| device != Device::Host).or(data.storage.owner());
         let lasting = main_memory(device.unwrap_or(Device::Host));
         let diagnostic = report(&why).label(data.origin.part(Part::Storage), "its storage");
@@ -142,8 +148,8 @@ impl Transient<'_> {
 
     fn outside_kernels(&self, at: &InGraph) -> Option<Diagnostic> {
         let (name, storage, owner) = (self.name, &self.storage.value, self.storage.value.owner()?);
-        let (first, _) = *self.uses.first()?;
-        if self.uses.iter().any(|(_, device)| device.is_none_or(|device| device == owner)) {
+        let first = self.uses.first()?.place;
+        if self.uses.iter().any(|it| it.device.is_none_or(|device| device == owner)) {
             return None;
         }
         let what = if self.depth().is_some() { "a FIFO in" } else { "in" };
@@ -154,24 +160,22 @@ impl Transient<'_> {
     /// One kernel reads what only another writes.
     fn between_kernels(&self, at: &InGraph) -> Option<Diagnostic> {
         at.facts.graph_runner(at.id).filter(|runner| runner.device == Some(Device::Host))?;
-        let mut kernels: Vec<(Origin, Place, bool)> = Vec::new();
-        for &(place, device) in &self.uses {
-            let kernel = match device? {
-                Device::Gpu => place.runner(at)?.scope.as_ref()?.0,
-                Device::Fpga => at.program[place.block].origin,
-                Device::Host => return None,
-            };
+        let kernel_of = |it: &Use| match it.device? {
+            Device::Gpu => Some(it.place.runner(at)?.scope.as_ref()?.0),
+            Device::Fpga => Some(at.program[it.place.block].origin),
+            Device::Host => None,
+        };
+        let uses: Vec<(Origin, Place)> =
+            self.uses.iter().map(|it| Some((kernel_of(it)?, it.place))).collect::<Option<_>>()?;
+        let is_written = |place: Place| {
             let state = place.state(at);
-            kernels.push((
-                kernel,
-                place,
-                state.in_edges(place.node).iter().any(|&it| state.flow[it].memlet.data.is_some()),
-            ));
-        }
-        let writers: FxHashMap<Origin, Place> = kernels.iter().filter(|it| it.2).map(|it| (it.0, it.1)).collect();
-        let (_, writer, _) = kernels.iter().find(|it| it.2)?;
+            state.in_edges(place.node).iter().any(|&edge| state.flow[edge].memlet.data.is_some())
+        };
+        let mut writes = uses.iter().filter(|(_, place)| is_written(*place)).peekable();
+        let &&(_, writer) = writes.peek()?;
+        let writing: FxHashSet<Origin> = writes.map(|(kernel, _)| *kernel).collect();
         let is_cleared = |place: Place| place.node(at).access().is_some_and(|access| access.set_zero);
-        let (_, reader, _) = kernels.iter().find(|it| !writers.contains_key(&it.0) && !is_cleared(it.1))?;
+        let (_, reader) = uses.iter().find(|(kernel, place)| !writing.contains(kernel) && !is_cleared(*place))?;
         let (name, storage) = (self.name, &self.storage.value);
         let message = format!("`{name}` is written only by another kernel, but `{storage}` ends with its kernel");
         let diagnostic = self.impossible(at, *reader, message)?.label(writer.node(at).origin, "written here");
@@ -186,7 +190,7 @@ impl Transient<'_> {
             Storage::GpuShared => Device::Gpu,
             _ => Device::Fpga,
         };
-        let (place, _) = self.uses.iter().find(|it| it.1 == Some(device))?;
+        let place = self.uses.iter().find(|it| it.device == Some(device))?.place;
         let varying = |expr| at.constants.varying(at.id, place.block, place.scope(at), expr);
         let size = varying(&data.total_size).map(|symbol| (Part::Shape, "size", symbol));
         let depth = || Some((Part::Property("buffer_size".into()), "depth", varying(self.depth()?)?));
@@ -206,9 +210,9 @@ impl Transient<'_> {
         let is_global = |device: Device| {
             device != Device::Host && (*storage == main_memory(device) || *storage == Storage::CpuPinned)
         };
-        let mut in_kernels = self.uses.iter().filter(|(_, device)| device.is_some_and(is_global));
-        let (place, parameter) =
-            in_kernels.find_map(|&(place, _)| Some((place, kernel_parameter(at, place, &self.data.total_size)?)))?;
+        let mut in_kernels = self.uses.iter().filter(|it| it.device.is_some_and(is_global));
+        let (place, parameter) = in_kernels
+            .find_map(|&Use { place, .. }| Some((place, kernel_parameter(at, place, &self.data.total_size)?)))?;
         let message = format!("the host must allocate `{}`, but its size depends on `{parameter}`", self.name);
         Some(self.impossible(at, place, message)?.help("give it a size that is known before the kernel starts"))
     }

@@ -48,7 +48,7 @@ pub(super) fn check(refusals: &Refusals, trace: &Trace, found: &mut Vec<Diagnost
 }
 
 fn allows_it(touch: &Touch) -> bool {
-    touch.actor.is_some_and(|(state, _, edge)| is_unchecked(&state.state.flow[edge].memlet))
+    touch.actor.is_some_and(|actor| is_unchecked(actor.memlet()))
 }
 
 fn side(end: End) -> &'static str {

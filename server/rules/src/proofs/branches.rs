@@ -3,7 +3,7 @@
 use sdfg_ir::{Diagnostic, rule};
 
 use super::extremes::{End, extremes};
-use super::trace::{Span, Trace, Value};
+use super::trace::{EndlessLoop, Span, Trace, Value};
 use super::witness::may_run;
 
 rule! {
@@ -17,8 +17,8 @@ rule! {
 }
 
 pub(super) fn check(trace: &Trace, found: &mut Vec<Diagnostic>) {
-    for (_, place, name) in trace.endless.iter().filter(|(frame, ..)| may_run(trace, *frame)) {
-        let message = format!("the loop never ends: `{name}` does not move toward its bound");
+    for EndlessLoop { place, counter, .. } in trace.endless.iter().filter(|it| may_run(trace, it.frame)) {
+        let message = format!("the loop never ends: `{counter}` does not move toward its bound");
         found.push(Diagnostic::new(&ENDLESS_LOOP, place.clone(), message).help("check the step and the comparison"));
     }
     let is_negative = |need: &Value| {

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names;
 use sdfg_ir::{DataKind, Diagnostic, Name, NodeId, NodeKind, Part, rule};
 
-use super::trace::{Action, DataId, FrameId, FrameKind, Touch, Trace};
+use super::trace::{Action, Actor, DataId, FrameId, FrameKind, Touch, Trace};
 use crate::context::InState;
 use collision::Collision;
 
@@ -123,9 +123,9 @@ fn stores_one_value(trace: &Trace, map: FrameId, write: &Touch) -> bool {
                 parts.is_some_and(|parts| parts.iter().all(|it| !it.any_variable(|&it| it >= first_variable)))
             })
     };
-    let Some((state, node, edge)) = write.actor else { return false };
+    let Some(Actor { state, node, edge }) = write.actor else { return false };
     let is_own = |touch: &&Touch| {
-        touch.actor.is_some_and(|(of, by, along)| of.block == state.block && (by == node || along == edge))
+        touch.actor.is_some_and(|it| it.state.block == state.block && (it.node == node || it.edge == edge))
     };
     let NodeKind::Tasklet(tasklet) = &state.node(node).kind else {
         return trace.touches.iter().filter(is_own).filter(|it| it.action == Action::Read).all(is_fixed);
@@ -139,7 +139,7 @@ fn stores_one_value(trace: &Trace, map: FrameId, write: &Touch) -> bool {
         }
     });
     let feeds = |touch: &&Touch| {
-        let connector = touch.actor.and_then(|(_, _, edge)| state.state.flow[edge].destination_connector.as_ref());
+        let connector = touch.actor.and_then(|it| state.state.flow[it.edge].destination_connector.as_ref());
         touch.action == Action::Read && connector.is_some_and(|it| read.contains(it))
     };
     let is_outside = |name: &Name| {

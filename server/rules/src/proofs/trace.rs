@@ -12,7 +12,7 @@ mod tasklets;
 
 use rustc_hash::FxHashSet;
 use sdfg_ir::poly::Poly;
-use sdfg_ir::{BlockId, Data, EdgeId, Expr, GraphId, Location, Name, NameMap, NodeId, Origin, Schedule};
+use sdfg_ir::{BlockId, Data, EdgeId, Expr, GraphId, Location, Memlet, Name, NameMap, NodeId, Origin, Schedule};
 
 use crate::context::{InGraph, InState};
 
@@ -37,8 +37,7 @@ pub(super) struct Trace<'a> {
     /// The variables that something depends on.
     pub used: FxHashSet<VarId>,
     pub tests: Vec<Test<'a>>,
-    /// Loops whose counter does not approach its bound: the frame around each, its place, and the counter.
-    pub endless: Vec<(FrameId, Location, Name)>,
+    pub endless: Vec<EndlessLoop>,
 }
 
 pub(super) struct Variable {
@@ -125,8 +124,16 @@ pub(super) struct Touch<'a> {
     pub is_certain: bool,
     /// It writes, and some memlet on the way to the memory resolves conflicts.
     pub is_resolved: bool,
-    /// The node that does it, and the edge at that node.
-    pub actor: Option<(InState<'a>, NodeId, EdgeId)>,
+    /// `None` in control flow.
+    pub actor: Option<Actor<'a>>,
+}
+
+/// The node that makes an access, and the edge at that node.
+#[derive(Clone, Copy)]
+pub(super) struct Actor<'a> {
+    pub state: InState<'a>,
+    pub node: NodeId,
+    pub edge: EdgeId,
 }
 
 #[derive(Clone)]
@@ -150,6 +157,20 @@ pub(super) struct Test<'a> {
     pub condition: &'a Expr,
     /// It holds only where all of these are at least 0.
     pub needs: Vec<Value>,
+}
+
+/// A loop whose counter does not approach its bound.
+pub(super) struct EndlessLoop {
+    /// It runs where the loop is entered.
+    pub frame: FrameId,
+    pub place: Location,
+    pub counter: Name,
+}
+
+impl<'a> Actor<'a> {
+    pub fn memlet(self) -> &'a Memlet {
+        &self.state.state.flow[self.edge].memlet
+    }
 }
 
 impl Elements<'_> {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use sdfg_ir::{Device, Diagnostic, Lifetime, Storage, rule};
 
 use super::extremes::{End, extremes};
-use super::trace::{Action, DataId, Elements, FrameId, FrameKind, Touch, Trace, Value};
+use super::trace::{Action, Actor, DataId, Elements, FrameId, FrameKind, Touch, Trace, Value};
 use super::witness::{may_run, variables_of};
 
 rule! {
@@ -64,7 +64,9 @@ pub(super) fn check(trace: &Trace, faulty: &FxHashSet<DataId>, found: &mut Vec<D
 }
 
 fn only_copies(read: &Touch) -> bool {
-    read.actor.is_some_and(|(state, node, _)| state.node(node).access().is_some() || state.node(node).scope().is_some())
+    read.actor.is_some_and(|Actor { state, node, .. }| {
+        state.node(node).access().is_some() || state.node(node).scope().is_some()
+    })
 }
 
 /// The outermost loop whose first iteration may not run the touch, so that later writes in it can come first.

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use sdfg_ir::poly::Op;
+
 use super::trace::{FrameId, FrameKind, Span, Trace, Value, VarId, VariableKind};
 
 /// Each symbol gets a sample in which it alone is large, so more of them take too long.
@@ -34,6 +36,14 @@ pub(super) struct Search<'s> {
     pub ignores_guards: bool,
 }
 
+/// A span with values. It is empty unless `count` is positive.
+#[derive(Clone, Copy)]
+struct Course {
+    start: i64,
+    step: i64,
+    count: i64,
+}
+
 /// A span with values, which holds at least one element and counts upward.
 #[derive(Clone, Copy)]
 pub(super) struct Progression {
@@ -46,16 +56,15 @@ pub(super) fn evaluate(value: &Value, values: &Values) -> Option<i64> {
     value.evaluate(&|variable| values.get(variable).copied())
 }
 
-/// The start, the step and the count.
-fn course(span: &Span, values: &Values) -> Option<(i64, i64, i64)> {
+fn course(span: &Span, values: &Values) -> Option<Course> {
     let [start, last, step] = span.parts().map(|part| evaluate(part, values));
     let (start, step) = (start?, step?);
-    Some((start, step, sdfg_ir::poly::Op::FloorDiv.apply(last?.checked_sub(start)?, step)?.checked_add(1)?))
+    Some(Course { start, step, count: Op::FloorDiv.apply(last?.checked_sub(start)?, step)?.checked_add(1)? })
 }
 
 impl Progression {
     pub fn of(span: &Span, values: &Values) -> Option<Self> {
-        let (start, step, count) = course(span, values).filter(|(.., count)| *count > 0)?;
+        let Course { start, step, count } = course(span, values).filter(|it| it.count > 0)?;
         let end = start + (count - 1) * step;
         Some(Self { least: start.min(end), greatest: start.max(end), step: step.checked_abs()? })
     }
@@ -146,12 +155,10 @@ impl Search<'_> {
                 FrameKind::Holds(value, _) => evaluate(value, &values).map_or(is_trusted, |value| value != 0),
                 FrameKind::Counts(counter) => match self.trace.counter(*counter).and_then(|span| course(span, &values))
                 {
-                    Some((start, step, count)) => {
-                        for position in
-                            positions((self.pick)(*counter), &values, (start, step, count)).into_iter().rev()
-                        {
+                    Some(course) => {
+                        for position in positions((self.pick)(*counter), &values, course).into_iter().rev() {
                             let mut values = values.clone();
-                            values.insert(*counter, start + position * step);
+                            values.insert(*counter, course.start + position * course.step);
                             pending.push((at + 1, values));
                         }
                         false
@@ -166,7 +173,7 @@ impl Search<'_> {
     }
 }
 
-fn positions(pick: Pick, values: &Values, (start, step, count): (i64, i64, i64)) -> BTreeSet<i64> {
+fn positions(pick: Pick, values: &Values, Course { start, step, count }: Course) -> BTreeSet<i64> {
     let wanted: Vec<i64> = match pick {
         Pick::First => vec![0],
         Pick::At(value) => {

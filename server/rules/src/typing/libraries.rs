@@ -62,7 +62,7 @@ impl Checker<'_, '_> {
         if let (Operation::Reduce { wcr, identity, .. }, Some(output)) = (&library.operation, output) {
             let read = operands.first().and_then(|input| state.state.flow[input.edge].memlet.subset.as_ref());
             let terms = read.and_then(|subset| subset.element_count()?.as_constant());
-            self.reduce(origin, (wcr, identity.as_ref()), ((output.name, output.data), terms), types);
+            self.reduce(origin, wcr, identity.as_ref(), (output.name, output.data), terms, types);
         }
         if let Some(output) = output.filter(|_| self.found.len() == before && library.operation != Operation::Other) {
             let finding = lossy(library, &operands, output)

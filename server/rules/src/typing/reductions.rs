@@ -1,7 +1,10 @@
 //! Conflict resolutions and `Reduce` nodes against the type that they fold.
 
 use sdfg_analysis::{Typed, Types};
-use sdfg_ir::{BinaryOp, Callee, Data, Diagnostic, EdgeId, Expr, ExprKind, Kind, Location, Name, Part, Prim, rule};
+use sdfg_ir::{
+    BinaryOp, Callee, Data, Diagnostic, EdgeId, Expr, ExprKind, Kind, Location, Name, Origin, Part, Prim, Severity,
+    rule,
+};
 
 use super::Checker;
 use super::operands::INVALID_OPERAND;
@@ -39,9 +42,11 @@ impl Checker<'_, '_> {
     /// `terms` is how many values a `Reduce` node reads, if that is a constant.
     pub(super) fn reduce(
         &mut self,
-        origin: sdfg_ir::Origin,
-        (wcr, identity): (&Expr, Option<&Expr>),
-        (output, terms): ((&Name, &Data), Option<i64>),
+        origin: Origin,
+        wcr: &Expr,
+        identity: Option<&Expr>,
+        output: (&Name, &Data),
+        terms: Option<i64>,
         types: &Types,
     ) {
         const FEW_TERMS: i64 = 128;
@@ -62,7 +67,7 @@ impl Checker<'_, '_> {
             let wide = if stored.kind() == Kind::Float { Prim::Float32 } else { Prim::Int64 };
             let message = format!("this sum accumulates in `{stored}`, the type of `{name}`");
             let diagnostic = Diagnostic::new(&NARROW_REDUCTION, location, message);
-            let diagnostic = Diagnostic { severity: sdfg_ir::Severity::Hint, ..diagnostic };
+            let diagnostic = Diagnostic { severity: Severity::Hint, ..diagnostic };
             self.found.push(diagnostic.help(format!("sum into `{wide}`, and convert the result")));
         }
     }

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 use sdfg_ir::{BinaryOp, Change, Data, Expr, ExprKind, Fix, NodeKind, Prim, StatementKind};
 
-use crate::proofs::trace::{FrameId, FrameKind, Span, Touch, Trace};
+use crate::proofs::trace::{Actor, FrameId, FrameKind, Span, Touch, Trace};
 use crate::side::Side;
 
 pub(super) fn fix(trace: &Trace, map: FrameId, write: &Touch) -> Option<Fix> {
-    let (state, node, edge) = write.actor?;
+    let Actor { state, node, edge } = write.actor?;
     let NodeKind::Tasklet(tasklet) = &state.node(node).kind else { return None };
     let [statement] = tasklet.code.statements.as_deref()? else { return None };
     let StatementKind::Assign { targets, value } = &statement.kind else { return None };

@@ -1,14 +1,14 @@
 //! Follows loops, conditionals and assignments.
 
 use sdfg_analysis::names::{self, Use};
-use sdfg_ir::poly::Poly;
+use sdfg_ir::poly::{Op, Poly};
 use sdfg_ir::{
     BinaryOp, BlockId, BlockKind, Branch, Expr, ExprKind, Location, Loop, Name, NodeKind, Origin, Part, Program,
     UnaryOp,
 };
 
 use super::builder::Builder;
-use super::{FrameId, FrameKind, Span, Test, Value};
+use super::{EndlessLoop, FrameId, FrameKind, Span, Test, Value};
 use crate::assignments::{assigned_by, assigned_in, assigned_within, sole_assignment};
 
 /// What a loop does with one symbol.
@@ -120,9 +120,9 @@ impl<'a> Builder<'a> {
         let mut frame = self.frame(outer, FrameKind::Repeats);
         let leaves = |kind: &BlockKind| !matches!(kind, BlockKind::Continue);
         let breaks = repeated.body.blocks.iter().any(|&id| jumps(program, id, leaves));
-        if !breaks && let Some(name) = self.stands_still(repeated, &in_body) {
+        if !breaks && let Some(counter) = self.stands_still(repeated, &in_body) {
             let entered = self.assuming(frame, &repeated.condition, true);
-            self.trace.endless.push((entered, place.clone(), name));
+            self.trace.endless.push(EndlessLoop { frame: entered, place: place.clone(), counter });
         }
         for code in repeated.init.iter().chain(&repeated.update) {
             assigned_by(program, code).iter().for_each(|name| self.forget(name));
@@ -181,9 +181,9 @@ impl<'a> Builder<'a> {
         let span = course().and_then(|(rises, bound, step)| match step.as_constant() {
             Some(step) if step == 0 || (step > 0) != rises => {
                 let entered = if rises { bound - &start } else { bound + &start };
-                let entered = Poly::op(sdfg_ir::poly::Op::Less, (-1).into(), entered);
+                let entered = Poly::op(Op::Less, (-1).into(), entered);
                 let frame = self.frame(repeats, FrameKind::Holds(entered, Vec::new()));
-                self.trace.endless.push((frame, place.clone(), name.clone()));
+                self.trace.endless.push(EndlessLoop { frame, place: place.clone(), counter: name.clone() });
                 None
             }
             None if !rises => None,

@@ -8,7 +8,7 @@ use sdfg_ir::{
 
 use super::aliases::{Alias, Depths};
 use super::builder::{Builder, Names};
-use super::{Action, Elements, FrameId, FrameKind, Span, Touch, Value};
+use super::{Action, Actor, Elements, FrameId, FrameKind, Span, Touch, Value};
 use crate::context::InState;
 use crate::side::{Side, edges_at, gives_bound};
 
@@ -20,7 +20,7 @@ pub(super) struct Operand<'a> {
     pub action: Action,
     pub place: Location,
     pub is_dynamic: bool,
-    pub actor: Option<(InState<'a>, NodeId, EdgeId)>,
+    pub actor: Option<Actor<'a>>,
 }
 
 struct Within<'a> {
@@ -244,13 +244,13 @@ impl<'a> Builder<'a> {
         }
         let action = if is_source { Action::Read } else { Action::Write };
         let node = if is_source { state.state.destination(id) } else { state.state.source(id) };
-        let (place, actor) = (edge.origin.part(part), Some((state, node, id)));
+        let (place, actor) = (edge.origin.part(part), Some(Actor { state, node, edge: id }));
         Some(Operand { elements, alias, action, place, is_dynamic: memlet.dynamic, actor })
     }
 
     pub fn touch(&mut self, operand: &Operand<'a>, spans: Vec<Option<Span>>, is_certain: bool, frame: FrameId) {
         let alias = operand.alias.as_ref();
-        let has_wcr = operand.actor.is_some_and(|(state, _, edge)| state.state.flow[edge].memlet.wcr.is_some());
+        let has_wcr = operand.actor.is_some_and(|actor| actor.memlet().wcr.is_some());
         let accumulates = operand.action == Action::Write && has_wcr;
         self.trace.touches.push(Touch {
             action: if accumulates { Action::Accumulate } else { operand.action },

@@ -6,7 +6,7 @@ use sdfg_ir::{BinaryOp, Code, DType, Expr, ExprKind, Location, Name, Node, Part,
 
 use super::builder::Builder;
 use super::dataflow::Operand;
-use super::{Action, FrameId, FrameKind, Span};
+use super::{Action, Actor, FrameId, FrameKind, Span};
 
 struct Walk<'w, 'a> {
     builder: &'w mut Builder<'a>,
@@ -21,9 +21,8 @@ struct Walk<'w, 'a> {
 /// Whether the code gets one element as a value, and not a pointer.
 fn is_value(node: Option<&Node>, name: &Name, operand: &Operand) -> bool {
     let declared = node.and_then(|node| node.inputs.get(name).or(node.outputs.get(name)));
-    let is_one = |(state, _, edge): (crate::context::InState, _, sdfg_ir::EdgeId)| {
-        let subset = state.state.flow[edge].memlet.subset.as_ref();
-        subset.is_some_and(|it| {
+    let is_one = |actor: Actor| {
+        actor.memlet().subset.as_ref().is_some_and(|it| {
             it.0.iter().all(|range| range.start == range.last || range.count().is_some_and(|it| it.is(1)))
         })
     };
