@@ -2,17 +2,18 @@
 
 mod accumulate;
 mod collision;
+mod uniform;
 
 use std::collections::BTreeMap;
 
 use petgraph::visit::{Dfs, Visitable, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_analysis::names;
-use sdfg_ir::{DataKind, Diagnostic, Name, NodeId, NodeKind, Part, rule};
+use sdfg_ir::{DataKind, Diagnostic, NodeId, Part, rule};
 
-use super::trace::{Action, Actor, DataId, FrameId, FrameKind, Touch, Trace};
+use super::trace::{Action, DataId, FrameId, FrameKind, Touch, Trace};
 use crate::context::InState;
 use collision::Collision;
+use uniform::{Reads, stores_one_value};
 
 rule! {
     /// Two iterations of a parallel map use the same element, and one of them writes it.
@@ -59,6 +60,7 @@ pub(super) fn check<'t>(trace: &'t Trace<'t>, found: &mut Vec<Diagnostic>) -> Fx
         }
     }
     let (mut faulty, mut reported, mut order) = (FxHashSet::default(), FxHashSet::default(), Order::default());
+    let inputs = Reads::default();
     for ((frame, data), entries) in groups {
         let writes = entries.iter().enumerate().filter(|(_, (touch, _))| touch.action != Action::Read);
         let pairs = writes.filter(|(_, (write, _))| !reported.contains(&write.place)).flat_map(|(at, write)| {
@@ -70,7 +72,7 @@ pub(super) fn check<'t>(trace: &'t Trace<'t>, found: &mut Vec<Diagnostic>) -> Fx
         let mut pairs = pairs.take(MOST_PAIRS).filter(|(a, b)| !a.0.is_resolved || !b.0.is_resolved);
         let conflict = pairs.find_map(|(write, other)| match trace.frames[frame].kind {
             FrameKind::Members => unordered(trace, frame, write, other, &mut order),
-            _ => between_iterations(trace, frame, write.0, other.0),
+            _ => between_iterations(trace, frame, write.0, other.0, &inputs),
         });
         if let Some(diagnostic) = conflict.filter(|it| reported.insert(it.location.clone())) {
             faulty.insert(data.clone());
@@ -88,11 +90,11 @@ fn verb(touch: &Touch) -> &'static str {
     }
 }
 
-fn between_iterations(trace: &Trace, map: FrameId, write: &Touch, other: &Touch) -> Option<Diagnostic> {
+fn between_iterations(trace: &Trace, map: FrameId, write: &Touch, other: &Touch, reads: &Reads) -> Option<Diagnostic> {
     let FrameKind::Parallel { origin, schedule, .. } = &trace.frames[map].kind else { return None };
     let Collision { element, iterations: [first, second], sizes } =
         collision::between_iterations(trace, map, write, other)?;
-    if std::ptr::eq(write, other) && stores_one_value(trace, map, write) {
+    if std::ptr::eq(write, other) && stores_one_value(trace, map, write, reads) {
         return None;
     }
     let message = match write.action == other.action {
@@ -110,46 +112,6 @@ fn between_iterations(trace: &Trace, map: FrameId, write: &Touch, other: &Touch)
         Some(fix) => diagnostic.help("write with conflict resolution, as `+=` does").fix(fix),
         None => diagnostic.help("let each iteration write elements of its own, or use a loop if the order matters"),
     })
-}
-
-/// Whether what is written is the same in each iteration, as when all set a flag.
-fn stores_one_value(trace: &Trace, map: FrameId, write: &Touch) -> bool {
-    let first_variable = trace.frames[map].first_variable;
-    let is_fixed = |touch: &Touch| {
-        let mut parts = touch.root.iter().flat_map(|root| &root.spans).map(|span| span.as_ref().map(|it| it.parts()));
-        touch.root.is_some()
-            && touch.home < trace.frames[map].depth
-            && parts.all(|parts| {
-                parts.is_some_and(|parts| parts.iter().all(|it| !it.any_variable(|&it| it >= first_variable)))
-            })
-    };
-    let Some(Actor { state, node, edge }) = write.actor else { return false };
-    let is_own = |touch: &&Touch| {
-        touch.actor.is_some_and(|it| it.state.block == state.block && (it.node == node || it.edge == edge))
-    };
-    let NodeKind::Tasklet(tasklet) = &state.node(node).kind else {
-        return trace.touches.iter().filter(is_own).filter(|it| it.action == Action::Read).all(is_fixed);
-    };
-    let mut read = Vec::<Name>::new();
-    names::for_each_statement(&tasklet.code, |statement| {
-        if let sdfg_ir::StatementKind::Assign { value, .. } | sdfg_ir::StatementKind::Update { value, .. } =
-            &statement.kind
-        {
-            names::in_expr(value, &mut |_, name, _| read.push(name.clone()));
-        }
-    });
-    let feeds = |touch: &&Touch| {
-        let connector = touch.actor.and_then(|it| state.state.flow[it.edge].destination_connector.as_ref());
-        touch.action == Action::Read && connector.is_some_and(|it| read.contains(it))
-    };
-    let is_outside = |name: &Name| {
-        state.node(node).inputs.contains_key(name)
-            || state.graph.constants.contains_key(name)
-            || state.graph.symbols.contains_key(name)
-                && trace.variables[first_variable..].iter().all(|it| it.name != *name)
-            || sdfg_ir::Callee::from_name(name).is_some()
-    };
-    read.iter().all(is_outside) && trace.touches.iter().filter(is_own).filter(feeds).all(is_fixed)
 }
 
 /// What each node of one state leads to.

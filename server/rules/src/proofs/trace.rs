@@ -92,6 +92,8 @@ pub(super) enum FrameKind<'a> {
         origin: Origin,
         schedule: Schedule,
         counters: usize,
+        /// The variables from this one on belong to what follows the map.
+        variables_end: VarId,
     },
     Counts(VarId),
     /// Runs where the value is not zero, which needs each of the others to be at least 0.

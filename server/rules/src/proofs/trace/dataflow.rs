@@ -80,12 +80,14 @@ impl<'a> Builder<'a> {
             }
         }
         names::of_scope(node, scope).iter().for_each(|name| self.forget(name));
-        let mut frame = self.frame(outer, FrameKind::Repeats);
+        let (mut frame, mut parallel) = (self.frame(outer, FrameKind::Repeats), None);
         if matches!(scope.kind, ScopeKind::Map) && scope.parameters.len() == scope.ranges.rank() {
             let schedule = self.names.at.facts.schedule(state.block, id).value;
             if runs_at_once(&schedule) {
                 let counters = scope.parameters.len();
-                frame = self.frame(frame, FrameKind::Parallel { origin: node.origin, schedule, counters });
+                let kind = FrameKind::Parallel { origin: node.origin, schedule, counters, variables_end: 0 };
+                frame = self.frame(frame, kind);
+                parallel = Some(frame);
             }
             for (name, range) in scope.parameters.iter().zip(&scope.ranges.0) {
                 let counts_up = |span: &Span| span.step.as_constant().is_none_or(|step| step > 0);
@@ -96,7 +98,11 @@ impl<'a> Builder<'a> {
             frame = self.frame(frame, FrameKind::Unknown);
         }
         self.members(within, Some(id), frame);
-        let state = within.state;
+        if let Some(map) = parallel
+            && let FrameKind::Parallel { variables_end, .. } = &mut self.trace.frames[map].kind
+        {
+            *variables_end = self.trace.variables.len();
+        }
         for edge in state.scopes.edges_through(state.state, id) {
             let (source, destination) = state.paths.ends(state.state, edge);
             if state.data_at(source).and(state.data_at(destination)).is_some() {
