@@ -10,6 +10,7 @@ mod control;
 mod descriptors;
 mod devices;
 mod differences;
+mod effort;
 mod family;
 mod instrumentation;
 mod library;

@@ -149,3 +149,32 @@ fn the_values_of_symbols_settle_what_sizes_leave_open() {
     assert_eq!(messages(11), ["the index is `10` at `i = 10`, past the end of `A`"]);
     assert!(messages(10).is_empty() && codes(text).is_empty());
 }
+
+#[test]
+fn a_race_between_the_starts_of_two_long_chains_is_found() {
+    let chain = |name: &str| -> String {
+        let link = |at: usize| format!("transient {name}{0}: float64\n{name}{0} = {name}{at} + 1\n", at + 1);
+        (0..100).map(link).collect()
+    };
+    let text = format!(
+        "sdfg g(A: float64[1], a0: float64, b0: float64) {{ dataflow {{
+          tasklet () -> (x = A'one[0], y = a0) \"x = 1; y = 1\"
+          tasklet () -> (x = A'other[0], y = b0) \"x = 2; y = 2\"
+          {}{} }} }}",
+        chain("a"),
+        chain("b")
+    );
+    assert!(codes(&text).contains("unordered-access"));
+}
+
+#[test]
+fn a_late_alternative_is_still_guarded_by_the_first() {
+    let branches: String = (1..100).map(|at| format!(" elif N == -{at} {{ A[0] = {at} }}")).collect();
+    let transitions: String = (1..100).map(|at| format!("goto done if N == -{at}\n")).collect();
+    for body in [
+        format!("if i == 0 {{ A[0] = 0 }}{branches} else {{ A[i - 1] = 0 }}"),
+        format!("state {{}}\ngoto done if i == 0\n{transitions}goto late\nlate: A[i - 1] = 0\ndone: state {{}}"),
+    ] {
+        assert_eq!(codes(&format!("sdfg g(A: int64[N]) {{ for i in 0:N {{\n{body}\n}} }}")), BTreeSet::new());
+    }
+}

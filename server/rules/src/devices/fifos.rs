@@ -2,8 +2,10 @@
 
 mod traffic;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::fpga::Site;
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{Diagnostic, Edge, Name, listed, rule};
@@ -44,23 +46,24 @@ rule! {
 }
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
+    let local = LazyCell::new(|| in_one_state(at));
     for state in at.states.iter().filter(|state| state.has_sound_scopes) {
         let site = Site { program: at.program, facts: at.facts, graph: at.id, block: state.block };
-        let streams = site.is_kernel().then(|| traffic::of(site, &at.constants)).flatten();
-        found.extend(streams.as_ref().map(|_| racing(site, at)).unwrap_or_default());
-        for (name, transfers) in streams.unwrap_or_default() {
+        let Some(streams) = site.is_kernel().then(|| traffic::of(site, &at.constants)).flatten() else { continue };
+        found.extend(racing(site, at));
+        let private = LazyCell::new(|| in_one_map(state));
+        for (name, transfers) in streams {
             let mut fifos: BTreeMap<_, Vec<_>> = BTreeMap::new();
             transfers.iter().for_each(|it| fifos.entry(it.index.as_deref()).or_default().push(it));
-            let are_all_known = !fifos.contains_key(&None);
-            let first = fifos.iter().find_map(|(index, transfers)| {
+            let data = &at.graph.data[&name];
+            let is_one = data.shape.iter().all(|it| at.constants.value(at.id, it) == Some(1));
+            let is_all_counted = || !fifos.contains_key(&None) && data.transient && local.contains(&name);
+            found.extend(fifos.iter().find_map(|(index, transfers)| {
                 let index = (*index)?;
-                let is_one = at.graph.data[&name].shape.iter().all(|it| at.constants.value(at.id, it) == Some(1));
                 let shown = if is_one { name.to_string() } else { format!("{name}[{}]", listed(index)) };
-                let shared = || shared(&shown, transfers).filter(|_| !is_private(state, &name));
-                shared()
-                    .or_else(|| unbalanced(&shown, transfers).filter(|_| are_all_known && is_only_in(at, state, &name)))
-            });
-            found.extend(first);
+                let shared = shared(&shown, transfers).filter(|_| !private.contains(&name));
+                shared.or_else(|| unbalanced(&shown, transfers).filter(|_| is_all_counted()))
+            }));
         }
     }
 }
@@ -88,20 +91,25 @@ fn racing(site: Site, at: &InGraph) -> Vec<Diagnostic> {
     found
 }
 
-fn accesses<'a>(state: &'a InState, name: &'a Name) -> impl Iterator<Item = sdfg_ir::NodeId> {
-    state.nodes().filter(move |(_, node)| node.access().is_some_and(|it| it.data == *name)).map(|(id, _)| id)
-}
-
-/// Whether all its nodes lie in one map, each of whose iterations then has a stream of its own.
-fn is_private(state: &InState, name: &Name) -> bool {
+/// The data whose nodes all lie in one map, each of whose iterations then has a stream of its own.
+fn in_one_map<'a>(state: &InState<'a>) -> FxHashSet<&'a Name> {
     let outermost = |node| state.scopes.outward(state.scopes.parent(node)).last();
-    let maps: BTreeSet<_> = accesses(state, name).map(outermost).collect();
-    maps.len() == 1 && !maps.contains(&None)
+    with_one_home(state.nodes().filter_map(|(id, node)| Some((&node.access()?.data, outermost(id)))))
 }
 
-fn is_only_in(at: &InGraph, state: &InState, name: &Name) -> bool {
-    at.graph.data[name].transient
-        && at.states.iter().all(|it| it.block == state.block || accesses(it, name).next().is_none())
+fn in_one_state<'a>(at: &InGraph<'a>) -> FxHashSet<&'a Name> {
+    let nodes = at.states.iter().flat_map(|state| state.nodes().map(move |(_, node)| (node, state.block)));
+    with_one_home(nodes.filter_map(|(node, block)| Some((&node.access()?.data, Some(block)))))
+}
+
+/// The data whose nodes all have a home, and the same.
+fn with_one_home<'a, H: Copy + PartialEq>(nodes: impl Iterator<Item = (&'a Name, Option<H>)>) -> FxHashSet<&'a Name> {
+    let mut homes = FxHashMap::default();
+    for (name, home) in nodes {
+        let common = homes.entry(name).or_insert(home);
+        *common = home.filter(|_| *common == home);
+    }
+    homes.into_iter().filter_map(|(name, home)| home.and(Some(name))).collect()
 }
 
 fn shared(fifo: &str, transfers: &[&Transfer]) -> Option<Diagnostic> {

@@ -1,5 +1,6 @@
 //! The two sides of a copy against each other.
 
+use rustc_hash::FxHashSet;
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{DType, Data, DataKind, Diagnostic, EdgeId, Generation, Name, Part, Subset, rule};
 
@@ -22,13 +23,13 @@ rule! {
 
 fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
     for state in at.states.iter().filter(|state| state.is_whole()) {
-        let mut reported = Vec::new();
+        let mut reported = FxHashSet::default();
         for (id, _) in state.edges() {
             let path = (state.paths.first(id), state.paths.last(id));
             if let Some(diagnostic) = wrong_size(at, state, id)
                 .filter(|_| !reported.contains(&path) && ![id, path.0, path.1].iter().any(|&it| refuses(state, it)))
             {
-                reported.push(path);
+                reported.insert(path);
                 found.push(diagnostic);
             }
         }

@@ -2,17 +2,17 @@
 
 mod accumulate;
 mod collision;
+mod order;
 mod uniform;
 
 use std::collections::BTreeMap;
 
-use petgraph::visit::{Dfs, Visitable, Walker};
-use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_ir::{DataKind, Diagnostic, NodeId, Part, rule};
+use rustc_hash::FxHashSet;
+use sdfg_ir::{Diagnostic, Part, rule};
 
 use super::trace::{Action, DataId, FrameId, FrameKind, Touch, Trace};
-use crate::context::InState;
 use collision::Collision;
+use order::Order;
 use uniform::{Reads, stores_one_value};
 
 rule! {
@@ -114,40 +114,17 @@ fn between_iterations(trace: &Trace, map: FrameId, write: &Touch, other: &Touch,
     })
 }
 
-/// What each node of one state leads to.
-#[derive(Default)]
-struct Order {
-    state: Option<sdfg_ir::BlockId>,
-    reached: FxHashMap<NodeId, Vec<bool>>,
-}
-
-impl Order {
-    fn leads(&mut self, state: &InState, from: NodeId, to: NodeId) -> bool {
-        if self.state.replace(state.block) != Some(state.block) {
-            self.reached.clear();
-        }
-        let flow = &state.state.flow;
-        self.reached.entry(from).or_insert_with(|| {
-            let mut reached = vec![false; flow.visit_map().len()];
-            Dfs::new(flow, from).iter(flow).for_each(|node| reached[node.index()] = true);
-            reached
-        })[to.index()]
-    }
-}
-
 fn unordered(trace: &Trace, members: FrameId, write: Entry, other: Entry, order: &mut Order) -> Option<Diagnostic> {
     let member = |frame: FrameId| match trace.frames[frame].kind {
         FrameKind::Member { state, begin, end, origin } => Some((state, begin, end, origin)),
         _ => None,
     };
     let ((state, begin, end, _), (_, other_begin, other_end, origin)) = (member(write.1)?, member(other.1)?);
-    if write.1 == other.1 || order.leads(&state, end, other_begin) || order.leads(&state, other_end, begin) {
+    if write.1 == other.1 || order.may_lead(&state, end, other_begin) || order.may_lead(&state, other_end, begin) {
         return None;
     }
-    let is_stream = |(id, _)| state.data_at(id).is_some_and(|(_, data)| matches!(data.kind, DataKind::Stream { .. }));
     let Collision { element, sizes, .. } = collision::between_members(trace, members, write.0, other.0)?;
-    // A stream can make one wait for the other.
-    if state.nodes().any(is_stream) {
+    if order.has_stream(&state) {
         return None;
     }
     let message = format!(

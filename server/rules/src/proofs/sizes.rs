@@ -1,10 +1,13 @@
 //! Transients whose size is a symbol that the graph itself sets.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{BlockId, BlockKind, DataRole, Diagnostic, Location, Name, Part, Region, Transition, rule};
 
 use crate::assignments::assigned_by;
 use crate::context::{InGraph, InState};
+use crate::effort::affordable_passes;
 use crate::family::Family;
 
 pub(super) static FAMILY: Family = Family { title: "Sizes", rules: &[&UNSET_SIZE], check };
@@ -34,7 +37,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
             assignments.entry(name).or_insert_with(|| transition.origin.part(Part::Assignment(name.clone())));
         }
     }
-    let mut sized = std::collections::BTreeMap::<&Name, FxHashSet<&Name>>::new();
+    let mut sized = BTreeMap::<&Name, FxHashSet<&Name>>::new();
     for (name, data) in at.graph.data.iter().filter(|(_, data)| data.role == DataRole::Owned) {
         let mut symbols = Vec::new();
         data.shape.iter().for_each(|extent| extent.walk(&mut |inner| symbols.extend(inner.as_name())));
@@ -44,8 +47,9 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
         }
     }
     let mut reported = FxHashSet::default();
-    for (symbol, transients) in sized.into_iter().filter(|(symbol, _)| !given.contains(symbol)) {
-        let Some(assignment) = assignments.get(symbol) else { continue };
+    let elements = at.states.iter().map(|state| 1 + state.state.flow.node_count()).sum();
+    sized.retain(|symbol, _| !given.contains(symbol) && assignments.contains_key(symbol));
+    for (symbol, transients) in sized.into_iter().take(affordable_passes(elements)) {
         let mut unset = Unset { at, symbol, states: FxHashSet::default() };
         unset.passes_region(&at.graph.body);
         let mut nodes = at.states.iter().filter(|state| unset.states.contains(&state.block)).flat_map(InState::nodes);
@@ -54,7 +58,7 @@ fn check(at: &InGraph, found: &mut Vec<Diagnostic>) {
             let message = format!("`{name}` can be used here before `{symbol}`, which gives its size, is set");
             let diagnostic = Diagnostic::new(&UNSET_SIZE, node.origin, message)
                 .label(at.graph.data[name].origin.part(Part::Shape), "its size")
-                .label(assignment.clone(), format!("`{symbol}` is set here"));
+                .label(assignments[symbol].clone(), format!("`{symbol}` is set here"));
             found.push(diagnostic.help(format!("set `{symbol}` on every path that leads here")));
         }
     }

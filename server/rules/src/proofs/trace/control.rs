@@ -11,6 +11,10 @@ use super::builder::Builder;
 use super::{EndlessLoop, FrameId, FrameKind, Span, Test, Value};
 use crate::assignments::{assigned_by, assigned_in, assigned_within, sole_assignment};
 
+/// For a later branch or transition, that none before it is taken is an unknown condition. A frame for each of those
+/// would take quadratic time.
+pub(super) const MOST_ALTERNATIVES: usize = 32;
+
 /// What a loop does with one symbol.
 pub(super) struct Counting<'a> {
     pub name: &'a Name,
@@ -43,8 +47,9 @@ impl<'a> Builder<'a> {
         if at.graph.lost_declarations {
             self.trace.incomplete.insert(at.id);
         }
-        let outward = std::iter::successors(Some(at.id), |&id| Some(at.facts.caller(id)?.graph));
-        outward.flat_map(|id| at.program[id].constants.keys()).for_each(|name| self.escape(name));
+        for outer in at.outward().filter(|outer| !outer.constants.is_empty()) {
+            at.graph.data.keys().filter(|name| outer.constants.contains_key(*name)).for_each(|name| self.escape(name));
+        }
         self.region(&at.graph.body, frame);
         self.trace.used.extend(self.names.used.take());
     }
@@ -64,8 +69,12 @@ impl<'a> Builder<'a> {
         assigned_in(program, id).iter().for_each(|name| self.forget(name));
     }
 
-    fn choose(&mut self, branches: &'a [Branch], mut frame: FrameId) {
-        for branch in branches {
+    fn choose(&mut self, branches: &'a [Branch], outer: FrameId) {
+        let mut frame = outer;
+        for (position, branch) in branches.iter().enumerate() {
+            if position >= MOST_ALTERNATIVES {
+                frame = self.frame(outer, FrameKind::Unknown);
+            }
             let Some(condition) = &branch.condition else { return self.region(&branch.body, frame) };
             let place = branch.origin.part(Part::Condition);
             self.control_reads(condition, &place, frame);

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::{BinaryOp, BlockId, Expr, ExprKind, Name, Part, Program, Region, Transition, UnaryOp};
 
 use super::builder::Builder;
-use super::control::{Counting, jumps};
+use super::control::{Counting, MOST_ALTERNATIVES, jumps};
 use super::{FrameId, FrameKind};
 use crate::assignments::{assigned_in, assigned_within};
 
@@ -21,6 +21,8 @@ struct Machine<'a> {
     /// With the block at the other end.
     incoming: Vec<Vec<(usize, &'a Transition)>>,
     outgoing: Vec<Vec<(usize, &'a Transition)>>,
+    /// A jump may leave the block.
+    jumps: Vec<bool>,
     /// The region may end there.
     exits: Vec<bool>,
     /// In reverse postorder; `None` for a block that is never reached.
@@ -56,11 +58,12 @@ impl<'a> Machine<'a> {
         postorder.zip((0..count).rev()).for_each(|(node, rank)| ranks[node.index()] = Some(rank));
         incoming.iter_mut().for_each(|edges| edges.retain(|(from, _)| ranks[*from].is_some()));
         let dominators = simple_fast(&graph, nodes[start]);
-        let may_end = |at: usize| !is_exhaustive(&outgoing[at]) || jumps(program, region.blocks[at], |_| true);
+        let jumps: Vec<bool> = region.blocks.iter().map(|&block| jumps(program, block, |_| true)).collect();
+        let may_end = |at: usize| !is_exhaustive(&outgoing[at]) || jumps[at];
         let exits: Vec<bool> = (0..count).map(may_end).collect();
         graph.extend_with_edges((0..count).filter(|&at| exits[at]).map(|at| (nodes[at], nodes[count])));
         let postdominators = simple_fast(Reversed(&graph), nodes[count]);
-        Some((Self { program, region, incoming, outgoing, exits, ranks, dominators, postdominators }, start))
+        Some((Self { program, region, incoming, outgoing, jumps, exits, ranks, dominators, postdominators }, start))
     }
 
     fn parent(&self, block: usize) -> Option<usize> {
@@ -221,17 +224,15 @@ impl<'a> Builder<'a> {
 
     /// The frame in which a transition is the first of its block's whose condition holds.
     fn taking(&mut self, machine: &Machine<'a>, from: usize, taken: &'a Transition, mut frame: FrameId) -> FrameId {
-        if jumps(machine.program, machine.region.blocks[from], |_| true) {
+        let (outgoing, always) = (&machine.outgoing[from], Expr::int(1));
+        let position = outgoing.iter().take(MOST_ALTERNATIVES).position(|(_, it)| std::ptr::eq(*it, taken));
+        if position.is_none() || machine.jumps[from] {
             frame = self.frame(frame, FrameKind::Unknown);
         }
-        for (_, transition) in &machine.outgoing[from] {
-            let is_taken = std::ptr::eq(*transition, taken);
-            frame = self.assuming(frame, transition.condition.as_ref().unwrap_or(&Expr::int(1)), is_taken);
-            if is_taken {
-                break;
-            }
+        for (_, earlier) in &outgoing[..position.unwrap_or(0)] {
+            frame = self.assuming(frame, earlier.condition.as_ref().unwrap_or(&always), false);
         }
-        frame
+        self.assuming(frame, taken.condition.as_ref().unwrap_or(&always), true)
     }
 
     /// The first block of the body, and the counter, of a loop that only the test at its head ends.
@@ -249,7 +250,7 @@ impl<'a> Builder<'a> {
         let condition = test.condition.as_ref()?;
         let has_one_exit = body.iter().filter(|&&at| at != head).all(stays)
             && (machine.outgoing[head].len() == 1 || is_exhaustive(&machine.outgoing[head]))
-            && !jumps(machine.program, machine.region.blocks[head], |_| true);
+            && !machine.jumps[head];
         let mut tested = Vec::new();
         condition.walk(&mut |inner| tested.extend(inner.as_name()));
         let update = back[0].1.assignments.iter().find(|(name, _)| tested.contains(&name))?;

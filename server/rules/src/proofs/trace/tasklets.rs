@@ -1,6 +1,6 @@
 //! Follows the code of tasklets and of control flow to the elements that it reads and writes.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_analysis::names::{self, Use};
 use sdfg_ir::{BinaryOp, Code, DType, Expr, ExprKind, Location, Name, Node, Part, Statement, StatementKind, Tasklet};
 
@@ -12,6 +12,8 @@ struct Walk<'w, 'a> {
     builder: &'w mut Builder<'a>,
     /// By the names that the code has for them.
     operands: Vec<(Name, Operand<'a>)>,
+    /// Of the first operand with each name and action.
+    positions: FxHashMap<(Name, Action), usize>,
     /// The tasklet whose code it is.
     node: Option<&'a Node>,
     /// The operands that are values, each with the frames in which it has been used.
@@ -66,7 +68,7 @@ impl<'a> Builder<'a> {
         if returns {
             frame = self.frame(frame, FrameKind::Unknown);
         }
-        let mut walk = Walk { builder: self, operands, node: Some(node), used: FxHashSet::default() };
+        let mut walk = Walk::new(self, operands, Some(node));
         walk.statements(statements, frame);
         walk.finish(frame);
         self.names.undo(mark);
@@ -85,7 +87,7 @@ impl<'a> Builder<'a> {
             }
         });
         if !operands.is_empty() {
-            Walk { builder: self, operands, node: None, used: FxHashSet::default() }.expr(expr, frame);
+            Walk::new(self, operands, None).expr(expr, frame);
         }
     }
 
@@ -96,7 +98,13 @@ impl<'a> Builder<'a> {
     }
 }
 
-impl Walk<'_, '_> {
+impl<'w, 'a> Walk<'w, 'a> {
+    fn new(builder: &'w mut Builder<'a>, operands: Vec<(Name, Operand<'a>)>, node: Option<&'a Node>) -> Self {
+        let positions =
+            operands.iter().enumerate().rev().map(|(at, (name, it))| ((name.clone(), it.action), at)).collect();
+        Self { builder, operands, positions, node, used: FxHashSet::default() }
+    }
+
     fn statements(&mut self, statements: &[Statement], frame: FrameId) {
         for statement in statements {
             match &statement.kind {
@@ -134,13 +142,13 @@ impl Walk<'_, '_> {
     fn target(&mut self, target: &Expr, frame: FrameId) {
         match target.kind() {
             ExprKind::Tuple(items) | ExprKind::List(items) => items.iter().for_each(|item| self.target(item, frame)),
-            _ => self.mention(target, true, frame),
+            _ => self.mention(target, Action::Write, frame),
         }
     }
 
     fn expr(&mut self, expr: &Expr, frame: FrameId) {
         match expr.kind() {
-            ExprKind::Name(..) | ExprKind::Subscript(..) => self.mention(expr, false, frame),
+            ExprKind::Name(..) | ExprKind::Subscript(..) => self.mention(expr, Action::Read, frame),
             ExprKind::Select { condition, then, otherwise } => {
                 let [taken, skipped] = self.outcomes(condition, frame);
                 self.expr(then, taken);
@@ -154,20 +162,17 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn mention(&mut self, expr: &Expr, is_target: bool, frame: FrameId) {
+    fn mention(&mut self, expr: &Expr, action: Action, frame: FrameId) {
         let (base, indices) = match expr.kind() {
             ExprKind::Subscript(base, indices) => (base, &indices[..]),
             _ => (expr, &[][..]),
         };
         indices.iter().for_each(|index| self.expr(index, frame));
         let Some(name) = base.as_name() else { return base.for_each_child(|child| self.expr(child, frame)) };
-        let named = |at: &usize| self.operands[*at].0 == *name;
-        let fitting = (0..self.operands.len())
-            .filter(named)
-            .min_by_key(|&at| (self.operands[at].1.action == Action::Write) != is_target);
-        let Some(at) = fitting else { return };
+        let position = |action| self.positions.get(&(name.clone(), action)).copied();
+        let Some(at) = [action, Action::Read, Action::Write].into_iter().find_map(position) else { return };
         let operand = &self.operands[at].1;
-        let fits = (operand.action == Action::Write) == is_target;
+        let fits = operand.action == action;
         let is_new = fits && self.used.insert((at, frame));
         if is_value(self.node, name, operand) && indices.iter().all(|index| index.as_int() == Some(0)) {
             if is_new {
