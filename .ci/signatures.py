@@ -37,9 +37,7 @@ def parse(declarations: str) -> list[Argument]:
         words = [word for word in words if word != "const" and "restrict" not in word.lower()]
         if words not in ([], ["void"]):
             base = " ".join(word for word in words[:-1] if word != "*")
-            # C++ reserves DaCe's name for what a graph returns, so the header has another.
-            name = words[-1]
-            arguments.append((name, STANDARD_NAMES.get(base, base) + "*" * words.count("*")))
+            arguments.append((words[-1], STANDARD_NAMES.get(base, base) + "*" * words.count("*")))
     return arguments
 
 

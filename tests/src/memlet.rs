@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 /// Splits at the commas that no bracket encloses.
-pub fn items(text: &str) -> Vec<&str> {
+pub(crate) fn items(text: &str) -> Vec<&str> {
     let mut depth = 0;
     let separates = |c: char| {
         depth += i32::from("([".contains(c)) - i32::from(")]".contains(c));
@@ -12,11 +12,11 @@ pub fn items(text: &str) -> Vec<&str> {
     text.split(separates).map(str::trim).filter(|item| !item.is_empty()).collect()
 }
 
-pub fn code(text: &str, language: &str) -> Value {
+pub(crate) fn code(text: &str, language: &str) -> Value {
     json!({"string_data": text, "language": language})
 }
 
-pub fn subset(text: &str) -> Value {
+pub(crate) fn subset(text: &str) -> Value {
     let range = |text: &str| match text.split(':').map(str::trim).collect::<Vec<_>>()[..] {
         [index] => json!({"start": index, "end": index, "step": "1", "tile": "1"}),
         [start, stop, ref step @ ..] => {
@@ -29,12 +29,12 @@ pub fn subset(text: &str) -> Value {
     json!({"type": "Range", "ranges": items(text).into_iter().map(range).collect::<Vec<_>>()})
 }
 
-pub fn data_name(memlet: &str) -> &str {
+pub(crate) fn data_name(memlet: &str) -> &str {
     memlet.split(['[', ' ']).next().unwrap_or_default()
 }
 
 /// `arrays` gives the shape where the memlet names none.
-pub fn memlet(text: &str, arrays: &Value) -> Value {
+pub(crate) fn memlet(text: &str, arrays: &Value) -> Value {
     let mut attributes = json!({});
     let (text, dynamic) = text.strip_suffix(" dynamic").map_or((text, false), |rest| (rest, true));
     let (text, wcr) = text.split_once(" wcr ").map_or((text, None), |(rest, wcr)| (rest, Some(wcr)));

@@ -1,3 +1,5 @@
+//! The list of rules, and the page that is generated from it.
+
 use std::collections::HashSet;
 
 #[test]
