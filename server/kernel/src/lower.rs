@@ -1,6 +1,7 @@
 //! Turns a checked graph into a kernel, one piece of code for each node. It decides nothing about speed.
 
 mod access;
+mod arguments;
 mod builtins;
 mod calls;
 mod circuits;
@@ -10,8 +11,10 @@ mod data;
 mod dataflow;
 mod expr;
 mod fabric;
+mod foreign;
 mod gpu;
 mod homes;
+mod hooks;
 mod library;
 mod maps;
 mod names;
@@ -21,21 +24,23 @@ mod pipelines;
 mod pointers;
 mod properties;
 mod python;
+mod spaces;
 mod store;
 mod streams;
 mod structure;
 mod tasklet;
+mod teams;
+mod timers;
 mod types;
 mod widths;
 
 use rustc_hash::FxHashSet;
-use sdfg_analysis::{ArgumentKind, Constants, Facts, Signature};
-use sdfg_ir::{DataKind, Device, Diagnostic, Location, Name, NameMap, Origin, Prim, Program, UNSUPPORTED};
+use sdfg_analysis::{Constants, Facts, Signature};
+use sdfg_ir::{Device, Diagnostic, Location, Name, NameMap, Origin, Program, UNSUPPORTED};
 
-use self::names::{Frame, Store};
+use self::names::Frame;
 use crate::{
-    Block, External, Hooks, Index, Kernel, Label, Place, Role, StatementKind, Ty, Value, ValueKind, VarId, Variable,
-    Variables,
+    Block, External, Hooks, Index, Kernel, Label, Place, StatementKind, Ty, Value, ValueKind, VarId, Variables,
 };
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
@@ -69,7 +74,7 @@ struct Lowerer<'p> {
     resolutions: usize,
     /// Counts the questions to OpenMP about the current thread, for which the maps around them need threads.
     thread_queries: usize,
-    team: Option<maps::Team>,
+    team: Option<teams::Team>,
     goal: Goal,
     constants: Constants<'p>,
     /// In a kernel of a GPU.
@@ -147,49 +152,6 @@ fn unsupported_at<T>(location: impl Into<Location>, message: impl Into<String>) 
 }
 
 impl Lowerer<'_> {
-    fn define_arguments(&mut self, signature: &Signature) -> Vec<VarId> {
-        let mut arguments = Vec::new();
-        for argument in &signature.arguments {
-            self.attempt(argument.origin, |this| {
-                let (name, origin) = (argument.name.clone(), argument.origin);
-                let data = this.frame.graph.data.get(&name);
-                let declared = match data {
-                    Some(data) => this.element_type(&name, data)?,
-                    None => this.ty(&argument.dtype, &name, origin)?,
-                };
-                // Sizes arrive as 64-bit numbers, so that indices need no casts.
-                let is_size = argument.kind == ArgumentKind::Symbol
-                    && crate::holds_all(Prim::Int64.into(), declared)
-                    && declared.is_integer()
-                    && !this.frame.assigned.contains(&name);
-                let (ty, is_array) =
-                    (if is_size { Prim::Int64.into() } else { declared }, argument.kind == ArgumentKind::Array);
-                if this.variables.types.streamed(ty).is_some() {
-                    return this.unsupported(format!("the stream `{name}` is an argument, which no caller can pass"));
-                }
-                if matches!(ty, Ty::Vectors(..)) {
-                    return this.unsupported(format!(
-                        "the argument `{name}` holds vectors of vectors, as only a transient can"
-                    ));
-                }
-                let variable = this.variables.add(Variable::new(name.clone(), ty, is_array, Role::Argument, origin));
-                if data.is_some_and(|data| data.may_alias || matches!(data.kind, DataKind::Structure { .. })) {
-                    this.variables.expose(variable);
-                }
-                arguments.push(variable);
-                if data.is_some() {
-                    this.frame.data.insert(name, Store::Own(variable));
-                } else if is_size {
-                    this.frame.symbols.insert(name, Value::index(Index::variable(variable), declared));
-                } else {
-                    this.frame.symbols.insert(name, this.load_scalar(variable));
-                }
-                Ok(())
-            });
-        }
-        arguments
-    }
-
     /// Lowers one element. A failure is recorded, and lowering goes on to find the others.
     fn attempt(&mut self, origin: Origin, work: impl FnOnce(&mut Self) -> Result<()>) {
         let outer = std::mem::replace(&mut self.origin, origin);

@@ -172,3 +172,21 @@ pub fn own_variables(statement: &Statement) -> VarSet {
     statement.for_each_own_use(&mut |used| used.for_each_variable(&mut |variable, _| found.extend([variable])));
     found
 }
+
+/// Adds the variables that the statement uses whichever way it branches.
+pub fn add_unguarded(statement: &Statement, variables: &Variables, found: &mut VarSet) {
+    found.extend(own_variables(statement).into_iter().flat_map(|it| variables.owners(it).chain([it])));
+    let add = |block: &Block, found: &mut VarSet| {
+        block.statements.iter().for_each(|inner| add_unguarded(inner, variables, found))
+    };
+    match &statement.kind {
+        StatementKind::If(_, then, otherwise) if !otherwise.is_empty() => {
+            let (mut first, mut second) = Default::default();
+            add(then, &mut first);
+            add(otherwise, &mut second);
+            found.extend(first.intersection(&second));
+        }
+        StatementKind::If(..) | StatementKind::Labelled(_) => {}
+        _ => statement.blocks().into_iter().for_each(|block| add(block, found)),
+    }
+}

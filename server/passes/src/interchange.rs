@@ -1,12 +1,11 @@
 //! Makes the loop along which memory is contiguous the innermost of its nest.
 
-use sdfg_kernel::{For, Kernel, Mode, Reach, Statement, StatementKind, Use, VarId};
+use sdfg_kernel::{For, Kernel, Statement, StatementKind};
 
 use crate::Settings;
 use crate::dependence::{Context, Touches, for_each_block};
+use crate::strides::{SCATTERED, cost_along};
 
-/// The cost of an access that lands on a new cache line each time, where a contiguous one costs 1.
-const SCATTERED: i64 = 8;
 /// A loop this short is not worth vectors.
 const SHORT: i64 = 4;
 
@@ -40,21 +39,8 @@ fn should_go_innermost(outer: &For) -> bool {
         && innermost.is_flat()
         && !inner.iter().any(depends)
         && outer.iterations().as_constant().is_none_or(|count| count > SHORT)
-        && inner.iter().all(|each| cost(outer.counter, innermost) <= cost(each.counter, innermost))
-        && cost(outer.counter, innermost) + SCATTERED / 2 <= cost(innermost.counter, innermost)
-}
-
-/// What the accesses of `innermost` cost if `counter` moves fastest.
-pub fn cost(counter: VarId, innermost: &For) -> i64 {
-    let mut total = 0;
-    innermost.body.for_each_use(&mut |used| {
-        if let Use::Memory(place, Reach::Element, mode) = used {
-            let stride = place.position().linear_in(&counter).and_then(|(slope, _)| slope.as_constant());
-            let weight = if mode == Mode::Read { 1 } else { 2 };
-            total += weight * stride.map_or(SCATTERED, |stride| stride.saturating_abs().min(SCATTERED));
-        }
-    });
-    total
+        && inner.iter().all(|each| cost_along(outer.counter, innermost) <= cost_along(each.counter, innermost))
+        && cost_along(outer.counter, innermost) + SCATTERED / 2 <= cost_along(innermost.counter, innermost)
 }
 
 fn sink(statement: &mut Statement) {

@@ -30,6 +30,7 @@ mod recurrences;
 mod rename;
 mod reserve;
 mod snapshots;
+mod strides;
 mod substitutions;
 mod sweeps;
 mod thread_local;

@@ -7,7 +7,7 @@ use sdfg_kernel::{Block, For, Index, Kernel, Statement, StatementKind, Variables
 
 use crate::dependence::{Context, Touches, for_each_block};
 use crate::effects::{Effects, VarSet};
-use crate::interchange::cost;
+use crate::strides::cost_along;
 
 /// So many recurrences side by side hide each other's latency, and their rows fit the ways of a cache.
 const STRIP: i64 = 8;
@@ -55,7 +55,7 @@ fn lines_of<'a>(steps: &'a For, variables: &Variables) -> Option<&'a For> {
         .then_some(())?;
     let pays = match lines.inner() {
         Some(inner) => inner.is_flat(),
-        None => lines.is_flat() && cost(steps.counter, lines) + STRIP <= cost(lines.counter, lines),
+        None => lines.is_flat() && cost_along(steps.counter, lines) + STRIP <= cost_along(lines.counter, lines),
     };
     let (all, inner) = (Effects::of_block(&steps.body, variables), Effects::of_block(&lines.body, variables));
     let is_fixed = |bound: &&Index| bound.is_total() && !bound.mentions(&steps.counter) && !all.changes(bound);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sdfg_kernel::{Block, Kernel, Place, Scoping, Statement, StatementKind, Use, VarId, Variables};
 
-use crate::effects::{Effects, VarSet, own_variables};
+use crate::effects::{Effects, VarSet, add_unguarded};
 
 /// An array of up to this many elements gets its memory where it is declared, which may then be the stack.
 const MOST_RESERVED_UNUSED: i64 = 2048;
@@ -51,24 +51,6 @@ fn needs(
         statement.for_each_own_use(&mut record)
     }
     needs
-}
-
-/// Adds the variables that the statement uses whichever way it branches.
-pub fn add_unguarded(statement: &Statement, variables: &Variables, found: &mut VarSet) {
-    found.extend(own_variables(statement).into_iter().flat_map(|it| variables.owners(it).chain([it])));
-    let add = |block: &Block, found: &mut VarSet| {
-        block.statements.iter().for_each(|inner| add_unguarded(inner, variables, found))
-    };
-    match &statement.kind {
-        StatementKind::If(_, then, otherwise) if !otherwise.is_empty() => {
-            let (mut first, mut second) = Default::default();
-            add(then, &mut first);
-            add(otherwise, &mut second);
-            found.extend(first.intersection(&second));
-        }
-        StatementKind::If(..) | StatementKind::Labelled(_) => {}
-        _ => statement.blocks().into_iter().for_each(|block| add(block, found)),
-    }
 }
 
 /// `arrays` are those of outer blocks that have no memory yet.

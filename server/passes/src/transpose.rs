@@ -12,8 +12,7 @@ use sdfg_kernel::{
 };
 
 use crate::dependence::{Context, enter};
-use crate::effects::{Effects, VarSet};
-use crate::reserve::add_unguarded;
+use crate::effects::{Effects, VarSet, add_unguarded};
 
 /// Within this many long loops, each element of a matrix is used often enough to repay a copy.
 const LEAST_DEPTH: usize = 3;

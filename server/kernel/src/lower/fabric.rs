@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use sdfg_analysis::fpga::{Banks, ElementPlan, Partition, Replication, Site};
-use sdfg_ir::{Data, DataKind, Device, Name, NodeId, Storage};
+use sdfg_analysis::fpga::{ElementPlan, Partition, Replication, Site};
+use sdfg_ir::{Data, DataKind, Device, Name, NodeId};
 
 use super::dataflow::Flow;
 use super::{Lowerer, Result, unsupported_at};
@@ -51,25 +51,6 @@ impl<'p> Lowerer<'p> {
 
     pub(super) fn is_for_fpga(&self) -> bool {
         self.goal.device == Device::Fpga
-    }
-
-    pub(super) fn storage(&self, name: &str) -> Storage {
-        self.facts.storage(self.frame.id, name).map_or(Storage::Default, |it| it.value)
-    }
-
-    /// Puts a variable where the storage of its data says. A pass puts a copy in the place of an argument.
-    pub(super) fn place_on_fpga(&mut self, variable: VarId, name: &Name, data: &Data) {
-        let (storage, banks) = (self.storage(name), Banks::of(&self.constants, self.frame.id, data));
-        let declared = &mut self.variables[variable];
-        match storage {
-            Storage::FpgaGlobal if declared.is_array && (data.transient || !data.may_alias) => {
-                declared.space = Space::Device
-            }
-            Storage::FpgaLocal => declared.chip = Some(Chip::Ram),
-            Storage::FpgaRegisters | Storage::FpgaShiftRegister => declared.chip = Some(Chip::Registers),
-            _ => {}
-        }
-        declared.banks = banks.ok().flatten().filter(|_| storage == Storage::FpgaGlobal);
     }
 
     pub(super) fn is_fifo(&self, name: &str, data: &Data) -> bool {

@@ -3,6 +3,7 @@
 mod axes;
 mod comm;
 mod contraction;
+mod gearbox;
 mod lapack;
 mod ports;
 mod product;

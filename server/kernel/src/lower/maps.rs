@@ -1,24 +1,16 @@
-//! Scopes by their schedules: loops, teams of threads, and iterations shared among MPI's ranks.
+//! Scopes by their schedules, and maps as loops.
 
 use sdfg_analysis::fpga::LoopStyle;
-use sdfg_ir::{BinaryOp, Extras, Name, NodeId, Prim, Range, Schedule, Scope, ScopeKind};
+use sdfg_ir::{BinaryOp, Extras, Name, NodeId, Range, Schedule, Scope, ScopeKind};
 
 use super::dataflow::Flow;
 use super::properties::Properties;
+use super::teams::Team;
 use super::{Lowerer, Result};
-use crate::{Block, For, Helper, Index, Mapping, Mode, Requests, Role, Scoping, Staging, StatementKind, Value, VarId};
+use crate::{For, Index, Mapping, Requests, Scoping, Staging, StatementKind, Value};
 
 /// A longer loop is unrolled only by the factor that the graph gives.
 const MOST_UNROLLED: i64 = 64;
-
-/// The team of threads that runs the current node.
-#[derive(Clone, Copy)]
-pub(super) struct Team {
-    /// The local variables from this one on belong to one thread.
-    first_private: VarId,
-    /// A map around the node is shared out among the threads already.
-    is_divided: bool,
-}
 
 impl<'p> Lowerer<'p> {
     pub(super) fn map(&mut self, flow: &mut Flow<'p>, entry: NodeId, scope: &'p Scope) -> Result<()> {
@@ -81,35 +73,16 @@ impl<'p> Lowerer<'p> {
             (start, step) = (start + rank * &step, step * ranks);
         }
         let is_multicore = schedule == Schedule::CpuMulticore;
-        let mut requests = if depth == 0 && is_multicore { openmp_requests(&node.extras) } else { Requests::default() };
-        let level = super::gpu::level_of(&schedule).filter(|_| self.is_for_gpu());
-        if let Some(level) = level {
-            requests = self.gpu_requests(level, &node.extras)?;
-            // A map of one point is how a graph asks for a kernel of scalar code.
-            requests.insists |= !self.is_in_kernel && scope.ranges.element_count().is_some_and(|count| count.is(1));
-        }
-        if scope.unroll || schedule == Schedule::Unrolled {
-            let whole = Index::count(&start, &last, &step).as_constant().filter(|it| (2..=MOST_UNROLLED).contains(it));
-            let factor = Properties(&node.extras).positive("unroll_factor").map(|it| it.min(u8::MAX.into()));
-            requests.unroll = factor.or(whole).filter(|_| !is_multicore);
-        }
-        if self.is_for_fpga() {
-            let style = self.site(flow).loop_style(&self.constants, entry);
-            let is_last =
-                scope.ranges.0[depth + 1..].iter().all(|it| self.constants.count(self.frame.id, it) == Some(1));
-            requests.staging = Staging {
-                is_unrolled: style == Some(LoopStyle::Unrolled),
-                is_pipelined: self.is_in_fabric() && is_last && style == Some(LoopStyle::Pipelined),
-                has_no_dependence: self.is_in_fabric(),
-            };
-        }
+        let count = Index::count(&start, &last, &step);
+        let mut requests = self.requests(flow, (entry, scope), depth, &schedule, &count)?;
+        let level = requests.level;
         let counter = self.variables.counter(name.clone(), self.origin);
         self.frame.parameters.push((name.clone(), Value::size(Index::variable(counter))));
         let (ordered_writes, thread_queries, team) = (self.ordered_writes, self.thread_queries, self.team);
-        let divides_team = is_multicore && team.is_some_and(|team| !team.is_divided);
-        self.team = team.map(|team| Team { is_divided: team.is_divided || divides_team, ..team });
+        let divides_team = is_multicore && team.is_some_and(Team::is_undivided);
+        self.team = team.map(|team| if divides_team { team.divided() } else { team });
         let inner = |this: &mut Self| this.map_loops(flow, entry, scope, depth + 1);
-        let copies = requests.staging.is_unrolled && !Index::count(&start, &last, &step).is(1);
+        let copies = requests.staging.is_unrolled && !count.is(1);
         let (resolutions, unrolled) = (self.resolutions, self.assembly.as_ref().is_some_and(|it| it.is_unrolled));
         self.assembly.iter_mut().for_each(|assembly| assembly.is_unrolled |= copies);
         let body = self.within_kernel(level.is_some(), |this| this.block_of(inner));
@@ -133,6 +106,40 @@ impl<'p> Lowerer<'p> {
         Ok(())
     }
 
+    /// What the graph asks of the loop at `depth` of a map, which has `count` iterations.
+    fn requests(
+        &self,
+        flow: &Flow<'p>,
+        (entry, scope): (NodeId, &Scope),
+        depth: usize,
+        schedule: &Schedule,
+        count: &Index,
+    ) -> Result<Requests> {
+        let (node, is_multicore) = (&flow.state.flow[entry], *schedule == Schedule::CpuMulticore);
+        let mut requests = if depth == 0 && is_multicore { openmp_requests(&node.extras) } else { Requests::default() };
+        if let Some(level) = super::gpu::level_of(schedule).filter(|_| self.is_for_gpu()) {
+            requests = self.gpu_requests(level, &node.extras)?;
+            // A map of one point is how a graph asks for a kernel of scalar code.
+            requests.insists |= !self.is_in_kernel && scope.ranges.element_count().is_some_and(|count| count.is(1));
+        }
+        if scope.unroll || *schedule == Schedule::Unrolled {
+            let whole = count.as_constant().filter(|it| (2..=MOST_UNROLLED).contains(it));
+            let factor = Properties(&node.extras).positive("unroll_factor").map(|it| it.min(u8::MAX.into()));
+            requests.unroll = factor.or(whole).filter(|_| !is_multicore);
+        }
+        if self.is_for_fpga() {
+            let style = self.site(flow).loop_style(&self.constants, entry);
+            let is_last =
+                scope.ranges.0[depth + 1..].iter().all(|it| self.constants.count(self.frame.id, it) == Some(1));
+            requests.staging = Staging {
+                is_unrolled: style == Some(LoopStyle::Unrolled),
+                is_pipelined: self.is_in_fabric() && is_last && style == Some(LoopStyle::Pipelined),
+                has_no_dependence: self.is_in_fabric(),
+            };
+        }
+        Ok(requests)
+    }
+
     /// The start, the last index and the step. A step that may not be positive is checked when the map runs.
     pub(super) fn bounds(&mut self, name: &Name, range: &Range) -> Result<[Index; 3]> {
         let [start, last, step] = [&range.start, &range.last, &range.step].map(|bound| self.index(bound));
@@ -149,86 +156,6 @@ impl<'p> Lowerer<'p> {
             }
         }
         Ok([start, last, step])
-    }
-
-    /// Every thread runs the scope once, with its number as the first parameter.
-    fn team(&mut self, flow: &mut Flow<'p>, entry: NodeId, scope: &'p Scope) -> Result<()> {
-        if self.team.is_some() {
-            return self.unsupported("cannot generate code for a `CPU_Persistent` map within another");
-        }
-        let mut first_private = None;
-        let body = self.block_of(|this| {
-            let names = scope.parameters.iter().take(1).map(|name| (name.clone(), "thread_number"));
-            for (name, query) in names.chain([("__omp_num_threads".into(), "team_size")]) {
-                let helper = Helper { module: "parallel", name: query };
-                let answer =
-                    this.hold(name.clone(), Value::new(Prim::Int64, crate::ValueKind::Runtime(helper, Vec::new())));
-                first_private.get_or_insert(answer);
-                this.frame.parameters.push((name, Value::size(Index::variable(answer))));
-            }
-            this.team = first_private.map(|first_private| Team { first_private, is_divided: false });
-            this.scope(flow, Some(entry));
-            Ok(())
-        })?;
-        let mut shared = Vec::new();
-        body.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |variable, mode| {
-                shared.extend((mode != Mode::Read && !self.is_private(variable)).then_some(variable));
-            });
-        });
-        self.team = None;
-        if let Some(variable) = shared.iter().map(|it| &self.variables[*it]).find(|it| it.is_thread_local) {
-            let name = &variable.name;
-            return self.unsupported(format!("`{name}` is local to a thread, and outlives this map's threads"));
-        }
-        // Another thread may change them at any time.
-        shared.into_iter().for_each(|variable| self.variables.expose(variable));
-        self.ordered_writes += 1;
-        let threads = Properties(&flow.state.flow[entry].extras).positive("omp_num_threads");
-        self.emit(StatementKind::Scoped(Scoping::Team(threads), body));
-        Ok(())
-    }
-
-    fn is_private(&self, variable: VarId) -> bool {
-        self.team.is_none_or(|team| variable >= team.first_private && self.variables[variable].role == Role::Local)
-    }
-
-    /// Emits statements that change a variable, and that two threads must not run at once.
-    pub(super) fn in_order(&mut self, variable: VarId, statements: Block) {
-        if self.is_in_kernel && self.variables.types.streamed(self.variables[variable].ty).is_none() {
-            return self.emit(StatementKind::Scoped(Scoping::Exclusive, statements));
-        }
-        self.ordered_writes += usize::from(self.team.is_none());
-        self.exclusively(variable, statements);
-    }
-
-    /// Outside a team, passes keep conflicting updates off threads.
-    pub(super) fn exclusively(&mut self, variable: VarId, statements: Block) {
-        if self.is_private(variable) {
-            self.block.append(statements);
-        } else {
-            self.emit(StatementKind::Scoped(Scoping::Exclusive, statements));
-        }
-    }
-
-    /// Puts what `work` emits under a timer, if the element asks for one.
-    pub(super) fn timed(
-        &mut self,
-        extras: &Extras,
-        (kind, label): (&str, &str),
-        work: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let is_timer = |choice: Name| choice == "Timer" || choice == "GPU_Events" || choice == "FPGA";
-        if self.is_in_kernel
-            || self.is_in_fabric() && self.is_for_fpga()
-            || !Properties(extras).choice("instrument").is_some_and(is_timer)
-        {
-            return work(self);
-        }
-        let mut body = self.block_of(work)?;
-        self.block.locals.append(&mut body.locals);
-        self.emit(StatementKind::Scoped(Scoping::Timed(format!("{kind} {label}").trim_end().into()), body));
-        Ok(())
     }
 }
 

@@ -1,11 +1,10 @@
 //! Copies within an FPGA's kernel: through FIFOs, into shift registers, and between vectors of different widths.
 
 use sdfg_ir::poly::Op;
-use sdfg_ir::{BinaryOp, Expr, NodeId};
+use sdfg_ir::{BinaryOp, Expr};
 
 use super::copy::paired;
-use super::dataflow::{End, Flow};
-use super::properties::Properties;
+
 use super::{Lowerer, Result};
 use crate::{Block, Chip, Dimension, For, Index, Place, Selector, StatementKind, Ty, Value, ValueKind, Window};
 
@@ -40,7 +39,7 @@ fn lane_of(value: &Value, lane: Index) -> Value {
     path_to(value.ty, lane).into_iter().fold(value.clone(), Value::lane)
 }
 
-impl<'p> Lowerer<'p> {
+impl Lowerer<'_> {
     fn carried(&self, window: &Window) -> Ty {
         self.streamed(window).unwrap_or(self.variables[window.variable()].ty)
     }
@@ -110,21 +109,6 @@ impl<'p> Lowerer<'p> {
                 })
             }
         })
-    }
-
-    /// Converts `size` wide words between two streams.
-    pub(super) fn gearbox(&mut self, flow: &mut Flow<'p>, node: NodeId) -> Result<()> {
-        let state = flow.state;
-        let ([input], [output]) = (&state.in_edges(node)[..], &state.out_edges(node)[..]) else {
-            return self.unsupported("a `Gearbox` has one input and one output");
-        };
-        let ends = [self.read_window(flow, *input)?, self.reached(flow, *output, End::Destination)?.1];
-        if ends.iter().any(|end| self.streamed(end).is_none()) {
-            return self.unsupported("both ends of a `Gearbox` must be streams");
-        }
-        let size = Properties(&state.flow[node].extras).expression("size").unwrap_or(Expr::int(0));
-        let ([from, to], words) = (ends.map(|end| Window::from(end.first)), self.index(&size)?);
-        self.copy_on_chip(&from, &to, Some(words), None)
     }
 
     /// A FIFO moves one part in each cycle. The nest is then kept perfect, so that it becomes one pipeline.

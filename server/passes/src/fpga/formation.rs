@@ -7,10 +7,9 @@ use sdfg_kernel::{
 
 use super::FpgaSettings;
 use super::obstacles::obstacle;
-use crate::effects::VarSet;
+use crate::effects::{VarSet, add_unguarded};
 use crate::offload::ability::{for_each_outer, runs_on_device};
 use crate::offload::has;
-use crate::reserve;
 
 struct Former<'a> {
     variables: &'a Variables,
@@ -61,7 +60,7 @@ impl Former<'_> {
     /// The host allocates before the launch, and behind a branch a size can be huge or divide by zero.
     fn guards_memory(&self, statement: &Statement) -> bool {
         let (mut certain, mut guards) = (VarSet::default(), false);
-        reserve::add_unguarded(statement, self.variables, &mut certain);
+        add_unguarded(statement, self.variables, &mut certain);
         statement.for_each_use(&mut |used| match used {
             Use::Memory(place, ..) if matches!(self.variables[place.variable].role, Role::Local | Role::Static) => {
                 let size = &place.layout.size;

@@ -4,8 +4,8 @@ use sdfg_kernel::{Block, Mode, Owner, Space, Statement, StatementKind, VarId, Va
 
 use crate::dependence::{Context, Sharing, Touches, enter};
 use crate::effects::VarSet;
-use crate::gpu::ability::{knows_threads, names};
 use crate::gpu::updates::is_shared_out;
+use crate::offload::ability::{knows_threads, names};
 
 #[derive(Clone, Copy)]
 pub struct Cooperation {

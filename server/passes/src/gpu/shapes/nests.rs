@@ -4,8 +4,8 @@ use sdfg_kernel::{Block, For, Level, Mode, Sharers, Space, StatementKind, Variab
 
 use crate::Settings;
 use crate::dependence::{Context, Sharing, Touches, enter, inside};
-use crate::gpu::ability::is_parallel;
-use crate::interchange::cost;
+use crate::offload::ability::{is_parallel, knows_threads};
+use crate::strides::cost_along;
 
 /// A shorter loop leaves most of a warp idle.
 const SHORTEST: i64 = 16;
@@ -75,8 +75,8 @@ impl Nests<'_> {
         let is_plain = !private.iter().any(|it| self.variables[*it].may_alias());
         body.any(|statement| match &statement.kind {
             StatementKind::For(inner) if inner.independent && !is_short(inner) && is_plain => {
-                let outer = nest.iter().filter(|it| !is_short(it)).map(|it| cost(it.counter, inner)).min();
-                has_large_array || outer.is_none_or(|outer| cost(inner.counter, inner) < outer)
+                let outer = nest.iter().filter(|it| !is_short(it)).map(|it| cost_along(it.counter, inner)).min();
+                has_large_array || outer.is_none_or(|outer| cost_along(inner.counter, inner) < outer)
             }
             _ => false,
         })
@@ -86,7 +86,7 @@ impl Nests<'_> {
     pub fn along_axes(&self, root: &mut For, context: &mut Context, is_free: bool) {
         let nest = self.parallel_nest(root, context);
         let (last, innermost) = (nest.len() - 1, nest[nest.len() - 1]);
-        let fitness = |at: &usize| (is_short(nest[*at]), cost(nest[*at].counter, innermost));
+        let fitness = |at: &usize| (is_short(nest[*at]), cost_along(nest[*at].counter, innermost));
         let first = (0..=last).rev().min_by_key(fitness).filter(|_| is_free).unwrap_or(last);
         let second = if first == last { first.checked_sub(1) } else { Some(first + 1) };
         let mut sharers = vec![None; nest.len()];
@@ -143,7 +143,7 @@ impl Nests<'_> {
                     mode == Mode::Read || self.variables[variable].space != Space::Own || private.contains(&variable);
             });
         });
-        let has_own = each.body.any(|it| super::is_block_loop(it) || crate::gpu::ability::knows_threads(it));
+        let has_own = each.body.any(|it| super::is_block_loop(it) || knows_threads(it));
         each.requests.level == Some(Level::Block) || is_of_memory && !has_own
     }
 }
