@@ -36,7 +36,7 @@ mod widths;
 
 use rustc_hash::FxHashSet;
 use sdfg_analysis::{Constants, Facts, Signature};
-use sdfg_ir::{Device, Diagnostic, Location, Name, NameMap, Origin, Program, UNSUPPORTED};
+use sdfg_ir::{DataRole, Device, Diagnostic, Location, Name, NameMap, Origin, Program, UNSUPPORTED};
 
 use self::names::Frame;
 use crate::{
@@ -86,6 +86,8 @@ struct Lowerer<'p> {
     cpp_words: std::cell::OnceCell<FxHashSet<&'p str>>,
     /// The current tasklet has an environment, whose headers may declare any name.
     has_environment: bool,
+    /// Some graph of the program declares a reference.
+    has_references: bool,
     errors: Vec<Diagnostic>,
 }
 
@@ -120,6 +122,11 @@ pub fn lower(
         is_in_kernel: false,
         cpp_words: Default::default(),
         has_environment: false,
+        has_references: program
+            .graphs
+            .values()
+            .flat_map(|it| it.data.values())
+            .any(|it| it.role == DataRole::Reference),
         errors: Vec::new(),
     };
     lowerer.attempt(graph.origin, Lowerer::define_constants);

@@ -34,6 +34,15 @@ impl Layout {
         Self { dimensions, offset: 0.into(), size }
     }
 
+    pub fn extents(&self) -> Vec<Index> {
+        self.dimensions.iter().map(|it| it.extent.clone()).collect()
+    }
+
+    /// What the position of an element depends on, beside its indices.
+    pub fn addressing(&self) -> impl Iterator<Item = &Index> {
+        self.dimensions.iter().map(|it| &it.stride).chain([&self.offset])
+    }
+
     pub fn expressions(&self) -> impl Iterator<Item = &Index> {
         self.dimensions.iter().flat_map(|d| [&d.extent, &d.stride]).chain([&self.offset, &self.size])
     }
@@ -110,6 +119,22 @@ impl Window {
         self.axes.iter().map(|axis| axis.extent.clone()).collect()
     }
 
+    pub fn element_count(&self) -> Index {
+        self.extents().into_iter().product()
+    }
+
+    /// Whether its elements lie side by side, in row-major order.
+    pub(crate) fn is_dense(&self) -> bool {
+        let step = |count: Index, axis: &Axis| (axis.stride == count).then(|| count * &axis.extent);
+        self.axes.iter().rev().filter(|axis| !axis.extent.is(1)).try_fold(Index::from(1), step).is_some()
+    }
+
+    /// The same elements along one axis, if it is dense.
+    pub(crate) fn flattened(&self) -> Option<Window> {
+        let row = || vec![Dimension { extent: self.element_count(), stride: 1.into() }];
+        self.is_dense().then(|| self.clone().squeezed().viewed(row()))
+    }
+
     pub fn is_one_element(&self) -> bool {
         self.axes.iter().all(|axis| axis.extent.is(1))
     }
@@ -167,7 +192,7 @@ impl Window {
         }
     }
 
-    fn dimensions(&self) -> Vec<Dimension> {
+    pub(crate) fn dimensions(&self) -> Vec<Dimension> {
         self.axes.iter().map(|axis| Dimension { extent: axis.extent.clone(), stride: axis.stride.clone() }).collect()
     }
 
@@ -190,7 +215,7 @@ impl Window {
         self
     }
 
-    pub fn transposed_if(self, transpose: bool) -> Window {
+    pub(crate) fn transposed_if(self, transpose: bool) -> Window {
         if transpose { self.transposed() } else { self }
     }
 

@@ -1,10 +1,10 @@
 //! Statements and blocks.
 
-use sdfg_ir::{Name, Origin};
+use sdfg_ir::{BinaryOp, Name, Origin};
 
 use crate::{
-    Call, Element, Fabric, Fold, Index, Invocation, Launch, Level, Native, Place, Selector, Sharers, Staging, Value,
-    VarId, Variables,
+    Call, Element, Fabric, Fold, Helper, Index, Invocation, Invoked, Launch, Level, Native, Place, Selector, Sharers,
+    Staging, Value, VarId, Variables,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -102,6 +102,12 @@ pub enum Scoping {
 impl StatementKind {
     pub fn at(self, origin: Origin) -> Statement {
         Statement { kind: self, origin, absorbed: Vec::new() }
+    }
+
+    /// A call of the runtime, whose result goes to a scalar.
+    pub fn invoke(helper: Helper, arguments: Vec<Value>, result: Option<VarId>) -> Self {
+        let (callee, result) = (Invoked::Runtime(helper, None), result.map(Place::scalar));
+        StatementKind::Invoke(Box::new(Invocation { callee, arguments, result }))
     }
 }
 
@@ -203,6 +209,17 @@ impl For {
         Index::count(&self.start, &self.last, &self.step)
     }
 
+    /// Whether it is known to have fewer iterations.
+    pub fn is_shorter_than(&self, count: i64) -> bool {
+        self.iterations().as_constant().is_some_and(|own| own < count)
+    }
+
+    /// The condition that it has any iteration. It does not divide, as an empty range may have a step of 0.
+    pub fn runs(&self) -> Value {
+        let (least, greatest) = self.range();
+        Value::compare(BinaryOp::Le, least, greatest)
+    }
+
     /// Bounds of the counter: the least, then the greatest.
     pub fn range(&self) -> (Index, Index) {
         let (start, last) = (self.start.clone(), self.last.clone());
@@ -215,6 +232,11 @@ impl For {
             [Statement { kind: StatementKind::For(inner), .. }] if self.body.locals.is_empty() => Some(inner),
             _ => None,
         }
+    }
+
+    /// The perfect nest that it heads, outermost first.
+    pub fn nest(&self) -> impl Iterator<Item = &For> + Clone {
+        std::iter::successors(Some(self), |each| each.inner())
     }
 }
 

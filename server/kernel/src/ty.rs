@@ -132,7 +132,7 @@ pub struct Types {
 }
 
 impl Types {
-    pub fn intern(&mut self, compound: Compound) -> Ty {
+    pub(crate) fn intern(&mut self, compound: Compound) -> Ty {
         Ty::Compound(*self.ids.entry(compound).or_insert_with_key(|compound| self.all.alloc(compound.clone())))
     }
 

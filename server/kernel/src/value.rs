@@ -196,6 +196,15 @@ impl Value {
         Value::new(ty, ValueKind::Binary(op, Box::new(operands)))
     }
 
+    pub fn compare(op: BinaryOp, left: Index, right: Index) -> Self {
+        Value::binary(op, Value::size(left), Value::size(right))
+    }
+
+    /// `factor * self`, where a factor of 1 is left out.
+    pub fn scaled_by(self, factor: &Value) -> Self {
+        if factor.is(1) { self } else { Value::binary(BinaryOp::Mul, factor.clone(), self) }
+    }
+
     pub fn select(condition: Value, then: Value, otherwise: Value) -> Self {
         let ty = either(then.ty, otherwise.ty);
         Value { ty, kind: ValueKind::Select(Box::new([condition.cast(Prim::Bool), then.cast(ty), otherwise.cast(ty)])) }
@@ -271,7 +280,7 @@ impl Value {
         }
     }
 
-    pub fn operands_mut(&mut self) -> &mut [Value] {
+    pub(crate) fn operands_mut(&mut self) -> &mut [Value] {
         match &mut self.kind {
             ValueKind::Cast(operand) | ValueKind::Unary(_, operand) | ValueKind::Part(operand, _) => {
                 std::slice::from_mut(operand)

@@ -23,6 +23,13 @@ pub enum Reach<'a> {
     Anywhere,
 }
 
+impl<'a> Reach<'a> {
+    /// Only a window has any.
+    pub fn axes(self) -> &'a [Axis] {
+        if let Reach::Window(axes) = self { axes } else { &[] }
+    }
+}
+
 /// A mention of variables.
 #[derive(Clone, Copy, Debug)]
 pub enum Use<'a> {
@@ -66,6 +73,10 @@ impl Value {
             ValueKind::Load(place) => Use::of_place(place, Reach::Element, Mode::Read, visit),
             _ => {}
         });
+    }
+
+    pub fn for_each_variable(&self, visit: &mut impl FnMut(VarId, Mode)) {
+        self.for_each_use(&mut |used| used.for_each_variable(visit));
     }
 }
 
@@ -161,6 +172,19 @@ impl Statement {
     pub fn for_each_use<'a>(&'a self, visit: &mut impl FnMut(Use<'a>)) {
         self.walk(&mut |statement| statement.for_each_own_use(visit));
     }
+
+    pub fn for_each_variable(&self, visit: &mut impl FnMut(VarId, Mode)) {
+        self.for_each_use(&mut |used| used.for_each_variable(visit));
+    }
+
+    pub fn for_each_own_variable(&self, visit: &mut impl FnMut(VarId, Mode)) {
+        self.for_each_own_use(&mut |used| used.for_each_variable(visit));
+    }
+
+    /// Whether the test holds for this statement or for one within it.
+    pub fn any(&self, mut test: impl FnMut(&Statement) -> bool) -> bool {
+        test(self) || self.blocks().into_iter().any(|block| block.any(&mut test))
+    }
 }
 
 impl Block {
@@ -176,6 +200,10 @@ impl Block {
 
     pub fn for_each_use<'a>(&'a self, visit: &mut impl FnMut(Use<'a>)) {
         self.statements.iter().for_each(|statement| statement.for_each_use(visit));
+    }
+
+    pub fn for_each_variable(&self, visit: &mut impl FnMut(VarId, Mode)) {
+        self.for_each_use(&mut |used| used.for_each_variable(visit));
     }
 
     /// Its locals and those of all blocks within it, with the counters of its loops.

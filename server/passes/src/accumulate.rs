@@ -1,7 +1,6 @@
 //! Keeps an element that a whole loop updates in a scalar, and folds that into the element once.
 
-use sdfg_ir::{BinaryOp, Origin};
-use sdfg_kernel::{Block, Fold, For, Index, Kernel, Mode, Place, Statement, StatementKind, Value, Variables};
+use sdfg_kernel::{Block, Fold, For, Index, Kernel, Mode, Place, StatementKind, Variables};
 
 use crate::Settings;
 use crate::dependence::{Context, Touches, inside};
@@ -43,7 +42,12 @@ pub fn hoist_in(block: &mut Block, context: &mut Context, variables: &mut Variab
                 is_in_bounds(&place, context) || each.iterations().as_constant().is_some_and(|count| count > 0);
             let mut update = StatementKind::Update(place, fold, variables.load(total)).at(origin);
             update.absorb(updaters);
-            after.push(if is_safe { update } else { if_it_ran(each, update, origin) });
+            // An empty loop must not touch an element that may not exist.
+            after.push(if is_safe {
+                update
+            } else {
+                StatementKind::If(each.runs(), update.into(), Block::default()).at(origin)
+            });
         }
         block.statements.push(statement);
         block.statements.extend(after);
@@ -84,11 +88,4 @@ fn is_in_bounds(place: &Place, context: &Context) -> bool {
     place.indices.iter().zip(&place.layout.dimensions).all(|(index, dimension)| {
         context.proves_less(&(-1).into(), index) && context.proves_less(index, &dimension.extent)
     })
-}
-
-/// An empty loop must not touch an element that may not exist.
-fn if_it_ran(each: &For, statement: Statement, origin: Origin) -> Statement {
-    let (least, greatest) = each.range();
-    let ran = Value::binary(BinaryOp::Le, Value::size(least), Value::size(greatest));
-    StatementKind::If(ran, statement.into(), Block::default()).at(origin)
 }

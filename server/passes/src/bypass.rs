@@ -21,7 +21,7 @@ pub fn mark_fills(kernel: &mut Kernel) {
 }
 
 fn filled_by(outer: &For, variables: &Variables) -> Option<VarId> {
-    let nest: Vec<_> = std::iter::successors(Some(outer), |each| each.inner()).collect();
+    let nest: Vec<_> = outer.nest().collect();
     let (row, threads) = (*nest.last()?, outer.mapping.threads.as_ref()?);
     let is_plain = |each: &&For| {
         each.independent
@@ -36,7 +36,7 @@ fn filled_by(outer: &For, variables: &Variables) -> Option<VarId> {
     let shares_rows = nest.len() == 1 || threads.depth < nest.len();
     if !(nest.iter().all(is_plain) && shares_rows && row.mapping.vectorized)
         || row.body.statements.len() > MOST_STATEMENTS
-        || row.iterations().as_constant().is_some_and(|count| count < SHORTEST_ROW)
+        || row.is_shorter_than(SHORTEST_ROW)
     {
         return None;
     }

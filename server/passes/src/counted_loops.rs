@@ -50,7 +50,7 @@ impl Shape {
         let StatementKind::Assign(place, next) = &body.statements[stepped_at].kind else { return None };
         let step = (next.as_index()? - Index::variable(variable)).as_constant()?;
         let mut is_steady = true;
-        bound.for_each_use(&mut |used| used.for_each_variable(&mut |other, _| is_steady &= !is_written(other)));
+        bound.for_each_variable(&mut |other, _| is_steady &= !is_written(other));
         let is_counted = place.variable == variable
             && !variables[variable].may_alias()
             && step != 0

@@ -107,10 +107,10 @@ impl Collector<'_> {
         let is_steady = |index: &Index| !self.writes.changes(index);
         let is_known = !self.variables[place.variable].may_alias()
             && !matches!(reach, Reach::Anywhere)
-            && addressing(&place.layout).all(is_steady);
+            && place.layout.addressing().all(is_steady);
         let range = |(dimension, first): (usize, &Index)| {
             let (mut least, mut greatest) = (first.clone(), first.clone());
-            let axes = if let Reach::Window(axes) = reach { axes } else { &[] };
+            let axes = reach.axes();
             for axis in axes {
                 if let Some((_, step)) = axis.along.as_ref().filter(|(along, _)| *along == dimension) {
                     let end = if step.as_constant()? < 0 { &mut least } else { &mut greatest };
@@ -128,10 +128,6 @@ impl Collector<'_> {
             touches.push(touch);
         }
     }
-}
-
-fn addressing(layout: &Layout) -> impl Iterator<Item = &Index> {
-    layout.dimensions.iter().map(|dimension| &dimension.stride).chain([&layout.offset])
 }
 
 pub fn enter(each: &For, context: &mut Context) {
@@ -172,7 +168,7 @@ fn may_meet(lower: &[Touch], higher: &[Touch], each: &For, context: &mut Context
     context.push(each.counter, least, &greatest - &step);
     context.push(later, Index::variable(each.counter) + step, greatest);
     let shifted = |index: &Index| index.substitute(&each.counter, &Index::variable(later));
-    let is_fixed = |touch: &Touch| !addressing(&touch.layout).any(|index| index.mentions(&each.counter));
+    let is_fixed = |touch: &Touch| !touch.layout.addressing().any(|index| index.mentions(&each.counter));
     let meet = |a: &Touch, b: &Touch| {
         (a.mode != Mode::Read || b.mode != Mode::Read) && !(is_fixed(a) && are_apart(a, b, &shifted, context))
     };
@@ -183,7 +179,7 @@ fn may_meet(lower: &[Touch], higher: &[Touch], each: &For, context: &mut Context
 }
 
 fn are_apart(a: &Touch, b: &Touch, shifted: &impl Fn(&Index) -> Index, context: &Context) -> bool {
-    addressing(&a.layout).eq(addressing(&b.layout))
+    a.layout.addressing().eq(b.layout.addressing())
         && a.ranges.iter().zip(&b.ranges).any(|ranges| {
             let (Some((a_least, a_greatest)), Some((b_least, b_greatest))) = ranges else { return false };
             context.proves_less(a_greatest, &shifted(b_least)) || context.proves_less(&shifted(b_greatest), a_least)

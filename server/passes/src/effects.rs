@@ -1,6 +1,6 @@
 //! Which variables a statement reads and writes.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_kernel::{Block, Index, Layout, Mode, Statement, StatementKind, Use, VarId, Variables};
 
 pub type VarSet = FxHashSet<VarId>;
@@ -169,7 +169,7 @@ pub fn has_native(block: &Block) -> bool {
 /// The variables that a statement names outside its blocks.
 pub fn own_variables(statement: &Statement) -> VarSet {
     let mut found = VarSet::default();
-    statement.for_each_own_use(&mut |used| used.for_each_variable(&mut |variable, _| found.extend([variable])));
+    statement.for_each_own_variable(&mut |variable, _| found.extend([variable]));
     found
 }
 
@@ -189,4 +189,18 @@ pub fn add_unguarded(statement: &Statement, variables: &Variables, found: &mut V
         StatementKind::If(..) | StatementKind::Labelled(_) => {}
         _ => statement.blocks().into_iter().for_each(|block| add(block, found)),
     }
+}
+
+/// The variables that the block writes by their own names.
+pub fn written_by_name(block: &Block) -> VarSet {
+    let mut written = VarSet::default();
+    block.for_each_variable(&mut |variable, mode| written.extend((mode != Mode::Read).then_some(variable)));
+    written
+}
+
+/// How often the block names each variable.
+pub fn use_counts(block: &Block) -> FxHashMap<VarId, usize> {
+    let mut counts = FxHashMap::default();
+    block.for_each_variable(&mut |variable, _| *counts.entry(variable).or_default() += 1);
+    counts
 }

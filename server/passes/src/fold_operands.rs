@@ -1,14 +1,13 @@
 //! Lets a product read an array itself, where it would read a scaled, transposed or plain copy of it.
 
-use rustc_hash::FxHashMap;
 use sdfg_ir::BinaryOp;
 use sdfg_kernel::{
-    Axis, Call, Index, Kernel, Place, Role, Routine, Statement, StatementKind, Use, Value, ValueKind, VarId, Variables,
+    Axis, Call, Index, Kernel, Place, Role, Routine, Statement, StatementKind, Value, ValueKind, VarId, Variables,
     Window,
 };
 
 use crate::Settings;
-use crate::effects::Effects;
+use crate::effects::{Effects, use_counts};
 
 /// How far back a product looks for the loops that fill its operand.
 const WINDOW: usize = 32;
@@ -24,8 +23,7 @@ struct Scaling<'a> {
 
 pub fn into_products(kernel: &mut Kernel, settings: Settings) {
     let Kernel { variables, body, remarks, .. } = kernel;
-    let mut uses: FxHashMap<VarId, usize> = FxHashMap::default();
-    body.for_each_use(&mut |used| used.for_each_variable(&mut |variable, _| *uses.entry(variable).or_default() += 1));
+    let uses = use_counts(body);
     body.for_each_block(&mut |block| {
         for at in 0..block.statements.len() {
             let (earlier, [statement, ..]) = block.statements.split_at_mut(at) else { continue };
@@ -58,12 +56,12 @@ fn fold(
     })?;
     let Scaling { counters, filled, source, factor } = scaling(filler)?;
     let mut is_steady = !between.jumps && filled.layout == window.first.layout;
-    let mut require_steady = |used: Use| {
-        used.for_each_variable(&mut |it, _| {
-            is_steady &= counters.contains(&it) || !between.writes.contains(&variables.memory_of(it))
-        });
-    };
-    factor.into_iter().chain([&variables.load(source.clone())]).for_each(|it| it.for_each_use(&mut require_steady));
+    let mut require_steady =
+        |it: VarId, _| is_steady &= counters.contains(&it) || !between.writes.contains(&variables.memory_of(it));
+    factor
+        .into_iter()
+        .chain([&variables.load(source.clone())])
+        .for_each(|it| it.for_each_variable(&mut require_steady));
     let is_apart = variables.memory_of(source.variable) != variables.memory_of(call.output.variable());
     let ty = variables[window.variable()].ty;
     let is_same_kind =
@@ -112,7 +110,7 @@ fn scaling(mut statement: &Statement) -> Option<Scaling<'_>> {
     (counters.len() == loops.len() && loops.iter().all(|each| counters.contains(&each.counter))).then_some(())?;
     let varies = |value: &Value| {
         let mut varies = false;
-        value.for_each_use(&mut |used| used.for_each_variable(&mut |it, _| varies |= counters.contains(&it)));
+        value.for_each_variable(&mut |it, _| varies |= counters.contains(&it));
         varies
     };
     // The factor is evaluated even if the loops are empty, so it must be a name or a number.

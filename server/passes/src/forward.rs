@@ -11,12 +11,10 @@ const MOST_OPERANDS: usize = 8;
 
 pub fn single_uses(kernel: &mut Kernel) {
     let mut counts: FxHashMap<VarId, Count> = FxHashMap::default();
-    kernel.body.for_each_use(&mut |used| {
-        used.for_each_variable(&mut |variable, mode| {
-            let count = counts.entry(variable).or_default();
-            count.reads += usize::from(mode != Mode::Write);
-            count.writes += usize::from(mode != Mode::Read);
-        });
+    kernel.body.for_each_variable(&mut |variable, mode| {
+        let count = counts.entry(variable).or_default();
+        count.reads += usize::from(mode != Mode::Write);
+        count.writes += usize::from(mode != Mode::Read);
     });
     let (pending, written_at, literals, origins, joined) = Default::default();
     Forwarder { variables: &kernel.variables, counts, pending, written_at, literals, origins, joined }
@@ -95,10 +93,8 @@ impl Forwarder<'_> {
 
     fn still_holds(&self, value: &Value, since: usize) -> bool {
         let mut holds = true;
-        value.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |variable, _| {
-                holds &= self.written_at.get(&self.variables.memory_of(variable)).is_none_or(|at| *at < since);
-            });
+        value.for_each_variable(&mut |variable, _| {
+            holds &= self.written_at.get(&self.variables.memory_of(variable)).is_none_or(|at| *at < since);
         });
         holds
     }

@@ -10,8 +10,7 @@ mod ports;
 use sdfg_ir::Diagnostic;
 use sdfg_kernel::{Block, Fabric, Kernel, Routine, Scoping, StatementKind, Variables};
 
-use crate::offload::staging::Offload;
-use crate::offload::{ability, mirrors, staging};
+use crate::offload::{Offload, ability, mirrors, staging};
 use crate::{
     Settings, accumulate, counted_loops, dead_code, forward, interchange, libraries, narrow_scalars, optimize,
     propagate, reserve, thread_local, threads,

@@ -11,8 +11,7 @@ mod updates;
 use sdfg_ir::Diagnostic;
 use sdfg_kernel::{Block, Kernel, Launch, Routine, Scoping, Shape, Statement, StatementKind, Variables};
 
-use crate::offload::staging::Offload;
-use crate::offload::{ability, has, mirrors, staging};
+use crate::offload::{Offload, ability, mirrors, staging};
 use crate::{Settings, independence, libraries, optimize, reserve, thread_local, threads};
 
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +21,12 @@ pub struct GpuSettings {
     pub offloads: bool,
     /// There are cuBLAS and cuSOLVER.
     pub has_libraries: bool,
+}
+
+impl GpuSettings {
+    fn device(self) -> Offload {
+        Offload::Gpu { has_libraries: self.has_libraries }
+    }
 }
 
 /// Makes a kernel that was lowered for a GPU ready for the printer.
@@ -38,7 +43,7 @@ pub fn prepare_for_gpu(kernel: &mut Kernel, settings: GpuSettings) -> Result<(),
     launches::form(kernel, settings);
     let moved = placement::place(kernel, settings);
     mirrors::move_to_device(kernel, &moved, "gpu");
-    staging::stage_for_host(kernel, Offload::Gpu { has_libraries: settings.has_libraries });
+    staging::stage_for_host(kernel, settings.device());
     let errors = shapes::shape_launches(kernel, settings);
     reserve::place_allocations(kernel);
     if settings.common.optimize {
@@ -73,8 +78,7 @@ fn expand_for_kernels(block: &mut Block, variables: &mut Variables, expands_all:
 }
 
 fn launched(body: Block, shape: Shape) -> Statement {
-    let mut origins = Vec::new();
-    origins.extend(body.statements.iter().flat_map(Statement::origins));
+    let origins: Vec<_> = body.statements.iter().flat_map(Statement::origins).collect();
     let launch = Launch { shape, ..Launch::default() };
     let mut statement = StatementKind::Scoped(Scoping::Launch(Box::new(launch)), body).at(origins[0]);
     statement.absorb(origins);
@@ -82,11 +86,5 @@ fn launched(body: Block, shape: Shape) -> Statement {
 }
 
 fn is_launch(statement: &Statement) -> bool {
-    crate::offload::is_launch(statement, false)
-}
-
-/// Leaves a statement that is about to be replaced.
-fn take(statement: &mut Statement) -> Statement {
-    let origin = statement.origin;
-    std::mem::replace(statement, StatementKind::Break.at(origin))
+    matches!(statement.kind, StatementKind::Scoped(Scoping::Launch(_), _))
 }

@@ -6,8 +6,8 @@ use crate::Settings;
 use crate::dependence::{Context, Touches, for_each_block};
 use crate::strides::{SCATTERED, cost_along};
 
-/// A loop this short is not worth vectors.
-const SHORT: i64 = 4;
+/// A shorter loop is not worth vectors.
+const SHORTEST: i64 = 5;
 
 pub fn for_unit_stride(kernel: &mut Kernel, settings: Settings) {
     let Kernel { variables, body, remarks, .. } = kernel;
@@ -30,7 +30,7 @@ pub fn for_unit_stride(kernel: &mut Kernel, settings: Settings) {
 
 /// An independent loop can move inward past any loops whose bounds do not depend on it, or on its running at all.
 fn should_go_innermost(outer: &For) -> bool {
-    let inner: Vec<&For> = std::iter::successors(outer.inner(), |each| each.inner()).collect();
+    let inner: Vec<&For> = outer.nest().skip(1).collect();
     let Some(innermost) = inner.last() else { return false };
     let depends = |each: &&For| each.bounds().iter().any(|it| it.mentions(&outer.counter) || !it.is_total());
     outer.independent
@@ -38,7 +38,7 @@ fn should_go_innermost(outer: &For) -> bool {
         && !inner.iter().any(|each| each.requests.insists)
         && innermost.is_flat()
         && !inner.iter().any(depends)
-        && outer.iterations().as_constant().is_none_or(|count| count > SHORT)
+        && !outer.is_shorter_than(SHORTEST)
         && inner.iter().all(|each| cost_along(outer.counter, innermost) <= cost_along(each.counter, innermost))
         && cost_along(outer.counter, innermost) + SCATTERED / 2 <= cost_along(innermost.counter, innermost)
 }

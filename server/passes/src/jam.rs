@@ -38,13 +38,11 @@ pub fn unroll_and_jam(kernel: &mut Kernel, settings: Settings) {
                 remarks.could_not(origin, format!("takes one `{name}` at a time, as several would meet in a vector"));
                 continue;
             };
-            let is_whole = [first.clone() + (COPIES - 1), each.last.clone()].map(Value::size);
-            let [end, last] = is_whole;
+            let is_whole = Value::compare(BinaryOp::Le, first.clone() + (COPIES - 1), each.last.clone());
             let (mapping, title) = Default::default();
             let rest =
                 StatementKind::For(Box::new(For { start: first, mapping, title, ..For::clone(each) })).at(origin);
-            groups.body =
-                StatementKind::If(Value::binary(BinaryOp::Le, end, last), jammed, rest.into()).at(origin).into();
+            groups.body = StatementKind::If(is_whole, jammed, rest.into()).at(origin).into();
             done.insert(each.counter);
             **each = groups;
             remarks.did(origin, format!("takes {COPIES} values of `{name}` at a time, which share their loads"));
@@ -73,7 +71,7 @@ fn has_form(each: &For, variables: &Variables) -> bool {
     };
     let has_statements = each.body.statements.len() <= MOST_STATEMENTS && each.body.statements.iter().all(is_part);
     let is_free = each.independent && each.requests == Default::default() && !each.mapping.in_team && each.step.is(1);
-    let is_long = each.iterations().as_constant().is_none_or(|count| count >= 2 * COPIES);
+    let is_long = !each.is_shorter_than(2 * COPIES);
     has_statements && is_free && is_long && each.mapping.threads.iter().all(|threads| threads.depth == 1) && {
         let effects = Effects::of_block(&each.body, variables);
         let is_fixed = |bound: &Index| !bound.mentions(&each.counter) && !effects.changes(bound);

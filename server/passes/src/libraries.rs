@@ -48,14 +48,11 @@ pub fn expansion(call: &Call, variables: &mut Variables, origin: Origin) -> Bloc
         let column = inputs[1].clone().transposed().fixed(&at[at.len().min(1)..]);
         let sum = Place::scalar(variables.scalar("sum", Value::zero(ty).widened().ty, origin));
         let mut block = inner_product(&row, &column, &sum, variables, origin);
-        let scaled = |factor: &Value, value: Value| {
-            if factor.is(1) { value } else { Value::binary(BinaryOp::Mul, factor.clone(), value) }
-        };
         let mut result = variables.load(sum);
         if let [alpha, beta] = scalars.as_slice() {
-            result = scaled(alpha, result);
+            result = result.scaled_by(alpha);
             if !beta.is(0) {
-                result = Value::binary(BinaryOp::Add, result, scaled(beta, variables.load(output.at(at))));
+                result = Value::binary(BinaryOp::Add, result, variables.load(output.at(at)).scaled_by(beta));
             }
         }
         block.statements.push(StatementKind::Assign(output.at(at), result.cast(ty)).at(origin));

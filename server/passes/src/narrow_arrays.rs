@@ -66,7 +66,7 @@ impl Usage {
         {
             self.agreed = None;
         }
-        let axes = if let Reach::Window(axes) = reach { axes } else { &[] };
+        let axes = reach.axes();
         for (at, agreed) in self.agreed.iter_mut().flatten().enumerate() {
             let spans = |axis: &Axis| axis.along.as_ref().is_some_and(|(along, _)| *along == at) && !axis.extent.is(1);
             *agreed &= place.indices[at] == self.first.indices[at] && !axes.iter().any(spans);
@@ -88,7 +88,7 @@ impl Usage {
         let layout = &self.first.layout;
         let moves =
             |index: &Index| index.linear_in(&each.counter).is_some_and(|(slope, _)| slope.is(1) || slope.is(-1));
-        !layout.dimensions.iter().map(|it| &it.stride).chain([&layout.offset]).any(|it| it.mentions(&each.counter))
+        !layout.addressing().any(|it| it.mentions(&each.counter))
             && fixed.iter().zip(&self.first.indices).any(|(fixed, index)| *fixed && moves(index))
     }
 }
@@ -155,9 +155,7 @@ fn descend(block: &mut Block, offered: VarSet, variables: &mut Variables) -> Var
 /// Whether the statement, without reading the array, writes all of it but for the `fixed` dimensions.
 fn overwrites(statement: &Statement, variable: VarId, fixed: &[bool]) -> bool {
     let mut is_read = false;
-    statement.for_each_use(&mut |used| {
-        used.for_each_variable(&mut |it, mode| is_read |= it == variable && mode != Mode::Write)
-    });
+    statement.for_each_variable(&mut |it, mode| is_read |= it == variable && mode != Mode::Write);
     !is_read && covers(statement, variable, fixed, &mut Vec::new())
 }
 

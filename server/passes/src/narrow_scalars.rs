@@ -34,15 +34,13 @@ impl Flow {
     fn of(block: &Block) -> Flow {
         let mut flow = Flow::default();
         for statement in &block.statements {
-            statement.for_each_own_use(&mut |used| {
-                used.for_each_variable(&mut |variable, mode| {
-                    flow.mentioned.insert(variable);
-                    if mode == Mode::Write {
-                        flow.defined.insert(variable);
-                    } else if !flow.defined.contains(&variable) {
-                        flow.exposed.insert(variable);
-                    }
-                });
+            statement.for_each_own_variable(&mut |variable, mode| {
+                flow.mentioned.insert(variable);
+                if mode == Mode::Write {
+                    flow.defined.insert(variable);
+                } else if !flow.defined.contains(&variable) {
+                    flow.exposed.insert(variable);
+                }
             });
             let inner: Vec<_> = statement.blocks().into_iter().map(Flow::of).collect();
             for inner in &inner {

@@ -88,7 +88,7 @@ impl<'a> Nest<'a> {
         let is_sum = zero.is(0) && updated == sum && stored.kind == ValueKind::Load(sum.clone());
         let reads_sum = {
             let mut found = false;
-            term.for_each_use(&mut |used| used.for_each_variable(&mut |it, _| found |= it == sum.variable));
+            term.for_each_variable(&mut |it, _| found |= it == sum.variable);
             found
         };
         let has_form = is_private && is_sum && !reads_sum && !output.position().mentions(&inner.counter);
@@ -104,7 +104,7 @@ impl<'a> Nest<'a> {
             each.step.is(1)
                 && each.requests == Default::default()
                 && each.bounds().iter().all(|it| it.is_total() && !it.any_variable(|it| self.is_counter(it)))
-                && each.iterations().as_constant().is_none_or(|count| count >= SHORTEST)
+                && !each.is_shorter_than(SHORTEST)
         };
         let (ty, mut all) = (self.term.ty, Vec::new());
         factors(self.term, &mut all);

@@ -54,7 +54,7 @@ fn is_load_of(value: &Value, array: VarId) -> Option<&Place> {
 impl<'a> Producer<'a> {
     fn of(statement: &'a Statement, variables: &Variables) -> Option<Self> {
         let StatementKind::For(outer) = &statement.kind else { return None };
-        let nest: Vec<&For> = std::iter::successors(Some(&**outer), |each| each.inner()).collect();
+        let nest: Vec<&For> = outer.nest().collect();
         let body = &nest.last()?.body;
         let (Statement { kind: StatementKind::Assign(filled, _), .. }, before) = body.statements.split_last()? else {
             return None;

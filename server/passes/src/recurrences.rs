@@ -38,7 +38,7 @@ pub fn into_lines(kernel: &mut Kernel) {
                 swapped = For { counter: first, step: STRIP.into(), title: "".into(), body, ..swapped };
             }
             remarks.did(origin, "moved out of the loop around it, so that each iteration takes all its steps");
-            *statement = Statement { origin, ..StatementKind::For(Box::new(swapped)).at(origin) };
+            *statement = StatementKind::For(Box::new(swapped)).at(origin);
         }
     });
 }
@@ -49,7 +49,7 @@ fn lines_of<'a>(steps: &'a For, variables: &Variables) -> Option<&'a For> {
         return None;
     };
     let is_own_scalar = |it: &Statement| matches!(&it.kind, StatementKind::Assign(place, _) if place.as_scalar().is_some_and(|it| steps.body.locals.contains(&it)));
-    let is_long = |each: &For| each.iterations().as_constant().is_none_or(|count| count > 1);
+    let is_long = |each: &For| !each.is_shorter_than(2);
     let has_form = !steps.independent && lines.independent && !lines.requests.insists && !steps.requests.insists;
     (has_form && lines.step.is(1) && is_long(steps) && is_long(lines) && before.iter().all(is_own_scalar))
         .then_some(())?;

@@ -97,8 +97,7 @@ fn save(
     saving: &mut Block,
 ) -> Place {
     let (name, ty) = (format!("{}_saved", variables[original.variable].name), variables[original.variable].ty);
-    let runs = |each: &For| Value::binary(BinaryOp::Gt, Value::size(each.iterations()), Value::size(0.into()));
-    let runs = line.into_iter().fold(runs(nest), |outer, line| Value::binary(BinaryOp::And, outer, runs(line)));
+    let runs = line.into_iter().fold(nest.runs(), |outer, line| Value::binary(BinaryOp::And, outer, line.runs()));
     let line = line.filter(|line| original.indices.iter().any(|it| it.mentions(&line.counter)));
     let variable = variables.add(Variable::new(name, ty, line.is_some(), Role::Local, origin));
     saving.locals.push(variable);

@@ -26,11 +26,11 @@ pub fn into_batches(kernel: &mut Kernel) {
             let Some(product) = Product::of(each, variables).filter(|_| done.insert(each.counter)) else { continue };
             let (first, origin) = (variables.counter("batch", statement.origin), statement.origin);
             if product.heads_stay(each, first, variables, context) {
-                let [rows, fewest] = [each.iterations(), FEWEST_ROWS.into()].map(Value::size);
+                let is_long = Value::compare(BinaryOp::Ge, each.iterations(), FEWEST_ROWS.into());
                 let batched = StatementKind::For(Box::new(product.batched(each, first, variables, origin))).at(origin);
                 let plain = fresh_copy(&statement.clone().into(), variables);
                 done.extend(plain.locals_within());
-                statement.kind = StatementKind::If(Value::binary(BinaryOp::Ge, rows, fewest), batched.into(), plain);
+                statement.kind = StatementKind::If(is_long, batched.into(), plain);
                 remarks.did(origin, format!("takes most of {BATCH} dot products at once, if it has many"));
             } else {
                 remarks.could_not(origin, "takes each dot product alone, as it may write what the next one reads");
@@ -57,7 +57,7 @@ fn is_dot(call: &Call) -> bool {
 
 impl Product {
     fn of(each: &For, variables: &Variables) -> Option<Product> {
-        let is_long = each.iterations().as_constant().is_none_or(|count| count >= FEWEST_ROWS);
+        let is_long = !each.is_shorter_than(FEWEST_ROWS);
         (!each.independent && !each.requests.insists && each.step.is(1) && is_long).then_some(())?;
         let (position, call) = each.body.statements.iter().enumerate().find_map(|(at, it)| match &it.kind {
             StatementKind::Call(call) if is_dot(call) => Some((at, call)),

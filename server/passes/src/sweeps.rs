@@ -68,9 +68,7 @@ fn along_memory(call: &Call, variables: &mut Variables, origin: Origin) -> Block
     if matrix.axes[1].stride.is(1) {
         return expansion(call, variables, origin);
     }
-    let scaled = |factor: &Value, value: Value| {
-        if factor.is(1) { value } else { Value::binary(BinaryOp::Mul, factor.clone(), value).cast(ty) }
-    };
+    let scaled = |factor: &Value, value: Value| value.scaled_by(factor).cast(ty);
     let mut block = loop_nest(variables, &output.extents(), origin, |variables, at| {
         let kept = if scalars[1].is(0) { Value::zero(ty) } else { scaled(&scalars[1], variables.load(output.at(at))) };
         StatementKind::Assign(output.at(at), kept).at(origin).into()

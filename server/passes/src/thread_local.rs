@@ -17,12 +17,10 @@ fn order_in(block: &mut Block, variables: &Variables, is_exposed: bool) {
             StatementKind::Scoped(Scoping::Team(_), _) => continue,
             StatementKind::For(each) if each.independent => {
                 let private = each.body.locals_within();
-                each.body.for_each_use(&mut |used| {
-                    used.for_each_variable(&mut |variable, mode| {
-                        let is_thread_local =
-                            variables[variable].is_thread_local || is_exposed && variables[variable].may_alias();
-                        each.independent &= mode == Mode::Read || !is_thread_local || private.contains(&variable);
-                    });
+                each.body.for_each_variable(&mut |variable, mode| {
+                    let is_thread_local =
+                        variables[variable].is_thread_local || is_exposed && variables[variable].may_alias();
+                    each.independent &= mode == Mode::Read || !is_thread_local || private.contains(&variable);
                 });
             }
             _ => {}

@@ -14,8 +14,8 @@ use crate::work::Work;
 
 /// Constant work below this never gets threads. The runtime has the finer test.
 const LEAST_THREADED_WORK: i64 = 8192;
-/// The C++ compiler does better by unrolling a loop this short.
-const LONGEST_UNROLLED: i64 = 4;
+/// The C++ compiler does better by unrolling a shorter loop.
+const SHORTEST_VECTORIZED: i64 = 5;
 
 type Reductions = Vec<(VarId, Fold, Option<Index>)>;
 
@@ -80,7 +80,7 @@ impl Mapper<'_> {
             && (reductions.is_empty() || !gathers(each));
         let work = Work::of(each, self.variables);
         let is_small = work.factors.is_empty() && work.constant < LEAST_THREADED_WORK;
-        let may_pay = !is_small && each.iterations().as_constant().is_none_or(|count| count > 1);
+        let may_pay = !is_small && !each.is_shorter_than(2);
         // A loop that insists on threads keeps them from the loops around it.
         let has_claimant =
             || each.body.any(|it| matches!(&it.kind, StatementKind::For(inner) if inner.requests.insists));
@@ -108,12 +108,10 @@ impl Mapper<'_> {
         }
         // Nor can they share a scalar that the analysis below sees only as part of all that may alias.
         let mut shares_scalar = false;
-        each.body.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |variable, mode| {
-                let declared = &self.variables[variable];
-                shares_scalar |=
-                    mode != Mode::Read && declared.may_alias() && !declared.is_array && !private.contains(&variable);
-            });
+        each.body.for_each_variable(&mut |variable, mode| {
+            let declared = &self.variables[variable];
+            shares_scalar |=
+                mode != Mode::Read && declared.may_alias() && !declared.is_array && !private.contains(&variable);
         });
         if shares_scalar {
             return None;
@@ -169,7 +167,7 @@ impl Mapper<'_> {
             && each.requests.unroll.is_none()
             && each.requests.collapse.is_none()
             && !each.body.locals_within().iter().any(|local| self.variables[*local].is_array)
-            && each.iterations().as_constant().is_none_or(|count| count > LONGEST_UNROLLED)
+            && !each.is_shorter_than(SHORTEST_VECTORIZED)
     }
 
     /// How many loops of the nest, up to `wanted`, can share threads. `outer` are the counters of those that do.

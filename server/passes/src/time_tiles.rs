@@ -170,7 +170,7 @@ impl Emitter<'_> {
         let phases = For::over(counters[1], &2.into(), self.looped(tiles).into());
         let body = self.looped(phases).into();
         tiled.statements.push(self.looped(For { counter: counters[0], step: depth, title: "".into(), body, ..steps }));
-        let has_tiles = Value::binary(BinaryOp::Gt, Value::size(count), Value::size(1.into()));
+        let has_tiles = Value::compare(BinaryOp::Gt, count, 1.into());
         all.statements.push(StatementKind::If(has_tiles, tiled, untiled.into()).at(self.origin));
         all
     }
@@ -186,8 +186,7 @@ impl Band {
             each.last = Index::op(Op::Min, each.last.clone(), last + &shift);
             return statement;
         }
-        let in_order =
-            |a: &Index, b: &Index| Value::binary(BinaryOp::Le, Value::size(a.clone()), Value::size(b.clone()));
+        let in_order = |a: &Index, b: &Index| Value::compare(BinaryOp::Le, a.clone(), b.clone());
         let holds_row = Value::binary(BinaryOp::And, in_order(&first, &stage.row), in_order(&stage.row, &last));
         let origin = statement.origin;
         StatementKind::If(holds_row, statement.into(), Block::default()).at(origin)

@@ -46,8 +46,8 @@ enum Direction {
 
 impl Position {
     fn within<T>(&mut self, each: &For, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (outer, count) = (self.long_loops.len(), each.iterations().as_constant());
-        self.long_loops.extend(count.is_none_or(|count| count >= SHORTEST_LOOP).then_some(each.counter));
+        let outer = self.long_loops.len();
+        self.long_loops.extend((!each.is_shorter_than(SHORTEST_LOOP)).then_some(each.counter));
         enter(each, &mut self.bounds);
         let result = work(self);
         self.bounds.pop();
@@ -102,7 +102,7 @@ fn survey(statement: &Statement, position: &mut Position, found: &mut BTreeMap<V
         let is_store = matches!(statement.kind, StatementKind::Assign(..) | StatementKind::Update(..));
         usage.is_written |= mode != Mode::Read;
         usage.is_written_deeply |= mode != Mode::Read && (!is_store || position.long_loops.len() >= LEAST_DEPTH);
-        let axes = if let Reach::Window(axes) = reach { axes } else { &[] };
+        let axes = reach.axes();
         match (usage.is_plain && (axes.is_empty() || is_dot(statement))).then(|| position.direction(place, axes)) {
             Some(Some(Direction::Along)) => usage.goes_along = true,
             Some(Some(Direction::Across)) => usage.goes_across |= position.spans_all(place, axes),
@@ -190,7 +190,7 @@ struct Copy {
 
 impl Copy {
     fn of(matrix: VarId, usage: &Usage, variables: &mut Variables, origin: Origin) -> Copy {
-        let mut extents: Vec<_> = usage.layout.dimensions.iter().map(|it| it.extent.clone()).collect();
+        let mut extents = usage.layout.extents();
         let is_row_major = usage.layout.dimensions[1].stride.is(1);
         extents.rotate_left(usize::from(is_row_major));
         let mut layout = Layout::row_major(extents);

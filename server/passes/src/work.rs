@@ -3,7 +3,7 @@
 use sdfg_ir::{BinaryOp, Function};
 use sdfg_kernel::{Block, For, Index, StatementKind, Value, ValueKind, Variables};
 
-use crate::dependence::Context;
+use crate::dependence::{Context, enter};
 use crate::effects::Writes;
 
 /// The guess for a loop whose length is not known until it is reached.
@@ -51,8 +51,7 @@ struct Estimate<'a> {
 
 impl Estimate<'_> {
     fn of_loop(&mut self, each: &For) -> Work {
-        let (least, greatest) = each.range();
-        self.counters.push(each.counter, least, greatest);
+        enter(each, &mut self.counters);
         let body = self.of_block(&each.body);
         self.counters.pop();
         self.times(body, &each.iterations())

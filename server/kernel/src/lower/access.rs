@@ -60,7 +60,7 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn read(&mut self, place: Place) -> Value {
-        if self.streamed(&place.clone().into()).is_none() {
+        if self.streamed_at(&place).is_none() {
             return self.variables.load(place);
         }
         let element = self.pop(&place, "element");

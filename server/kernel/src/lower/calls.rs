@@ -4,7 +4,7 @@ use sdfg_ir::{Callee, DType, Expr, ExprKind, Function, Name, Prim, UnaryOp};
 
 use super::python::{Binding, Locals};
 use super::{Lowerer, Result};
-use crate::{Compound, Helper, Invocation, Invoked, Place, StatementKind, Ty, Value, ValueKind, VarId};
+use crate::{Compound, Helper, Invocation, Invoked, Place, StatementKind, Ty, Value, ValueKind};
 
 /// Functions of C and of OpenMP that do more than compute a number.
 const C_FUNCTIONS: &[&str] = &["printf", "abort", "exit", "rand", "srand", "sleep", "usleep", "sizeof"];
@@ -41,7 +41,7 @@ impl Lowerer<'_> {
             }
             ExprKind::Attribute(base, method) if matches!(method.as_str(), "push" | "pop") => {
                 let queue = self.slot(base, locals)?.place;
-                return match (self.streamed(&queue.clone().into()), method.as_str(), arguments) {
+                return match (self.streamed_at(&queue), method.as_str(), arguments) {
                     (Some(_), "push", [element]) => {
                         let element = self.value_in(element, locals)?;
                         self.push(&queue, element).map(|()| None)
@@ -211,25 +211,14 @@ impl Lowerer<'_> {
         Ok(Value::new(ty, ValueKind::Compose(parts)))
     }
 
-    pub(super) fn invocation(
-        &self,
-        helper: Helper,
-        elements: Option<Ty>,
-        arguments: Vec<Value>,
-        result: Option<VarId>,
-    ) -> StatementKind {
-        let (callee, result) = (Invoked::Runtime(helper, elements), result.map(Place::scalar));
-        StatementKind::Invoke(Box::new(Invocation { callee, arguments, result }))
-    }
-
     /// Calls the runtime for its effects.
     pub(super) fn invoke(&mut self, helper: Helper, arguments: Vec<Value>) {
-        self.emit(self.invocation(helper, None, arguments, None));
+        self.emit(StatementKind::invoke(helper, arguments, None));
     }
 
     /// Ends the program with a message if the condition holds.
     pub(super) fn fail_if(&mut self, condition: Value, message: &str) {
-        let fail = self.invocation(Helper { module: "failure", name: "fail" }, None, vec![Value::text(message)], None);
+        let fail = StatementKind::invoke(Helper { module: "failure", name: "fail" }, vec![Value::text(message)], None);
         self.emit(StatementKind::If(condition.cast(Prim::Bool), fail.at(self.origin).into(), Default::default()));
     }
 

@@ -61,7 +61,7 @@ impl<'p> Lowerer<'p> {
         }
         self.control(&mut wiring, "start".into(), Wire::Start, Value::whole(1, Prim::UInt8))?;
         let arguments = wiring.ports.iter().map(|port| self.address(port.2.clone())).collect();
-        let body = self.invocation(Helper::CIRCUIT, None, arguments, None).at(self.origin).into();
+        let body = StatementKind::invoke(Helper::CIRCUIT, arguments, None).at(self.origin).into();
         let code = UserCode { text: tasklet.code.text.to_string(), location: self.origin.part(Part::Code(None)) };
         let ports = wiring.ports.into_iter().map(|(name, wire, _)| (name, wire)).collect();
         let circuit =

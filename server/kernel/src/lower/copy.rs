@@ -4,7 +4,7 @@ use sdfg_ir::poly::Op;
 use sdfg_ir::{EdgeId, Expr, NodeId, NodeKind, Storage};
 
 use super::dataflow::{End, Flow};
-use super::widths::{flattened, unroll_all};
+use super::widths::unroll_all;
 use super::{Lowerer, Result};
 use crate::{Dimension, Index, Layout, Window};
 
@@ -99,7 +99,7 @@ impl<'p> Lowerer<'p> {
             return Ok((from, to));
         }
         let (from, to) = (self.unpacked(from)?, self.unpacked(to)?);
-        let (Some(mut from_row), Some(mut to_row)) = (flattened(&from), flattened(&to)) else { return Ok((from, to)) };
+        let (Some(mut from_row), Some(mut to_row)) = (from.flattened(), to.flattened()) else { return Ok((from, to)) };
         // Transformations leave subsets that count lanes where they should count vectors.
         let count = Index::op(Op::Min, from_row.axes[0].extent.clone(), to_row.axes[0].extent.clone());
         if self.variables.can_evaluate(&count) {
@@ -152,10 +152,9 @@ impl<'p> Lowerer<'p> {
 
 /// Of a window with the rank of `model` and more room, the corner with the model's extents.
 fn fitted(window: Window, model: &Window) -> Window {
-    let count = |window: &Window| window.extents().into_iter().product::<Index>();
     let squeezed = (window.clone().squeezed(), model.clone().squeezed());
     let (mut window, model) = match squeezed {
-        _ if count(&window) == count(model) => return window,
+        _ if window.element_count() == model.element_count() => return window,
         (window, model) if window.axes.len() == model.axes.len() => (window, model),
         _ if window.axes.len() == model.axes.len() => (window, model.clone()),
         _ => return window,

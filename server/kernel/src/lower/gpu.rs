@@ -82,7 +82,7 @@ impl<'p> Lowerer<'p> {
             return self.unsupported("cannot reduce across a block with a custom operation");
         };
         let total = self.local("total", own.ty);
-        self.emit(self.invocation(Helper::block_total(fold), None, vec![own], Some(total)));
+        self.emit(StatementKind::invoke(Helper::block_total(fold), vec![own], Some(total)));
         self.write(place, self.load_scalar(total), None)
     }
 }

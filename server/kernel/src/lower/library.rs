@@ -183,9 +183,8 @@ impl<'p> Lowerer<'p> {
     pub(super) fn may_overlap(&self, first: &Window, second: &Window) -> bool {
         // An edge that is lowered later may point a reference at the other one.
         let is_pointed_to = |it: &Window| matches!(self.variables[it.variable()].role, crate::Role::Target(_));
-        let mut all_data = self.program.graphs.values().flat_map(|graph| graph.data.values());
+
         self.variables.memory_of(first.variable()) == self.variables.memory_of(second.variable())
-            || [first, second].into_iter().any(is_pointed_to)
-                && all_data.any(|data| data.role == sdfg_ir::DataRole::Reference)
+            || self.has_references && [first, second].into_iter().any(is_pointed_to)
     }
 }

@@ -150,7 +150,7 @@ impl<'p> Lowerer<'p> {
             Some(_) => return self.unsupported(complaint),
             None => {
                 // An empty range may have a step of 0, as `0:N:N` has where N is.
-                let is_empty = Value::binary(BinaryOp::Gt, Value::size(start.clone()), Value::size(last.clone()));
+                let is_empty = Value::compare(BinaryOp::Gt, start.clone(), last.clone());
                 let least = Value::select(is_empty, Value::size(0.into()), Value::size(1.into()));
                 self.fail_if(Value::binary(BinaryOp::Lt, Value::size(step.clone()), least), &complaint);
             }

@@ -149,11 +149,9 @@ impl Lowerer<'_> {
     }
 
     /// Stands for a size that the graph declares and never needs.
-    pub(super) fn unavailable_symbol(&mut self, name: &Name) -> Value {
+    pub(super) fn unavailable_symbol(&mut self, name: &Name) {
         let variable = self.variables.counter(name.clone(), self.origin);
         self.variables[variable].role = Role::Unavailable;
-        let value = self.load_scalar(variable);
-        self.frame.symbols.insert(name.clone(), value.clone());
-        value
+        self.frame.symbols.insert(name.clone(), self.load_scalar(variable));
     }
 }

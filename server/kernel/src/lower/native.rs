@@ -25,7 +25,7 @@ impl Lowerer<'_> {
                 Binding::Memory { window, wcr: None, .. } => window.first,
                 _ => return self.unsupported(format!("cannot resolve conflicts of what C++ writes through `{name}`")),
             };
-            let is_stream = self.streamed(&place.clone().into()).is_some();
+            let is_stream = self.streamed_at(&place).is_some();
             has_stream |= is_stream;
             seen.insert(name.clone());
             parameters.push(NativeParameter { name, place, by_pointer, written: is_output || is_stream, is_output });
@@ -61,7 +61,7 @@ impl Lowerer<'_> {
             parameters.iter().filter(|it| it.by_pointer).for_each(|it| self.variables.expose(it.place.variable));
         }
         let code = self.user_code(&tasklet.code, Part::Code(None));
-        let stream = parameters.iter().find(|it| self.streamed(&it.place.clone().into()).is_some());
+        let stream = parameters.iter().find(|it| self.streamed_at(&it.place).is_some());
         let stream = stream.map(|it| it.place.variable);
         let native = StatementKind::Native(Box::new(Native {
             title: node.label.clone(),

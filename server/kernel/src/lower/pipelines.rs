@@ -80,7 +80,7 @@ impl<'p> Lowerer<'p> {
             let next = Index::variable(*counter) + step;
             let mut wrap = Block::from(set(start.clone()));
             wrap.append(carry);
-            let is_past = Value::binary(BinaryOp::Gt, Value::size(next.clone()), Value::size(last.clone()));
+            let is_past = Value::compare(BinaryOp::Gt, next.clone(), last.clone());
             StatementKind::If(is_past, wrap, set(next).into()).at(self.origin).into()
         })
     }

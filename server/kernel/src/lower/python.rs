@@ -190,13 +190,8 @@ impl Lowerer<'_> {
         let [below, above] =
             [BinaryOp::Lt, BinaryOp::Gt].map(|op| Value::binary(op, self.load_scalar(counter), self.load_scalar(stop)));
         let goes_on = match step.as_number() {
-            Some(step) => {
-                if step > 0.0 {
-                    below
-                } else {
-                    above
-                }
-            }
+            Some(step) if step > 0.0 => below,
+            Some(_) => above,
             None => {
                 let beside_zero = |op| Value::binary(op, step.clone(), Value::size(0.into()));
                 self.fail_if(beside_zero(BinaryOp::Eq), &format!("the step of `{iterable}` is 0"));
@@ -278,12 +273,8 @@ impl Lowerer<'_> {
                 if script.depth == 0 && matches!(value.kind, ValueKind::Address(_)) =>
             {
                 let variable = self.pointee(name, value, self.variables[window.variable()].ty)?;
-                let first = self.unbounded(variable);
-                let axes = window
-                    .axes
-                    .iter()
-                    .map(|it| crate::Dimension { extent: it.extent.clone(), stride: it.stride.clone() });
-                script.locals.insert(name.clone(), Binding::Memory { window: first.viewed(axes.collect()), wcr, data });
+                let window = self.unbounded(variable).viewed(window.dimensions());
+                script.locals.insert(name.clone(), Binding::Memory { window, wcr, data });
                 return Ok(());
             }
             Some(_) => return self.unsupported(format!("`{name}` is an array, and is assigned without an index")),

@@ -42,7 +42,7 @@ impl Lowerer<'_> {
 
     /// Stores a value, or resolves it against the old one by the lambda `wcr`.
     pub(super) fn write(&mut self, place: Place, value: Value, wcr: Option<&Expr>) -> Result<()> {
-        if self.streamed(&place.clone().into()).is_some() {
+        if self.streamed_at(&place).is_some() {
             return self.push(&place, value);
         }
         let old = self.variables.load(place.clone());

@@ -4,7 +4,7 @@ use sdfg_ir::{BinaryOp, Expr, Name, NodeId, Origin, Prim, Scope, UnaryOp};
 
 use super::dataflow::Flow;
 use super::{Lowerer, Result};
-use crate::{Block, Chip, Compound, Helper, Index, Place, Ty, Value, ValueKind, VarId, Window};
+use crate::{Block, Chip, Compound, Helper, Index, Place, StatementKind, Ty, Value, ValueKind, VarId, Window};
 
 const fn stream(name: &'static str) -> Helper {
     Helper { module: "stream", name }
@@ -13,7 +13,11 @@ const fn stream(name: &'static str) -> Helper {
 impl<'p> Lowerer<'p> {
     /// The type of the elements, if the window is one of streams.
     pub(super) fn streamed(&self, window: &Window) -> Option<Ty> {
-        self.variables.types.streamed(self.variables[window.variable()].ty)
+        self.streamed_at(&window.first)
+    }
+
+    pub(super) fn streamed_at(&self, place: &Place) -> Option<Ty> {
+        self.variables.types.streamed(self.variables[place.variable].ty)
     }
 
     /// No block has it among its locals: it belongs to each fabric that uses it.
@@ -28,9 +32,9 @@ impl<'p> Lowerer<'p> {
         others.insert(0, self.address(queue.clone()));
         if self.variables.is_fifo(queue.variable) {
             let helper = if result.is_some() { Helper::POP } else { Helper::PUSH };
-            return self.emit(self.invocation(helper, None, others, result));
+            return self.emit(StatementKind::invoke(helper, others, result));
         }
-        let call = self.invocation(stream(name), None, others, result);
+        let call = StatementKind::invoke(stream(name), others, result);
         self.in_order(queue.variable, call.at(self.origin).into());
     }
 
@@ -43,7 +47,7 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn push(&mut self, queue: &Place, value: Value) -> Result<()> {
-        let element = self.streamed(&queue.clone().into()).expect("it is a stream");
+        let element = self.streamed_at(queue).expect("it is a stream");
         let value = self.convert(value, element)?;
         self.escape(&value);
         self.stream_call("push", queue, vec![value], None);
@@ -51,7 +55,7 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn pop(&mut self, queue: &Place, name: &str) -> VarId {
-        let element = self.local(name, self.streamed(&queue.clone().into()).expect("it is a stream"));
+        let element = self.local(name, self.streamed_at(queue).expect("it is a stream"));
         self.stream_call("pop", queue, Vec::new(), Some(element));
         element
     }

@@ -47,10 +47,8 @@ impl<'p> Lowerer<'p> {
             Ok(())
         })?;
         let mut shared = Vec::new();
-        body.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |variable, mode| {
-                shared.extend((mode != Mode::Read && !self.is_private(variable)).then_some(variable));
-            });
+        body.for_each_variable(&mut |variable, mode| {
+            shared.extend((mode != Mode::Read && !self.is_private(variable)).then_some(variable));
         });
         self.team = None;
         if let Some(variable) = shared.iter().map(|it| &self.variables[*it]).find(|it| it.is_thread_local) {

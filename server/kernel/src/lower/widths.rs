@@ -6,22 +6,11 @@ use sdfg_ir::{BinaryOp, Expr};
 use super::copy::paired;
 
 use super::{Lowerer, Result};
-use crate::{Block, Chip, Dimension, For, Index, Place, Selector, StatementKind, Ty, Value, ValueKind, Window};
+use crate::{Block, Chip, For, Index, Place, Selector, StatementKind, Ty, Value, ValueKind, Window};
 
 /// How many elements of a type a number of lanes makes.
 pub(super) fn count_as(lanes: Index, ty: Ty) -> Index {
     Index::op(Op::TruncDiv, lanes, ty.width().into())
-}
-
-/// The same elements along one axis, if they lie side by side.
-pub(super) fn flattened(window: &Window) -> Option<Window> {
-    let window = window.clone().squeezed();
-    let mut count = Index::from(1);
-    for axis in window.axes.iter().rev() {
-        (axis.stride == count).then_some(())?;
-        count = count * &axis.extent;
-    }
-    Some(window.viewed(vec![Dimension { extent: count, stride: 1.into() }]))
 }
 
 /// The path to one number of a vector, or of a vector of vectors.
@@ -45,7 +34,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn lanes_in(&self, window: &Window) -> Index {
-        window.extents().into_iter().product::<Index>() * self.carried(window).width()
+        window.element_count() * self.carried(window).width()
     }
 
     /// Whether [`Self::copy_on_chip`] is the way to copy between them.
@@ -86,7 +75,7 @@ impl Lowerer<'_> {
         }
         let lanes = sized.iter().map(|it| self.lanes_in(it)).reduce(|a, b| Index::op(Op::Min, a, b));
         let words = lanes.map_or(words.unwrap_or(1.into()), |lanes| count_as(lanes, wide));
-        let [from, to] = [from, to].map(|it| flattened(it).unwrap_or(it.clone()));
+        let [from, to] = [from, to].map(|it| it.flattened().unwrap_or(it.clone()));
         let parts = [words.clone() * factor];
         let held = Place::scalar(self.local("wide", wide));
         self.for_each_index(std::slice::from_ref(&words), |this, word| {
@@ -125,7 +114,7 @@ impl Lowerer<'_> {
         let mut outside = [before, after];
         if is_serial {
             let mut only_at = |number: i64, side: usize| {
-                let is_there = Value::binary(BinaryOp::Eq, Value::size(at.clone()), Value::size(number.into()));
+                let is_there = Value::compare(BinaryOp::Eq, at.clone(), number.into());
                 let block = Some(std::mem::take(&mut outside[side])).filter(|it| !it.is_empty());
                 block.map(|block| StatementKind::If(is_there, block, Block::default()).at(self.origin))
             };
@@ -166,10 +155,10 @@ impl Lowerer<'_> {
 
     /// Makes room at the end of a shift register for what is about to be written into `part` of it.
     pub(super) fn shift(&mut self, register: &Window, part: &Window) -> Result<()> {
-        let Some(register) = flattened(register) else {
+        let Some(register) = register.flattened() else {
             return self.unsupported("the elements of a shift register must lie side by side");
         };
-        let by: Index = part.extents().into_iter().product();
+        let by = part.element_count();
         let kept = &register.axes[0].extent - &by;
         let mut moves = self.block_of(|this| {
             this.for_each_index(&[kept], |this, at| {

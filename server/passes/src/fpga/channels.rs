@@ -80,7 +80,7 @@ impl Dispatcher<'_> {
         let branch = |otherwise: Block, at: i64| {
             let mut chosen = invocation.clone();
             chosen.arguments[0].kind = ValueKind::Address(all.at(&[at.into()]));
-            let is_meant = Value::binary(BinaryOp::Eq, Value::size(position.clone()), Value::size(at.into()));
+            let is_meant = Value::compare(BinaryOp::Eq, position.clone(), at.into());
             let then = StatementKind::Invoke(chosen).at(statement.origin).into();
             StatementKind::If(is_meant, then, otherwise).at(statement.origin).into()
         };

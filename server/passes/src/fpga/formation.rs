@@ -9,7 +9,6 @@ use super::FpgaSettings;
 use super::obstacles::obstacle;
 use crate::effects::{VarSet, add_unguarded};
 use crate::offload::ability::{for_each_outer, runs_on_device};
-use crate::offload::has;
 
 struct Former<'a> {
     variables: &'a Variables,
@@ -54,7 +53,7 @@ impl Former<'_> {
         !sets_size
             && !self.guards_memory(statement)
             && runs_on_device(statement, self.variables, false)
-            && !has(statement, |it| obstacle(it, self.variables, self.settings).is_some())
+            && !statement.any(|it| obstacle(it, self.variables, self.settings).is_some())
     }
 
     /// The host allocates before the launch, and behind a branch a size can be huge or divide by zero.

@@ -38,12 +38,10 @@ fn stage_in(block: &mut Block, variables: &Variables, is_in_pipeline: bool) -> b
 fn read_and_written(each: &For, variables: &Variables) -> Vec<VarId> {
     let (private, mut uses) = (each.body.locals_within(), BTreeMap::<VarId, [bool; 2]>::new());
     let mut resolves_conflicts = false;
-    each.body.for_each_use(&mut |used| {
-        used.for_each_variable(&mut |variable, mode| {
-            resolves_conflicts |= matches!(mode, Mode::Update(_));
-            let [is_read, is_written] = uses.entry(variable).or_default();
-            (*is_read, *is_written) = (*is_read || mode != Mode::Write, *is_written || mode != Mode::Read);
-        });
+    each.body.for_each_variable(&mut |variable, mode| {
+        resolves_conflicts |= matches!(mode, Mode::Update(_));
+        let [is_read, is_written] = uses.entry(variable).or_default();
+        (*is_read, *is_written) = (*is_read || mode != Mode::Write, *is_written || mode != Mode::Read);
     });
     let is_ram =
         |it: VarId| variables[it].chip == Some(Chip::Ram) && variables[it].span.as_ref().is_some_and(|it| !it.is(1));

@@ -46,7 +46,7 @@ pub fn place(kernel: &mut Kernel, settings: FpgaSettings) -> Result<Vec<VarId>, 
     let mut placer = Placer { variables: &mut kernel.variables, settings, moved: BTreeSet::new(), errors: Vec::new() };
     placer.host(&mut kernel.body);
     let mut used = VarSet::default();
-    kernel.body.for_each_use(&mut |it| it.for_each_variable(&mut |variable, _| used.extend([variable])));
+    kernel.body.for_each_variable(&mut |variable, _| used.extend([variable]));
     // Callers pass the host's memory, whatever storage the graph gives an argument.
     for &argument in &kernel.arguments {
         if std::mem::take(&mut placer.variables[argument].space) == Space::Device && used.contains(&argument) {

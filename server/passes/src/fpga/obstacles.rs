@@ -52,13 +52,11 @@ pub fn obstacle(statement: &Statement, variables: &Variables, settings: FpgaSett
         _ => None,
     };
     let mut found = action.map(|action| format!("an FPGA's kernel cannot {action}"));
-    statement.for_each_own_use(&mut |used| {
-        used.for_each_variable(&mut |variable, _| {
-            if matches!(variables[variable].role, Role::Member(_) | Role::StateField) {
-                found.get_or_insert("an FPGA's kernel cannot reach into a structure of the host".into());
-            }
-            found = found.take().or_else(|| lacking_type(variables[variable].ty, variables, settings));
-        });
+    statement.for_each_own_variable(&mut |variable, _| {
+        if matches!(variables[variable].role, Role::Member(_) | Role::StateField) {
+            found.get_or_insert("an FPGA's kernel cannot reach into a structure of the host".into());
+        }
+        found = found.take().or_else(|| lacking_type(variables[variable].ty, variables, settings));
     });
     for value in statement.values() {
         value.walk(&mut |part| found = found.take().or_else(|| lacking_value(part, variables, settings)));

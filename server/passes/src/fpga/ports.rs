@@ -10,7 +10,7 @@ use sdfg_kernel::{
 };
 
 use super::FpgaSettings;
-use crate::effects::VarSet;
+use crate::effects::{VarSet, written_by_name};
 
 /// More than any card has.
 const MOST_BANKS: i64 = 256;
@@ -20,11 +20,9 @@ pub fn connect(elements: &mut Block, variables: &mut Variables, settings: FpgaSe
         let StatementKind::Scoped(Scoping::Element(element), body) = &mut statement.kind else { continue };
         unroll_over_banks(body, variables);
         let (private, mut connector) = (body.locals_within(), Connector::new(variables));
-        body.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |it, _| {
-                let is_outer = connector.variables.owners(it).last().is_none_or(|root| !private.contains(&root));
-                connector.global.extend((is_outer && connector.variables[it].space == Space::Device).then_some(it));
-            });
+        body.for_each_variable(&mut |it, _| {
+            let is_outer = connector.variables.owners(it).last().is_none_or(|root| !private.contains(&root));
+            connector.global.extend((is_outer && connector.variables[it].space == Space::Device).then_some(it));
         });
         if settings.splits_interfaces && !settings.is_opencl {
             connector.split = connector.global.iter().copied().filter(|it| reads_first(body, *it)).collect();
@@ -36,10 +34,7 @@ pub fn connect(elements: &mut Block, variables: &mut Variables, settings: FpgaSe
             let error = Diagnostic::new(&UNSUPPORTED, statement.origin, message);
             return Err(Box::new(error.label(variables[variable].origin, "its banks")));
         }
-        let mut written = VarSet::default();
-        body.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |it, mode| written.extend((mode != Mode::Read).then_some(it)))
-        });
+        let written = written_by_name(body);
         let marked = |port: Port| Port { is_written: written.contains(&port.variable), ..port };
         element.ports = connector.ports.into_values().map(marked).collect();
     }
@@ -102,12 +97,10 @@ fn reads_first(block: &Block, array: VarId) -> bool {
     let mut is_written = false;
     block.statements.iter().all(|statement| {
         let (mut reads, mut writes, mut is_plain) = (false, false, true);
-        statement.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |it, mode| {
-                (reads, writes) =
-                    (reads || it == array && mode != Mode::Write, writes || it == array && mode != Mode::Read);
-                is_plain &= it != array || matches!(mode, Mode::Read | Mode::Write);
-            });
+        statement.for_each_variable(&mut |it, mode| {
+            (reads, writes) =
+                (reads || it == array && mode != Mode::Write, writes || it == array && mode != Mode::Read);
+            is_plain &= it != array || matches!(mode, Mode::Read | Mode::Write);
         });
         let is_safe_within = match &statement.kind {
             _ if !(reads && writes) => true,
@@ -126,20 +119,14 @@ fn reads_first(block: &Block, array: VarId) -> bool {
 /// Whether one index, which is the same in every access, tells the iterations apart.
 fn has_own_elements(each: &For, array: VarId) -> bool {
     let (mut places, mut changing) = (Vec::new(), each.body.locals_within());
-    each.body.for_each_use(&mut |used| {
-        used.for_each_variable(&mut |it, mode| changing.extend((mode != Mode::Read).then_some(it)));
-        match used {
-            Use::Memory(place, reach, _) if place.variable == array => {
-                places.push(matches!(reach, Reach::Element).then_some(place));
-            }
-            _ => {}
+    changing.extend(written_by_name(&each.body));
+    each.body.for_each_use(&mut |used| match used {
+        Use::Memory(place, reach, _) if place.variable == array => {
+            places.push(matches!(reach, Reach::Element).then_some(place));
         }
+        _ => {}
     });
-    each.body.walk(&mut |it| {
-        if let StatementKind::For(inner) = &it.kind {
-            changing.insert(inner.counter);
-        }
-    });
+
     let Some(Some(first)) = places.first() else { return false };
     first.indices.iter().enumerate().any(|(at, index)| {
         let slope = index.linear_in(&each.counter).and_then(|(slope, _)| slope.as_constant());

@@ -6,8 +6,7 @@
 use sdfg_ir::{BinaryOp, Origin, Prim};
 use sdfg_kernel::{Block, Helper, Mode, Owner, Scoping, Space, Statement, StatementKind, Value, ValueKind, Variables};
 
-use super::has;
-use super::updates::{invoke, is_shared_out};
+use super::updates::is_shared_out;
 use crate::effects::Effects;
 use crate::offload::ability::{for_each_outer, knows_threads};
 
@@ -43,11 +42,11 @@ impl Team<'_> {
         let mut guard: Option<usize> = None;
         for mut statement in std::mem::take(&mut block.statements) {
             let (origin, (effects, writes_registers)) = (statement.origin, self.effects(&statement));
-            let is_for_all = has(&statement, knows_threads);
+            let is_for_all = statement.any(knows_threads);
             let is_whole =
                 is_shared_out(&statement) || matches!(statement.kind, StatementKind::Scoped(Scoping::Exclusive, _));
             let jumps = Effects::of(&statement, self.variables).jumps;
-            let steers = has(&statement, is_shared_out) || jumps || writes_registers && !effects.writes.is_empty();
+            let steers = statement.any(is_shared_out) || jumps || writes_registers && !effects.writes.is_empty();
             if jumps && statement.blocks().is_empty() {
                 self.wait_if(!pending.is_empty(), block, pending, origin);
             } else if steers && !is_whole && !statement.blocks().is_empty() {
@@ -74,8 +73,7 @@ impl Team<'_> {
 
     fn control(&self, statement: &mut Statement, effects: &Effects, around: &mut Block, pending: &mut Pending) {
         let (origin, mut own) = (statement.origin, Effects::default());
-        statement
-            .for_each_own_use(&mut |used| used.for_each_variable(&mut |it, mode| _ = self.note(&mut own, it, mode)));
+        statement.for_each_own_variable(&mut |it, mode| _ = self.note(&mut own, it, mode));
         let has_labels = matches!(statement.kind, StatementKind::Labelled(_));
         let repeats = matches!(statement.kind, StatementKind::For(_) | StatementKind::While(..));
         self.wait_if(pending.conflicts(&own) || has_labels && !pending.is_empty(), around, pending, origin);
@@ -84,9 +82,7 @@ impl Team<'_> {
         for body in statement.blocks_mut() {
             let (mut within, mut next_round) = (before.clone(), effects.clone());
             // The locals of a loop's body have the same memory in each round.
-            body.for_each_use(&mut |used| {
-                used.for_each_variable(&mut |it, mode| _ = self.note(&mut next_round, it, mode))
-            });
+            body.for_each_variable(&mut |it, mode| _ = self.note(&mut next_round, it, mode));
             self.block(body, &mut within);
             let must_wait = has_labels && !within.is_empty() || repeats && within.conflicts(&next_round);
             self.wait_if(must_wait, body, &mut within, origin);
@@ -119,7 +115,7 @@ impl Team<'_> {
                 Owner::Grid => Helper { module: "gpu_team", name: "gpu::grid_barrier" },
                 _ => Helper::of_threads("gpu::barrier"),
             };
-            block.statements.push(invoke(barrier, Vec::new(), None).at(origin));
+            block.statements.push(StatementKind::invoke(barrier, Vec::new(), None).at(origin));
             *pending = Pending::default();
         }
     }

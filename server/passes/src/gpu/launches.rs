@@ -2,7 +2,7 @@
 
 use sdfg_kernel::{Block, For, Kernel, Level, Scoping, Shape, Space, Statement, StatementKind, Variables};
 
-use super::{GpuSettings, has, launched, take};
+use super::{GpuSettings, launched};
 use crate::dependence::{Context, inside};
 use crate::offload::ability::{for_each_outer, is_parallel, knows_threads, private_to, runs_on_device};
 
@@ -19,7 +19,7 @@ pub fn form(kernel: &mut Kernel, settings: GpuSettings) {
 }
 
 fn has_level(statement: &Statement, level: Level) -> bool {
-    has(statement, |it| matches!(&it.kind, StatementKind::For(each) if each.requests.level == Some(level)))
+    statement.any(|it| matches!(&it.kind, StatementKind::For(each) if each.requests.level == Some(level)))
 }
 
 fn is_loop(statement: &Statement) -> bool {
@@ -32,7 +32,7 @@ impl Chooser<'_> {
             if let Some(shape) = self.shape(&statement, context) {
                 let body = match statement.kind {
                     StatementKind::Scoped(Scoping::Persistent, body) => body,
-                    _ => take(&mut statement).into(),
+                    _ => statement.into(),
                 };
                 block.statements.extend((!body.is_empty()).then(|| launched(body, shape)));
                 continue;
@@ -95,7 +95,7 @@ impl Chooser<'_> {
             })
         };
         self.settings.common.optimize
-            && !has(statement, |it| knows_threads(it) || matches!(it.kind, StatementKind::Native(_)))
+            && !statement.any(|it| knows_threads(it) || matches!(it.kind, StatementKind::Native(_)))
             && !private_to(statement).iter().any(|it| self.variables[*it].may_alias())
             && !has_level(statement, Level::Block)
             && has_parallel(false)

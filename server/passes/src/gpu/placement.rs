@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use sdfg_kernel::{Block, Kernel, Mode, Role, Scoping, Shape, Space, Statement, StatementKind, VarId, Variables};
 
-use super::{GpuSettings, has, is_launch, launched};
-use crate::effects::{VarSet, own_variables};
+use super::{GpuSettings, is_launch, launched};
+use crate::effects::{VarSet, own_variables, use_counts};
 use crate::offload::ability::{for_each_outer, is_movable, runs_on_device};
 use crate::offload::library_operands;
 use crate::offload::staging::stays_whole;
@@ -29,8 +29,7 @@ pub fn place(kernel: &mut Kernel, settings: GpuSettings) -> Vec<VarId> {
             break;
         }
     }
-    let mut uses: FxHashMap<VarId, usize> = FxHashMap::default();
-    kernel.body.for_each_use(&mut |used| used.for_each_variable(&mut |it, _| *uses.entry(it).or_default() += 1));
+    let uses = use_counts(&kernel.body);
     placer.gather(&mut kernel.body, &uses);
     let mut moved: Vec<_> = placer.moved.into_iter().collect();
     moved.sort_unstable();
@@ -43,8 +42,8 @@ impl Placer<'_> {
     }
 
     fn can_follow(&self, statement: &Statement) -> bool {
-        let is_meant = has(statement, |it| matches!(&it.kind, StatementKind::Native(it) if it.is_for_device));
-        !has(statement, is_launch) && runs_on_device(statement, self.variables, is_meant)
+        let is_meant = statement.any(|it| matches!(&it.kind, StatementKind::Native(it) if it.is_for_device));
+        !statement.any(is_launch) && runs_on_device(statement, self.variables, is_meant)
     }
 
     fn note_steering(&mut self, block: &Block) {
@@ -70,8 +69,8 @@ impl Placer<'_> {
             needs_host |= !is_on_device && declared.is_array;
             serves_host |= !is_on_device && mode != Mode::Read && self.steering.contains(&variable);
         });
-        let is_native = has(statement, |it| matches!(it.kind, StatementKind::Native(_)));
-        let is_loop = has(statement, |it| matches!(it.kind, StatementKind::For(_) | StatementKind::While(..)));
+        let is_native = statement.any(|it| matches!(it.kind, StatementKind::Native(_)));
+        let is_loop = statement.any(|it| matches!(it.kind, StatementKind::For(_) | StatementKind::While(..)));
         let pays = match (needs_host, self.settings.offloads) {
             (true, false) => false,
             (true, true) => writes || reads && is_loop,
@@ -84,7 +83,7 @@ impl Placer<'_> {
         for statement in &block.statements {
             let mut claimed = Vec::new();
             match &statement.kind {
-                _ if let Some(operands) = library_operands(statement, self.settings.has_libraries) => {
+                _ if let Some(operands) = library_operands(statement, self.settings.device()) => {
                     let is_wanted = self.settings.offloads || operands.iter().any(|it| self.is_on_device(*it));
                     if is_wanted && operands.iter().all(|it| is_movable(*it, self.variables)) {
                         claimed = operands;
@@ -96,7 +95,7 @@ impl Placer<'_> {
                     let is_own = !matches!(declared.role, Role::Target(_));
                     claimed.extend((is_own && (declared.is_array || mode != Mode::Read)).then_some(variable));
                 }),
-                _ if stays_whole(statement, self.variables, false) => {}
+                _ if stays_whole(statement, self.variables, self.settings.device()) => {}
                 _ => statement.blocks().into_iter().for_each(|inner| self.claim_in(inner)),
             }
             claimed.retain(|variable| !self.is_on_device(*variable));
@@ -113,7 +112,7 @@ impl Placer<'_> {
                 continue;
             }
             self.close(&mut run, block, uses);
-            if !is_launch(&statement) && !stays_whole(&statement, self.variables, false) {
+            if !is_launch(&statement) && !stays_whole(&statement, self.variables, self.settings.device()) {
                 statement.blocks_mut().into_iter().for_each(|inner| self.gather(inner, uses));
             }
             block.statements.push(statement);
@@ -125,8 +124,7 @@ impl Placer<'_> {
         if run.is_empty() {
             return;
         }
-        let mut within: FxHashMap<VarId, usize> = FxHashMap::default();
-        run.for_each_use(&mut |used| used.for_each_variable(&mut |it, _| *within.entry(it).or_default() += 1));
+        let within = use_counts(run);
         let is_confined = |local: &mut VarId| {
             let declared = &self.variables[*local];
             !declared.is_array && !declared.may_alias() && within.get(local).is_some_and(|count| *count == uses[local])

@@ -10,10 +10,10 @@ use sdfg_kernel::{Block, Kernel, Level, Owner, Scoping, Shape, Sharers, Statemen
 
 use self::locals::{Cooperation, Locals};
 use self::nests::Nests;
+use super::GpuSettings;
 use super::barriers::{Pending, Team};
 use super::memory;
 use super::updates::Updates;
-use super::{GpuSettings, has};
 use crate::dependence::{Context, inside};
 use crate::effects::VarSet;
 use crate::offload::ability::knows_threads;
@@ -54,7 +54,7 @@ impl Shaper<'_> {
     fn launch(&mut self, statement: &mut Statement, context: &mut Context) {
         let sizes = sizes::of_private_arrays(statement, self.variables)
             .expect("it was launched because the host can tell them");
-        let (origin, knows_threads) = (statement.origin, has(statement, knows_threads));
+        let (origin, knows_threads) = (statement.origin, statement.any(knows_threads));
         let StatementKind::Scoped(Scoping::Launch(launch), body) = &mut statement.kind else { return };
         // The graph has given each thread its part, and means a register to be each thread's own.
         let is_spelled_out = body.statements[0].blocks().into_iter().any(|inner| inner.any(is_block_loop));

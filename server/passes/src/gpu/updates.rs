@@ -1,11 +1,10 @@
 //! Makes the updates of threads that meet safe: as reductions by warp and block where it can, and else atomic.
 
 use sdfg_kernel::{
-    Block, Fold, For, Helper, Invocation, Invoked, Mode, Place, Scoping, Sharers, Statement, StatementKind, Value,
-    ValueKind, VarId, Variables,
+    Block, Fold, For, Helper, Mode, Place, Scoping, Sharers, Statement, StatementKind, Value, ValueKind, VarId,
+    Variables,
 };
 
-use super::take;
 use crate::dependence::{Context, Sharing, Touches, inside};
 use crate::effects::{Effects, VarSet};
 
@@ -46,7 +45,7 @@ impl Updates<'_> {
                     inside(each, context, |each, context| self.protect(&mut each.body, context, &contended, together));
                 }
                 StatementKind::Update(place, ..) if contended.contains(&self.variables.memory_of(place.variable)) => {
-                    statement = StatementKind::Scoped(Scoping::Exclusive, take(&mut statement).into()).at(origin);
+                    statement = StatementKind::Scoped(Scoping::Exclusive, statement.into()).at(origin);
                 }
                 StatementKind::Scoped(Scoping::Exclusive, body) => {
                     if Effects::of_block(body, self.variables).writes.is_disjoint(contended) {
@@ -93,9 +92,8 @@ impl Updates<'_> {
             !position.mentions(&each.counter) && !Effects::of_block(&each.body, self.variables).changes(&position);
         let mut is_certain = false;
         for statement in each.body.statements.iter().filter(|_| self.always_runs) {
-            statement.for_each_own_use(&mut |used| {
-                used.for_each_variable(&mut |it, mode| is_certain |= it == variable && matches!(mode, Mode::Update(_)));
-            });
+            statement
+                .for_each_own_variable(&mut |it, mode| is_certain |= it == variable && matches!(mode, Mode::Update(_)));
         }
         (position.is(0) || is_steady && is_certain).then(|| place.clone())
     }
@@ -117,17 +115,13 @@ impl Updates<'_> {
     fn combine(&mut self, partial: Place, target: Place, fold: Fold) -> Vec<StatementKind> {
         let value = self.variables.load(partial.clone());
         if self.replicated.contains(&target.variable) {
-            let total = invoke(Helper::block_total(fold), vec![value.clone()], Some(partial));
+            let total = StatementKind::invoke(Helper::block_total(fold), vec![value.clone()], Some(partial.variable));
             return vec![total, StatementKind::Update(target, fold, value)];
         }
         self.has_reduction = true;
         let address = Value::new(self.variables.types.pointer_to(value.ty), ValueKind::Address(target));
-        vec![invoke(Helper::reduce_into(fold), vec![address, value], None)]
+        vec![StatementKind::invoke(Helper::reduce_into(fold), vec![address, value], None)]
     }
-}
-
-pub fn invoke(helper: Helper, arguments: Vec<Value>, result: Option<Place>) -> StatementKind {
-    StatementKind::Invoke(Box::new(Invocation { callee: Invoked::Runtime(helper, None), arguments, result }))
 }
 
 pub fn is_shared_out(statement: &Statement) -> bool {

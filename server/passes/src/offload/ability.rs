@@ -4,7 +4,7 @@ use sdfg_kernel::{
     For, Invoked, Kernel, Mode, Role, Scoping, Space, Statement, StatementKind, Ty, Use, ValueKind, VarId, Variables,
 };
 
-use super::{has, sizes};
+use super::sizes;
 use crate::Settings;
 use crate::dependence::{Context, Sharing, Touches};
 use crate::effects::{Effects, VarSet};
@@ -36,12 +36,10 @@ pub fn private_to(statement: &Statement) -> VarSet {
 /// Visits each use of a variable that outlives the statement. Memory behind a private pointer does.
 pub fn for_each_outer(statement: &Statement, mut visit: impl FnMut(VarId, Mode)) {
     let private = private_to(statement);
-    statement.for_each_use(&mut |used| {
-        used.for_each_variable(&mut |variable, mode| {
-            if !private.contains(&variable) {
-                visit(variable, mode);
-            }
-        });
+    statement.for_each_variable(&mut |variable, mode| {
+        if !private.contains(&variable) {
+            visit(variable, mode);
+        }
     });
 }
 
@@ -99,7 +97,7 @@ pub fn runs_on_device(statement: &Statement, variables: &Variables, is_meant: bo
     });
     is_reachable
         && !effects.jumps
-        && !has(statement, is_foreign)
+        && !statement.any(is_foreign)
         && sizes::of_private_arrays(statement, variables).is_some()
 }
 

@@ -7,9 +7,7 @@ use crate::effects::Effects;
 /// Whether the block never reads the array, and is sure to write all of its `size` elements.
 pub fn is_overwritten(block: &Block, array: VarId, size: &Index, variables: &Variables) -> bool {
     let mut is_read = false;
-    block.for_each_use(&mut |used| {
-        used.for_each_variable(&mut |it, mode| is_read |= it == array && mode != Mode::Write)
-    });
+    block.for_each_variable(&mut |it, mode| is_read |= it == array && mode != Mode::Write);
     let jumps = || block.any(|it| matches!(it.kind, StatementKind::Goto(_)));
     !is_read
         && !jumps()
@@ -19,8 +17,7 @@ pub fn is_overwritten(block: &Block, array: VarId, size: &Index, variables: &Var
 
 fn covers<'a>(block: &'a Block, array: VarId, size: &Index, loops: &mut Vec<&'a For>) -> bool {
     let is_whole = |place: &Place| {
-        let extents: Vec<_> = place.layout.dimensions.iter().map(|it| it.extent.clone()).collect();
-        let dense = Layout::row_major(extents);
+        let dense = Layout::row_major(place.layout.extents());
         place.variable == array
             && dense.size == *size
             && dense.dimensions == place.layout.dimensions
@@ -29,7 +26,7 @@ fn covers<'a>(block: &'a Block, array: VarId, size: &Index, loops: &mut Vec<&'a 
     block.statements.iter().any(|Statement { kind, .. }| match kind {
         StatementKind::Assign(place, _) => is_whole(place) && visits_all(place, loops),
         StatementKind::Call(call) => {
-            let count: Index = call.output.extents().into_iter().product();
+            let count = call.output.element_count();
             loops.is_empty() && is_whole(&call.output.first) && count == *size
         }
         StatementKind::Scoped(_, body) => covers(body, array, size, loops),

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use sdfg_ir::Origin;
 use sdfg_kernel::{
-    Axis, Block, Call, Index, Kernel, Layout, Mode, Place, Rewrite, Role, Routine, Space, StatementKind, VarId,
-    Variable, Variables, Window,
+    Axis, Block, Call, Index, Kernel, Layout, Place, Rewrite, Role, Routine, Space, StatementKind, VarId, Variable,
+    Variables, Window,
 };
 
 use super::coverage::is_overwritten;
-use crate::effects::VarSet;
+use crate::effects::written_by_name;
 
 /// For each variable, the one that takes its place, with its size if it is an array.
 #[derive(Default)]
@@ -40,10 +40,7 @@ impl Mirrors {
         origin: Origin,
     ) -> Block {
         let (mut mirrors, mut block, mut back) = (Self::default(), Block::default(), Vec::new());
-        let mut written = VarSet::default();
-        body.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |it, mode| written.extend((mode != Mode::Read).then_some(it)));
-        });
+        let written = written_by_name(&body);
         for (original, size) in originals {
             let Variable { name, ty, is_array, role, .. } = &variables[original];
             let is_written = written.contains(&original) && !matches!(role, Role::Constant(_));

@@ -9,13 +9,7 @@ use sdfg_kernel::{
 
 use super::ability::private_to;
 use super::mirrors::Mirrors;
-use super::{has, is_launch, library_operands};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Offload {
-    Gpu { has_libraries: bool },
-    Fpga,
-}
+use super::{Offload, is_launch, library_operands};
 
 pub fn stage_for_host(kernel: &mut Kernel, device: Offload) {
     stage_in(&mut kernel.body, &mut kernel.variables, device);
@@ -26,21 +20,19 @@ fn is_far(variable: VarId, variables: &Variables) -> bool {
 }
 
 fn stage_in(block: &mut Block, variables: &mut Variables, device: Offload) {
-    let has_fpga = device == Offload::Fpga;
     for &local in &block.locals {
         if variables[local].space == Space::Shared {
             variables[local].space = Space::Own;
         }
     }
     for mut statement in std::mem::take(&mut block.statements) {
-        let is_whole = stays_whole(&statement, variables, has_fpga);
+        let is_whole = stays_whole(&statement, variables, device);
         if is_whole {
             private_to(&statement).into_iter().for_each(|local| variables[local].space = Space::Own);
-        } else if !is_launch(&statement, has_fpga) {
+        } else if !is_launch(&statement, device) {
             statement.blocks_mut().into_iter().for_each(|inner| stage_in(inner, variables, device));
-            let mut uses_device = has(&statement, |it| is_launch(it, has_fpga));
-            statement
-                .for_each_use(&mut |used| used.for_each_variable(&mut |it, _| uses_device |= is_far(it, variables)));
+            let mut uses_device = statement.any(|it| is_launch(it, device));
+            statement.for_each_variable(&mut |it, _| uses_device |= is_far(it, variables));
             if let StatementKind::For(each) = &mut statement.kind {
                 each.independent &= !uses_device;
             }
@@ -74,11 +66,9 @@ fn stage_in(block: &mut Block, variables: &mut Variables, device: Offload) {
 
 /// The places that the statement itself needs in the host's memory.
 fn addressed(statement: &Statement, variables: &Variables, device: Offload, need: &mut impl FnMut(&Place)) {
-    let has_libraries = device == Offload::Gpu { has_libraries: true };
     let is_placed = |place: &Place| variables[place.variable].is_placed;
     match &statement.kind {
-        _ if library_operands(statement, has_libraries)
-            .is_some_and(|all| all.iter().all(|it| is_far(*it, variables))) => {}
+        _ if library_operands(statement, device).is_some_and(|all| all.iter().all(|it| is_far(*it, variables))) => {}
         StatementKind::AssignPart(place, ..) => need(place),
         StatementKind::Call(call) if call.routine == Routine::Transfer => {}
         StatementKind::Call(call) => {
@@ -107,7 +97,7 @@ fn addressed(statement: &Statement, variables: &Variables, device: Offload, need
 }
 
 /// Whether it is a loop or a team of the host alone, for which arrays are fetched once.
-pub fn stays_whole(statement: &Statement, variables: &Variables, has_fpga: bool) -> bool {
+pub fn stays_whole(statement: &Statement, variables: &Variables, device: Offload) -> bool {
     let effects = crate::effects::Effects::of(statement, variables);
     let mut has_steady_sizes = true;
     statement.for_each_use(&mut |used| {
@@ -117,18 +107,18 @@ pub fn stays_whole(statement: &Statement, variables: &Variables, has_fpga: bool)
     });
     let works_with_device = |it: &Statement| {
         let mut is_placed = false;
-        it.for_each_own_use(&mut |used| used.for_each_variable(&mut |it, _| is_placed |= variables[it].is_placed));
+        it.for_each_own_variable(&mut |it, _| is_placed |= variables[it].is_placed);
         match it.kind {
             StatementKind::Native(_) | StatementKind::Invoke(_) => is_placed,
             StatementKind::Assign(ref place, _) => variables[place.variable].ty.lane().is_none() && is_placed,
-            _ => is_launch(it, has_fpga) || matches!(it.kind, StatementKind::Call(_)),
+            _ => is_launch(it, device) || matches!(it.kind, StatementKind::Call(_)),
         }
     };
     match statement.kind {
         StatementKind::Scoped(Scoping::Team(_), _) => true,
-        StatementKind::Scoped(Scoping::Fabric(_), _) => !has_fpga,
+        StatementKind::Scoped(Scoping::Fabric(_), _) => device != Offload::Fpga,
         StatementKind::For(_) | StatementKind::While(..) => {
-            has_steady_sizes && !effects.jumps && !has(statement, works_with_device)
+            has_steady_sizes && !effects.jumps && !statement.any(works_with_device)
         }
         _ => false,
     }

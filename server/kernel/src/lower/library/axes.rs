@@ -25,10 +25,7 @@ impl Lowerer<'_> {
         input.axes.iter().zip(&output.axes).try_for_each(|(a, b)| self.agree(a, b))?;
         let (alpha, beta) = (self.value(scalars[0])?, self.value(scalars[1])?);
         self.for_each_index(&output.extents(), |this, indices| {
-            let scaled = |factor: Value, window: &Window| {
-                let element = this.variables.load(window.at(indices));
-                if factor.is(1) { element } else { Value::binary(BinaryOp::Mul, factor, element) }
-            };
+            let scaled = |factor: Value, window: &Window| this.variables.load(window.at(indices)).scaled_by(&factor);
             let mut value = scaled(alpha, &input);
             if !beta.is(0) {
                 value = Value::binary(BinaryOp::Add, value, scaled(beta, &output));

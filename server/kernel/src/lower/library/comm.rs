@@ -6,7 +6,7 @@ use super::Ports;
 use super::ports::Port;
 use super::standard::Expansion;
 use crate::lower::{Lowerer, Result};
-use crate::{Block, Helper, Index, Place, StatementKind, Ty, Value, ValueKind, Window};
+use crate::{Block, Helper, Place, StatementKind, Ty, Value, ValueKind, Window};
 
 /// MPI's names for reductions, each with DaCe's two.
 const OPERATIONS: &[[&str; 3]] = &[
@@ -71,11 +71,6 @@ fn in_memory_order(window: &Window) -> Window {
     ordered
 }
 
-fn is_dense(window: &Window) -> bool {
-    let step = |size: Index, axis: &crate::Axis| (axis.stride == size).then(|| size * &axis.extent);
-    window.axes.iter().rev().try_fold(Index::from(1), step).is_some()
-}
-
 impl<'p> Lowerer<'p> {
     /// `query` is `rank` or `size`, among all processes.
     pub(in crate::lower) fn world(&mut self, query: &str) -> Value {
@@ -92,7 +87,7 @@ impl<'p> Lowerer<'p> {
         self.hooks.calls_mpi.get_or_insert(self.origin.into());
         self.ordered_writes += 1;
         let answer = result.map(|port| self.local(port.connector, Prim::Int64));
-        self.emit(self.invocation(comm(name), None, arguments, answer));
+        self.emit(StatementKind::invoke(comm(name), arguments, answer));
         result
             .zip(answer)
             .map_or(Ok(()), |(port, it)| self.write(port.window.first.clone(), self.load_scalar(it), port.wcr))
@@ -194,7 +189,7 @@ impl<'p> Lowerer<'p> {
 
     /// The buffer's elements side by side: itself, or a copy.
     fn packed(&mut self, window: &Window, needs_copy: bool) -> Result<Window> {
-        if is_dense(window) && !needs_copy {
+        if window.is_dense() && !needs_copy {
             return Ok(window.clone());
         }
         let copy = self.temporary("packed", self.variables[window.variable()].ty, window.extents());
@@ -203,7 +198,7 @@ impl<'p> Lowerer<'p> {
     }
 
     fn counted_buffer(&mut self, window: &Window) -> [Value; 2] {
-        [self.address(window.first.clone()), Value::size(window.extents().into_iter().product())]
+        [self.address(window.first.clone()), Value::size(window.element_count())]
     }
 
     fn collective(&mut self, ports: &Ports<'p>) -> Result<()> {
@@ -215,7 +210,7 @@ impl<'p> Lowerer<'p> {
             return self.unsupported("the buffers of this node must have one type, and no conflict resolution");
         }
         let is_nonblocking = ports.properties.flag("nonblocking") == Some(true);
-        if is_nonblocking && !(is_dense(&given) && is_dense(&result)) {
+        if is_nonblocking && !(given.is_dense() && result.is_dense()) {
             return self.unsupported("the buffers of a nonblocking collective must be contiguous");
         }
         // A rank that receives nothing keeps what its buffer holds, so the copy starts with that.
@@ -264,7 +259,7 @@ impl<'p> Lowerer<'p> {
         let input = self.needed(ports.input("_inp_buffer"), "_inp_buffer")?.window.clone();
         let output = self.needed(ports.output("_out_buffer"), "_out_buffer")?.window.clone();
         let (whole, block) = if scatters { (input, output) } else { (output, input) };
-        if !is_dense(&in_memory_order(&block)) {
+        if !in_memory_order(&block).is_dense() {
             return self.unsupported("the block of each rank must be contiguous");
         }
         let block = self.counted_buffer(&block);

@@ -4,7 +4,7 @@ use sdfg_ir::{BinaryOp, Expr, Prim};
 
 use super::Ports;
 use crate::lower::{Lowerer, Result};
-use crate::{Helper, Routine, Value, Window};
+use crate::{Helper, Invocation, Invoked, Place, Routine, StatementKind, Value, Window};
 
 impl<'p> Lowerer<'p> {
     /// As the runtime takes a vector or a matrix: its first element, and its strides.
@@ -55,7 +55,12 @@ impl<'p> Lowerer<'p> {
             arguments.push(self.strided(&pivots));
         }
         let status = self.local("status", Prim::Int32);
-        self.emit(self.invocation(Helper { module: "lapack", name }, Some(ty), arguments, Some(status)));
+        let callee = Invoked::Runtime(Helper { module: "lapack", name }, Some(ty));
+        self.emit(StatementKind::Invoke(Box::new(Invocation {
+            callee,
+            arguments,
+            result: Some(Place::scalar(status)),
+        })));
         let reported = ports.output("_res");
         reported.map_or(Ok(()), |port| self.write(port.window.first.clone(), self.load_scalar(status), port.wcr))
     }
@@ -67,7 +72,7 @@ impl<'p> Lowerer<'p> {
         self.agree(&matrix.axes[0], &matrix.axes[1])?;
         let identity = self.temporary("identity", self.variables[matrix.variable()].ty, matrix.extents());
         self.for_each_index(&matrix.extents(), |this, at| {
-            let is_diagonal = Value::binary(BinaryOp::Eq, Value::size(at[0].clone()), Value::size(at[1].clone()));
+            let is_diagonal = Value::compare(BinaryOp::Eq, at[0].clone(), at[1].clone());
             this.write(identity.at(at), is_diagonal, None)
         })?;
         let output = self.with_rank(operands.output, 2)?;

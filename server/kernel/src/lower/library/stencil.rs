@@ -37,11 +37,9 @@ impl<'p> Lowerer<'p> {
         };
         let numbers = self.unpacked(port.window.clone())?;
         let mut dimensions = numbers.first.layout.dimensions[..port.window.axes.len()].to_vec();
-        dimensions
-            .iter_mut()
-            .last()
-            .into_iter()
-            .for_each(|it| (it.extent, it.stride) = (it.extent.clone() * i64::from(lanes), 1.into()));
+        if let Some(last) = dimensions.last_mut() {
+            (last.extent, last.stride) = (last.extent.clone() * i64::from(lanes), 1.into());
+        }
         Ok(Port { window: numbers.viewed(dimensions), ..port.clone() })
     }
 

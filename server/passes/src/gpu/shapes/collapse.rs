@@ -3,8 +3,6 @@
 use sdfg_ir::poly::Op;
 use sdfg_kernel::{Block, For, Index, Place, Statement, StatementKind, Value, Variables};
 
-use super::nests::nest_of;
-
 /// With `is_factor`, never negative. An empty range may have a step of 0.
 pub fn count(each: &For, is_factor: bool) -> Index {
     let step = match each.step.as_constant() {
@@ -25,7 +23,7 @@ pub fn nests_in(block: &mut Block, variables: &mut Variables) {
 fn collapse(statement: &mut Statement, variables: &mut Variables) {
     let (origin, StatementKind::For(each)) = (statement.origin, &mut statement.kind) else { return };
     let sharers = each.mapping.sharers;
-    let group: Vec<_> = nest_of(each).take_while(|it| sharers.is_some() && it.mapping.sharers == sharers).collect();
+    let group: Vec<_> = each.nest().take_while(|it| sharers.is_some() && it.mapping.sharers == sharers).collect();
     let [_, .., innermost] = group[..] else { return };
     let point = variables.counter("point", origin);
     let (mut body, mut rest) = (Block::default(), Index::variable(point));

@@ -3,7 +3,6 @@
 use sdfg_ir::poly::Op;
 use sdfg_kernel::{Block, For, Index, Launch, Shape, Sharers, Space, StatementKind, Variables};
 
-use super::nests::nest_of;
 use super::{WARP, collapse, is_block_loop};
 use crate::effects::Effects;
 use crate::offload::sizes::Estimator;
@@ -14,9 +13,18 @@ const UNKNOWN_INNER_LENGTH: i64 = 128;
 const LARGEST_BLOCK: i64 = 1024;
 const USUAL_BLOCK: i64 = 256;
 
+/// A nest of loops that are shared out as one.
+struct Group {
+    sharers: Sharers,
+    /// At most, if the host can tell.
+    length: Option<Index>,
+    /// The graph gives it to the threads of a block.
+    is_block_loop: bool,
+}
+
 /// Returns whether the block has a thread for each iteration of the graph's own loops.
 pub fn measure(launch: &mut Launch, body: &Block, is_spelled_out: bool, variables: &Variables) -> bool {
-    let mut found: Vec<(Sharers, Option<Index>, bool)> = Vec::new();
+    let mut found: Vec<Group> = Vec::new();
     let mut estimator = Estimator::new(Effects::of_block(body, variables), variables);
     let mut members: Vec<*const For> = Vec::new();
     for outermost in &body.statements {
@@ -25,7 +33,7 @@ pub fn measure(launch: &mut Launch, body: &Block, is_spelled_out: bool, variable
             let Some(sharers) = each.mapping.sharers.filter(|_| !members.contains(&std::ptr::from_ref(each))) else {
                 return;
             };
-            let group: Vec<_> = nest_of(each).take_while(|it| it.mapping.sharers == Some(sharers)).collect();
+            let group: Vec<_> = each.nest().take_while(|it| it.mapping.sharers == Some(sharers)).collect();
             members.extend(group.iter().map(|it| std::ptr::from_ref(*it)));
             let is_root = std::ptr::eq(statement, &body.statements[0]) && !matches!(launch.shape, Shape::Team(_));
             // What lies deeper may divide by zero where it is never reached.
@@ -35,20 +43,21 @@ pub fn measure(launch: &mut Launch, body: &Block, is_spelled_out: bool, variable
                     is_root && at == 0 || most.is_total() && !most.any_variable(|it| variables[*it].space != Space::Own)
                 })
             };
-            found.push((sharers, group.iter().enumerate().map(count).product(), is_block_loop(statement)));
+            let length = group.iter().enumerate().map(count).product();
+            found.push(Group { sharers, length, is_block_loop: is_block_loop(statement) });
         });
     }
-    let of = |wanted: Sharers| found.iter().filter(move |it| it.0 == wanted);
-    let extent = |wanted, unknown: i64| of(wanted).next().map(|it| it.1.clone().unwrap_or(unknown.into()));
+    let of = |wanted: Sharers| found.iter().filter(move |it| it.sharers == wanted);
+    let extent = |wanted, unknown: i64| of(wanted).next().map(|it| it.length.clone().unwrap_or(unknown.into()));
     match &mut launch.shape {
         Shape::Threads { range, .. } => {
             *range = (0..3).map_while(|at| extent(Sharers::Axis(at), UNKNOWN_INNER_LENGTH)).collect()
         }
         Shape::Blocks { count, size } => {
             *count = extent(Sharers::Blocks, UNKNOWN_LENGTH).unwrap_or(1.into());
-            let lengths = of(Sharers::Threads).filter(|it| it.2 || !is_spelled_out);
+            let lengths = of(Sharers::Threads).filter(|it| it.is_block_loop || !is_spelled_out);
             let longest =
-                lengths.map(|it| it.1.as_ref().and_then(Index::as_constant).unwrap_or(UNKNOWN_INNER_LENGTH)).max();
+                lengths.map(|it| it.length.as_ref().and_then(Index::as_constant).unwrap_or(UNKNOWN_INNER_LENGTH)).max();
             let longest = longest.unwrap_or(WARP).clamp(1, LARGEST_BLOCK);
             if *size == 1 {
                 *size = if is_spelled_out { longest } else { ((longest + WARP - 1) / WARP * WARP).min(USUAL_BLOCK) };
@@ -56,7 +65,7 @@ pub fn measure(launch: &mut Launch, body: &Block, is_spelled_out: bool, variable
         }
         Shape::Team(longest) => {
             let mut lengths: Vec<_> =
-                of(Sharers::Axis(0)).map(|it| it.1.clone().unwrap_or(UNKNOWN_LENGTH.into())).collect();
+                of(Sharers::Axis(0)).map(|it| it.length.clone().unwrap_or(UNKNOWN_LENGTH.into())).collect();
             lengths.sort();
             lengths.dedup();
             *longest = lengths.into_iter().reduce(|a, b| Index::op(Op::Max, a, b)).unwrap_or(1.into());
@@ -65,6 +74,6 @@ pub fn measure(launch: &mut Launch, body: &Block, is_spelled_out: bool, variable
     }
     let Shape::Blocks { size, .. } = launch.shape else { return true };
     of(Sharers::Threads)
-        .filter(|it| it.2)
-        .all(|it| it.1.as_ref().and_then(Index::as_constant).is_some_and(|it| it <= size))
+        .filter(|it| it.is_block_loop)
+        .all(|it| it.length.as_ref().and_then(Index::as_constant).is_some_and(|it| it <= size))
 }

@@ -1,9 +1,9 @@
 //! Which of a kernel's variables its threads have in common, and which each has a copy of.
 
-use sdfg_kernel::{Block, Mode, Owner, Space, Statement, StatementKind, VarId, Variables};
+use sdfg_kernel::{Block, Owner, Space, Statement, StatementKind, VarId, Variables};
 
 use crate::dependence::{Context, Sharing, Touches, enter};
-use crate::effects::VarSet;
+use crate::effects::{VarSet, written_by_name};
 use crate::gpu::updates::is_shared_out;
 use crate::offload::ability::{knows_threads, names};
 
@@ -69,9 +69,7 @@ impl Locals {
     }
 
     fn note_writes(&mut self, each: &sdfg_kernel::For, context: &mut Context, variables: &Variables) {
-        each.body.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |it, mode| self.written.extend((mode != Mode::Read).then_some(it)));
-        });
+        self.written.extend(written_by_name(&each.body));
         let shared = Touches::of(&each.body, variables).shared(each, context);
         self.overwritten.extend(shared.into_iter().filter(|it| it.1 == Sharing::Conflict).map(|it| it.0));
         if let Some(inner) = each.inner().filter(|inner| inner.mapping.sharers.is_some()) {

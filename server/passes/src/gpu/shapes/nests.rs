@@ -16,10 +16,6 @@ pub struct Nests<'a> {
     pub is_spelled_out: bool,
 }
 
-pub fn nest_of(each: &For) -> impl Iterator<Item = &For> + Clone {
-    std::iter::successors(Some(each), |each| each.inner())
-}
-
 /// Gives the loops of a nest their sharers, outermost first, and returns the last.
 fn mark<'f>(each: &'f mut For, sharers: &[Option<Sharers>], context: &mut Context) -> &'f mut For {
     each.mapping.sharers = sharers[0];
@@ -41,14 +37,14 @@ fn box_depth(loops: &[&For]) -> usize {
 }
 
 fn is_short(each: &For) -> bool {
-    each.iterations().as_constant().is_some_and(|count| count < SHORTEST)
+    each.is_shorter_than(SHORTEST)
 }
 
 impl Nests<'_> {
     /// The loop, and those that follow it in its nest and are parallel too.
     fn parallel_nest<'f>(&self, each: &'f For, context: &mut Context) -> Vec<&'f For> {
         let mut nest = vec![each];
-        for inner in nest_of(each).skip(1) {
+        for inner in each.nest().skip(1) {
             enter(nest[nest.len() - 1], context);
             let is_of_block = |it: &For| it.requests.level == Some(Level::Block);
             if is_of_block(inner) != is_of_block(each) || !is_parallel(inner, self.variables, context, self.settings) {
@@ -137,11 +133,9 @@ impl Nests<'_> {
         }
         // Beside the graph's own loops of a block, only copies and fills of memory are shared out.
         let (private, mut is_of_memory) = (each.body.locals_within(), true);
-        each.body.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |variable, mode| {
-                is_of_memory &=
-                    mode == Mode::Read || self.variables[variable].space != Space::Own || private.contains(&variable);
-            });
+        each.body.for_each_variable(&mut |variable, mode| {
+            is_of_memory &=
+                mode == Mode::Read || self.variables[variable].space != Space::Own || private.contains(&variable);
         });
         let has_own = each.body.any(|it| super::is_block_loop(it) || knows_threads(it));
         each.requests.level == Some(Level::Block) || is_of_memory && !has_own
