@@ -125,6 +125,35 @@ fn sparse_products_take_rows_in_compressed_form() {
 }
 
 #[test]
+fn a_product_reads_its_operands_before_it_overwrites_them() {
+    let sparse = "CSRMV(_a_rows = r, _a_cols = k, _a_vals = v, _b = v, _cin = c[0:2]) -> (_c = c[1:3]) @beta(1)";
+    check_all([
+        node("A: float64[2, 2], B: float64[2, 2]", "Gemm(_a = A, _b = B, _c = B) -> (_c = A) @beta(1)")
+            .given("A", 1..=4)
+            .given("B", 5..=8)
+            .expect("A", [24, 28, 50, 58]),
+        node("A: float64[2, 2, 2], B: float64[2, 2, 2]", "MatMul(_a = B, _b = A[0, :, :]) -> (_c = A)")
+            .given("A", 1..=8)
+            .given("B", 1..=8)
+            .expect("A", [7, 10, 15, 22, 23, 34, 31, 46]),
+        node(
+            "A: float64[2, 2], x: float64[2], y: float64[3]",
+            "Gemv(_A = A, _x = x, _y = y[0:2]) -> (_y = y[1:3]) @beta(1)",
+        )
+        .given("A", 1..=4)
+        .given("x", [1, 1])
+        .given("y", [10, 20, 30])
+        .expect("y", [10, 13, 27]),
+        node("r: int32[3], k: int32[2], v: float64[2], c: float64[3]", sparse)
+            .given("r", 0..=2)
+            .given("k", [0, 1])
+            .given("v", [2, 3])
+            .given("c", [10, 20, 30])
+            .expect("c", [10, 14, 29]),
+    ]);
+}
+
+#[test]
 fn a_stencil_follows_the_boundary_condition_of_each_field() {
     let stencil = |options: &str| {
         let code = r#"@code(string_data = "b[0] = 10 * a[-1] + a[1]", language = "Python")"#;

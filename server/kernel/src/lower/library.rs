@@ -155,6 +155,11 @@ impl<'p> Lowerer<'p> {
         Ok(copy)
     }
 
+    /// An input that is the output itself needs no copy, where each part of it is read before that part is written.
+    fn same_or_apart_from(&mut self, input: Window, output: &Window) -> Result<Window> {
+        if input == *output { Ok(input) } else { self.apart_from(input, output) }
+    }
+
     fn transpose(&mut self, input: Window, output: Window, wcr: Option<&Expr>) -> Result<()> {
         input.axes.iter().zip(output.axes.iter().rev()).try_for_each(|(a, b)| self.agree(a, b))?;
         self.call_routine(Call { routine: Routine::Transpose, inputs: vec![input], output, scalars: Vec::new() }, wcr)

@@ -48,12 +48,6 @@ impl<'p> Lowerer<'p> {
         })
     }
 
-    /// An input that is the output itself needs no copy, where each element goes to its own place.
-    pub(super) fn element_wise_input(&mut self, operands: &Operands, connector: &str) -> Result<Window> {
-        let input = self.input(operands, connector)?;
-        if input == operands.output { Ok(input) } else { self.apart_from(input, &operands.output) }
-    }
-
     pub(super) fn ger(&mut self, ports: &Ports<'p>) -> Result<()> {
         let operands = self.operands(ports)?;
         let [x, y] = ["_x", "_y"].map(|name| self.safe_input(&operands, name).and_then(|it| self.with_rank(it, 1)));

@@ -89,6 +89,11 @@ impl<'p> Lowerer<'p> {
         self.apart_from(self.input(operands, connector)?, &operands.output)
     }
 
+    /// An input of a node that computes each element from those at its own place.
+    pub(super) fn element_wise_input(&mut self, operands: &Operands, connector: &str) -> Result<Window> {
+        self.same_or_apart_from(self.input(operands, connector)?, &operands.output)
+    }
+
     pub(super) fn needed<'a>(&self, port: Option<&'a Port<'p>>, connector: &str) -> Result<&'a Port<'p>> {
         port.map_or_else(|| self.unsupported(format!("this node has no edge at `{connector}`")), Ok)
     }

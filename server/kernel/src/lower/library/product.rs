@@ -38,7 +38,7 @@ impl Lowerer<'_> {
         // A batch of single rows times one matrix is one product, and much faster as that.
         let stacks_rows = b.axes.len() == 2 && !product.transpose_a;
         let is_one_product = is_one_product && (stacks_rows || !fits_as_written(&a, &b, &c, product));
-        let (a, b, c) = if ranks_match && !is_one_product {
+        let (mut a, mut b, c) = if ranks_match && !is_one_product {
             (a.transposed_if(product.transpose_a), b.transposed_if(product.transpose_b), c)
         } else {
             (
@@ -55,7 +55,12 @@ impl Lowerer<'_> {
             let pairs = input.axes.iter().rev().zip(c.axes.iter().rev()).skip(2);
             pairs.filter(|(axis, _)| !axis.extent.is(1)).try_for_each(|(axis, whole)| self.agree(axis, whole))?;
         }
-        let scalars = self.scale(operands, product, &c, operands.find("_c").or(operands.find("_cin")))?;
+        if c.axes[..batch].iter().any(|axis| !axis.extent.is(1)) {
+            // One product of the batch must not overwrite what a later one reads.
+            (a, b) = (self.same_or_apart_from(a, &c)?, self.same_or_apart_from(b, &c)?);
+        }
+        let added = operands.find("_c").or(operands.find("_cin"));
+        let scalars = self.scale(operands, product, [&mut a, &mut b], &c, added)?;
         self.for_each_index(&c.extents()[..batch], |this, indices| {
             let [a, b, output] = [&a, &b, &c].map(|window| window.fixed(&broadcast(window, indices, 2)));
             this.agree(&a.axes[1], &b.axes[0])?;
@@ -78,11 +83,12 @@ impl Lowerer<'_> {
         vector: Window,
         added: Option<Window>,
     ) -> Result<()> {
-        let matrix = self.with_rank(matrix, 2)?.transposed_if(transpose);
-        let (vector, output) = (self.with_rank(vector, 1)?, self.with_rank(operands.output.clone(), 1)?);
+        let mut matrix = self.with_rank(matrix, 2)?.transposed_if(transpose);
+        let (mut vector, output) = (self.with_rank(vector, 1)?, self.with_rank(operands.output.clone(), 1)?);
         self.agree(&matrix.axes[0], &output.axes[0])?;
         self.agree(&matrix.axes[1], &vector.axes[0])?;
-        let scalars = self.scale(operands, product, &output, added.map(Window::squeezed))?;
+        let scalars =
+            self.scale(operands, product, [&mut matrix, &mut vector], &output, added.map(Window::squeezed))?;
         self.call_routine(Call { routine: Routine::Gemv, inputs: vec![matrix, vector], output, scalars }, operands.wcr)
     }
 
@@ -98,10 +104,12 @@ impl Lowerer<'_> {
     }
 
     /// `alpha` and `beta`. What `beta` scales is first copied to the output, unless it is there already.
+    /// The `inputs` that this could change are saved before.
     fn scale(
         &mut self,
         operands: &Operands,
         product: &Product,
+        inputs: [&mut Window; 2],
         output: &Window,
         added: Option<Window>,
     ) -> Result<Vec<Value>> {
@@ -112,10 +120,16 @@ impl Lowerer<'_> {
             Some(added) if added.axes.len() > output.axes.len() || operands.wcr.is_some() => {
                 return self.unsupported("cannot generate code for what this product adds to its output");
             }
-            Some(added) => self.for_each_index(&output.extents(), |this, indices| {
-                this.assign(output.at(indices), this.variables.load(added.at(&broadcast(&added, indices, 0))));
-                Ok(())
-            })?,
+            Some(added) => {
+                for input in inputs {
+                    *input = self.apart_from(input.clone(), output)?;
+                }
+                let added = self.apart_from(added, output)?;
+                self.for_each_index(&output.extents(), |this, indices| {
+                    this.assign(output.at(indices), this.variables.load(added.at(&broadcast(&added, indices, 0))));
+                    Ok(())
+                })?;
+            }
             // Conflict resolution already takes the old value in.
             None if operands.wcr.is_some() => beta = Value::whole(0, ty),
             None => {}

@@ -26,6 +26,7 @@ impl<'p> Lowerer<'p> {
             Some(added) if added.axes.len() > rank => self.with_rank(added, rank)?,
             added => added.unwrap_or(output.clone()),
         };
+        let added = if beta.is(0) { added } else { self.same_or_apart_from(added, &output)? };
         self.for_each_index(&output.extents(), |this, at| {
             let old = this.variables.load(added.at(&broadcast(&added, at, 0)));
             let start = if beta.is(0) { Value::zero(ty) } else { this.scaled(&beta, old)? };
