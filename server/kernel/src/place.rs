@@ -6,7 +6,7 @@ use crate::{Index, VarId};
 
 /// How indices map to a variable's memory. It goes with each access, as its sizes can change while the kernel runs.
 ///
-/// Two accesses with equal layouts meet only if all their indices do.
+/// Two accesses with equal layouts meet only if their indices do, in each dimension that [`Layout::separates`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
     pub dimensions: Vec<Dimension>,
@@ -19,6 +19,21 @@ pub struct Layout {
 pub struct Dimension {
     pub extent: Index,
     pub stride: Index,
+}
+
+impl Dimension {
+    /// Whether steps along one reach as far as a step along the other, as in a sliding window.
+    fn overlaps(&self, other: &Dimension) -> bool {
+        let reaches = |inner: &Dimension, outer: &Dimension| {
+            let [step, far] = [inner, outer].map(|it| it.stride.as_constant().map(|stride| i128::from(stride).abs()));
+            let (step, far, extent) = (step?, far?, i128::from(inner.extent.as_constant()?));
+            Some((step..=step * (extent - 1)).contains(&far))
+        };
+        let moves = |it: &Dimension| !it.extent.is(1) && !it.stride.is(0);
+        moves(self)
+            && moves(other)
+            && (self.stride == other.stride || [reaches(self, other), reaches(other, self)].contains(&Some(true)))
+    }
 }
 
 impl Layout {
@@ -36,6 +51,18 @@ impl Layout {
 
     pub fn extents(&self) -> Vec<Index> {
         self.dimensions.iter().map(|it| it.extent.clone()).collect()
+    }
+
+    /// Whether different indices in a dimension name different elements. Unknown strides are taken to leave room.
+    pub fn separates(&self, dimension: usize) -> bool {
+        let own = &self.dimensions[dimension];
+        let mut others = self.dimensions.iter().enumerate().filter(|(at, _)| *at != dimension);
+        !own.stride.is(0) && !others.any(|(_, other)| own.overlaps(other))
+    }
+
+    /// Whether each element has only one set of indices.
+    pub fn separates_all(&self) -> bool {
+        (0..self.dimensions.len()).all(|at| self.separates(at))
     }
 
     /// What the position of an element depends on, beside its indices.

@@ -118,8 +118,8 @@ impl Collector<'_> {
                 }
             }
             let (least, greatest) = (self.inner.least(&least)?, self.inner.greatest(&greatest)?);
-            let moves = !place.layout.dimensions[dimension].stride.is(0);
-            (is_known && moves && is_steady(&least) && is_steady(&greatest)).then_some((least, greatest))
+            (is_known && place.layout.separates(dimension) && is_steady(&least) && is_steady(&greatest))
+                .then_some((least, greatest))
         };
         let ranges = place.indices.iter().enumerate().map(range).collect();
         let touch = Touch { mode, layout: place.layout.clone(), ranges };

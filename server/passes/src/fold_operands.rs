@@ -55,7 +55,7 @@ fn fold(
         effects.writes.contains(&window.variable())
     })?;
     let Scaling { counters, filled, source, factor } = scaling(filler)?;
-    let mut is_steady = !between.jumps && filled.layout == window.first.layout;
+    let mut is_steady = !between.jumps && filled.layout == window.first.layout && filled.layout.separates_all();
     let mut require_steady =
         |it: VarId, _| is_steady &= counters.contains(&it) || !between.writes.contains(&variables.memory_of(it));
     factor

@@ -76,8 +76,7 @@ impl Usage {
     /// The dimensions in which the block reaches one index only.
     fn fixed(&self, writes: &Writes) -> Option<Vec<bool>> {
         let layout = &self.first.layout;
-        let is_steady = !layout.dimensions.iter().any(|it| writes.changes(&it.stride) || it.stride.is(0))
-            && !writes.changes(&layout.offset);
+        let is_steady = !layout.addressing().any(|it| writes.changes(it)) && layout.separates_all();
         let pairs = self.agreed.as_ref().filter(|_| is_steady)?.iter().zip(&self.first.indices);
         Some(pairs.map(|(agreed, index)| *agreed && !writes.changes(index)).collect())
     }

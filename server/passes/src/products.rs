@@ -130,7 +130,7 @@ impl<'a> Nest<'a> {
         let [left, right] = if moves(first, rows) { [first, second] } else { [second, first] };
         let memory = variables.memory_of(self.output.variable);
         let is_apart = [left, right].iter().all(|it| variables.memory_of(it.variable) != memory);
-        (is_apart && !variables[memory].may_alias()).then_some(())?;
+        (is_apart && !variables[memory].may_alias() && self.output.layout.separates_all()).then_some(())?;
         Some(Call {
             routine: Routine::Gemm,
             inputs: vec![self.window(left, [rows, depth])?, self.window(right, [depth, columns])?],

@@ -71,8 +71,8 @@ impl<'a> Producer<'a> {
                 && !each.bounds().iter().any(|it| it.any_variable(is_counter));
             is_plain && loops.iter().any(|it| it.counter == each.counter)
         });
-        let is_dense = !filled.layout.dimensions.iter().any(|it| it.stride.is(0))
-            && !filled.layout.expressions().any(|it| it.any_variable(is_counter));
+        let is_dense =
+            filled.layout.separates_all() && !filled.layout.expressions().any(|it| it.any_variable(is_counter));
         let is_private = body.locals.iter().all(|it| !variables[*it].is_array && !variables[*it].may_alias());
         let has_form = loops.len() == nest.len() && is_box && is_dense && is_private && before.iter().all(is_own);
         (has_form && !variables[filled.variable].may_alias()).then_some(Producer { loops, body, filled })

@@ -112,6 +112,28 @@ fn addresses_that_are_kept_see_later_writes() {
 }
 
 #[test]
+fn rows_that_overlap_keep_their_loop_in_order() {
+    let equal = "sdfg NAME(W: float64[N, 2] @strides(1, 1)) { for i in 0:N { W[i, 1] = W[i, 0] + 1 } }";
+    let constant = "sdfg NAME(W: float64[9, 3] @strides(2, 1)) { for i in 0:9 { W[i, 2] = W[i, 0] + 1 } }";
+    for source in [equal, constant] {
+        assert!(!code_of(source).contains("#pragma omp"), "{source}");
+    }
+    assert!(code_of(&constant.replace("(2, 1)", "(3, 1)")).contains("#pragma omp"));
+    text(
+        "sdfg NAME(x: float64[N], y: float64[N]) {
+          transient W: float64[N, 2] @strides(1, 1) @total_size(N + 1)
+          W[0, 0] = 1
+          for i in 0:N { W[i, 1] = W[i, 0] + x[i] }
+          for i in 0:N { y[i] = W[i, 1] }
+        }",
+    )
+    .with("N", 9)
+    .given("x", [1; 9])
+    .expect("y", 2..=10)
+    .check();
+}
+
+#[test]
 fn a_member_needs_a_fixed_size() {
     let source = "structure S { v: float64[M] }
     sdfg g(y: float64[N]) { symbol M: int64; transient s: S; set M = N; map i in 0:M { s.v[i] = i; y[i] = s.v[i] } }";

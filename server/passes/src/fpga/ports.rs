@@ -131,6 +131,7 @@ fn has_own_elements(each: &For, array: VarId) -> bool {
     first.indices.iter().enumerate().any(|(at, index)| {
         let slope = index.linear_in(&each.counter).and_then(|(slope, _)| slope.as_constant());
         slope.is_some_and(|slope| slope != 0)
+            && first.layout.separates(at)
             && !index.any_variable(|it| *it != each.counter && changing.contains(it))
             && places.iter().all(|it| it.is_some_and(|it| it.layout == first.layout && it.indices[at] == *index))
     })
