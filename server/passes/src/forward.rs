@@ -8,6 +8,9 @@ use crate::effects::Writes;
 
 /// A longer expression keeps its name, for the reader's sake.
 const MOST_OPERANDS: usize = 8;
+/// Copies and functions of one argument add no operand. A chain of them ends here, or joining it would take cubic time
+/// and nest deeper than compilers allow.
+const LONGEST_CHAIN: usize = 128;
 
 pub fn single_uses(kernel: &mut Kernel) {
     let mut counts: FxHashMap<VarId, Count> = FxHashMap::default();
@@ -54,6 +57,7 @@ impl Forwarder<'_> {
             self.written_at.extend(Writes::of(statement, self.variables).0.iter().map(|it| (*it, position)));
             if let StatementKind::Assign(place, value) = &statement.kind
                 && let Some(variable) = place.as_scalar()
+                && statement.absorbed.len() < LONGEST_CHAIN
             {
                 self.offer(variable, value, position);
                 self.origins.insert(variable, statement.origins().collect());
@@ -101,9 +105,12 @@ impl Forwarder<'_> {
 }
 
 fn is_short(value: &Value) -> bool {
-    let mut operands = 0;
-    value.walk(&mut |part| operands += usize::from(part.operands().is_empty()));
-    operands <= MOST_OPERANDS
+    let (mut parts, mut operands) = (0, 0);
+    value.walk(&mut |part| {
+        parts += 1;
+        operands += usize::from(part.operands().is_empty());
+    });
+    operands <= MOST_OPERANDS && parts <= LONGEST_CHAIN
 }
 
 impl Rewrite for Forwarder<'_> {

@@ -4,7 +4,7 @@ use sdfg_codegen::Options;
 use sdfg_tests::{Block, Graph, Region, State};
 use serde_json::json;
 
-use crate::harness::{case, check_all, code, generate};
+use crate::harness::{case, check_all, code, code_of, generate};
 
 const BOTH: &str = "i = 0:N, j = 0:N";
 
@@ -147,4 +147,12 @@ fn a_read_stays_behind_its_guard() {
         let reads: Vec<_> = code.lines().filter_map(|line| Some(line.split_once("A[")?.0)).collect();
         assert!(!reads.is_empty() && reads.iter().all(|before| before.contains("i > 1 ?")), "{code}");
     }
+}
+
+#[test]
+fn a_long_chain_of_functions_stays_within_the_nesting_that_compilers_take() {
+    let steps: String = (0..400).map(|at| format!("let t{}: float64 = sin(t{at})\n", at + 1)).collect();
+    let code = code_of(&format!("sdfg g(x: float64[2]) {{\nlet t0: float64 = x[0]\n{steps}x[1] = t400\n}}"));
+    assert_eq!(code.matches("sin(").count(), 400);
+    assert!(code.split(';').all(|statement| statement.matches("sin(").count() < 200), "{code}");
 }
