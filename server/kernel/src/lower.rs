@@ -66,6 +66,8 @@ struct Lowerer<'p> {
     /// The element that is being lowered.
     origin: Origin,
     labels: usize,
+    /// While an expression is lowered, how many more parts it may have.
+    steps_left: Option<usize>,
     /// Scalars that hold data. Unlike symbols, they can change within a state.
     data_scalars: FxHashSet<VarId>,
     /// Counts the statements that the maps around them must run in order, such as custom conflict resolutions.
@@ -110,6 +112,7 @@ pub fn lower(
         block: Block::default(),
         origin: graph.origin,
         labels: 0,
+        steps_left: None,
         data_scalars: FxHashSet::default(),
         ordered_writes: 0,
         resolutions: 0,

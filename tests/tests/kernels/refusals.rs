@@ -47,6 +47,7 @@ fn each_gap_names_its_place_and_cause() {
 
 #[test]
 fn what_has_no_right_code_is_refused() {
+    let deep = format!("tasklet (a = A) -> (b = A[0]) \"b = {}0{}\"", "a[".repeat(40), "]".repeat(40));
     for (body, words) in [
         ("library \"dace.libraries.pblas.nodes.pgemm.Pgemm\"(_a = A) -> (_c = A)", "`Pgemm`"),
         ("tasklet (a = A) -> (b = A[0]) \"b = frobnicate(a[0])\"", "`frobnicate`"),
@@ -57,6 +58,11 @@ fn what_has_no_right_code_is_refused() {
             "transient s: float64[2] @CPU_ThreadLocal\nmap t in 0:1 @CPU_Persistent { s[0] = t }\nA[0] = s[0]",
             "outlives this map's threads",
         ),
+        (
+            r#"library Stencil(a = A) -> (b = A) @code(string_data = "assert a[1] > 0\nb[0] = a[0]", language = "Python")"#,
+            "only an assertion",
+        ),
+        (deep.as_str(), "expands to more than"),
     ] {
         let snapshot = Snapshot::new(format!("sdfg g(A: float64[N]) {{\n{body}\n}}").into());
         let errors = snapshot.generate(&Options::default()).expect_err(body);

@@ -183,7 +183,10 @@ impl<'p> Lowerer<'p> {
         let indices = self.subscripts(subscripts, locals)?;
         if let Some(Binding::Neighbours(known)) = base.as_name().and_then(|name| locals.get(name)) {
             let found = known.iter().find(|(offsets, _)| offsets.iter().map(|it| Index::from(*it)).eq(indices.clone()));
-            return Ok(self.whole_slot(Place::scalar(found.expect("a stencil collects all its offsets").1)));
+            return match found {
+                Some((_, held)) => Ok(self.whole_slot(Place::scalar(*held))),
+                None => self.unsupported(format!("only an assertion of this stencil reads `{expr}`")),
+            };
         }
         if let Some((array, data)) = self.memory(base, locals)? {
             let ty = self.variables[array.window.variable()].ty;

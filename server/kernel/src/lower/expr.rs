@@ -6,6 +6,9 @@ use super::python::Locals;
 use super::{Lowerer, Result};
 use crate::{Block, Index, Place, StatementKind, Ty, Value, ValueKind, either};
 
+/// A lambda is expanded for each call, and an index that is no polynomial is lowered twice, so nesting doubles the work.
+const MOST_STEPS: usize = 1 << 18;
+
 impl Lowerer<'_> {
     /// A symbolic expression. What is not integer arithmetic on scalars is computed first, into a new one.
     pub(super) fn index(&mut self, expr: &Expr) -> Result<Index> {
@@ -68,6 +71,19 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn value_in(&mut self, expr: &Expr, locals: &Locals) -> Result<Value> {
+        let outer = self.steps_left;
+        let Some(steps_left) = outer.unwrap_or(MOST_STEPS).checked_sub(1) else {
+            return self.unsupported(format!("this expression expands to more than {MOST_STEPS} terms"));
+        };
+        self.steps_left = Some(steps_left);
+        let value = self.value_by_kind(expr, locals);
+        if outer.is_none() {
+            self.steps_left = None;
+        }
+        value
+    }
+
+    fn value_by_kind(&mut self, expr: &Expr, locals: &Locals) -> Result<Value> {
         let literal = |this: &Self, kind| match arith::literal(expr.kind()) {
             Some(ty) => Ok(Value::new(ty, kind)),
             None => this.unsupported(format!("the number `{expr}` has no type in C++")),
