@@ -1,7 +1,7 @@
 //! Which variables a statement reads and writes.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_kernel::{Block, Index, Layout, Mode, Statement, StatementKind, Use, VarId, Variables};
+use sdfg_kernel::{Block, Index, Layout, Mode, Statement, StatementKind, Ty, Use, Value, ValueKind, VarId, Variables};
 
 pub type VarSet = FxHashSet<VarId>;
 
@@ -15,6 +15,8 @@ pub struct Effects {
     pub jumps: bool,
     /// It runs code from outside, a timer or a team, which may do anything to the world outside the kernel.
     pub is_native: bool,
+    /// It reads a name of the user's C++, which such code may change.
+    pub reads_outside: bool,
 }
 
 /// The `writes` of [`Effects`], which alone are much quicker to find.
@@ -56,8 +58,16 @@ impl Writes {
     }
 }
 
-fn is_native(statement: &Statement) -> bool {
+pub fn is_native(statement: &Statement) -> bool {
     matches!(statement.kind, StatementKind::Native(_) | StatementKind::Invoke(_) | StatementKind::Scoped(..))
+}
+
+/// Whether it names what only the C++ compiler knows, which may be a variable.
+pub fn reads_outside(value: &Value) -> bool {
+    match value.kind {
+        ValueKind::Named(_) => value.ty == Ty::Deduced,
+        _ => value.operands().iter().any(reads_outside),
+    }
 }
 
 /// Spares a walk the variables of a layout that it has met, which are most of all that it would visit.
@@ -98,6 +108,7 @@ impl Effects {
 
     fn add_own(&mut self, statement: &Statement, variables: &Variables, seen: &mut SeenLayouts) {
         self.is_native |= is_native(statement);
+        self.reads_outside |= statement.values().iter().any(reads_outside);
         if let StatementKind::For(each) = &statement.kind {
             self.writes.insert(each.counter);
         }
@@ -122,6 +133,7 @@ impl Effects {
         self.writes.extend(&other.writes);
         self.jumps |= other.jumps;
         self.is_native |= other.is_native;
+        self.reads_outside |= other.reads_outside;
     }
 
     pub fn mentions(&self, variable: &VarId) -> bool {
@@ -140,7 +152,8 @@ impl Effects {
     pub fn conflicts(&self, other: &Effects) -> bool {
         self.jumps
             || other.jumps
-            || (self.is_native && other.is_native)
+            || (self.is_native && (other.is_native || other.reads_outside))
+            || (self.reads_outside && other.is_native)
             || !self.writes.is_disjoint(&other.reads)
             || !self.writes.is_disjoint(&other.writes)
             || !self.reads.is_disjoint(&other.writes)

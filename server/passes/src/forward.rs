@@ -1,10 +1,12 @@
 //! Joins the chains of one-operator tasklets back into expressions.
 
+use std::mem::take;
+
 use rustc_hash::FxHashMap;
 use sdfg_ir::Origin;
 use sdfg_kernel::{Block, Kernel, Mode, Rewrite, Role, Statement, StatementKind, Value, ValueKind, VarId, Variables};
 
-use crate::effects::Writes;
+use crate::effects::{Writes, is_native, reads_outside};
 
 /// A longer expression keeps its name, for the reader's sake.
 const MOST_OPERANDS: usize = 8;
@@ -19,8 +21,8 @@ pub fn single_uses(kernel: &mut Kernel) {
         count.reads += usize::from(mode != Mode::Write);
         count.writes += usize::from(mode != Mode::Read);
     });
-    let (pending, written_at, literals, origins, joined) = Default::default();
-    Forwarder { variables: &kernel.variables, counts, pending, written_at, literals, origins, joined }
+    let (pending, written_at, outside, literals, origins, joined) = Default::default();
+    Forwarder { variables: &kernel.variables, counts, pending, written_at, outside, literals, origins, joined }
         .run(&mut kernel.body);
 }
 
@@ -36,6 +38,8 @@ struct Forwarder<'a> {
     /// Values from earlier in the current block, each with its statement's position.
     pending: FxHashMap<VarId, (Value, usize)>,
     written_at: FxHashMap<VarId, usize>,
+    /// Those pending whose values the user's C++ may change.
+    outside: Vec<VarId>,
     literals: FxHashMap<VarId, Value>,
     /// Of the statements that compute the pending values and the literals.
     origins: FxHashMap<VarId, Vec<Origin>>,
@@ -45,7 +49,7 @@ struct Forwarder<'a> {
 
 impl Forwarder<'_> {
     fn run(&mut self, block: &mut Block) {
-        let outer = (std::mem::take(&mut self.pending), std::mem::take(&mut self.written_at));
+        let outer = (take(&mut self.pending), take(&mut self.written_at), take(&mut self.outside));
         for (position, statement) in block.statements.iter_mut().enumerate() {
             self.join_copy(statement);
             // A `while` evaluates its condition again and again.
@@ -55,6 +59,9 @@ impl Forwarder<'_> {
             statement.absorb(self.joined.drain(..).flat_map(|variable| &self.origins[&variable]).copied());
             statement.blocks_mut().into_iter().for_each(|inner| self.run(inner));
             self.written_at.extend(Writes::of(statement, self.variables).0.iter().map(|it| (*it, position)));
+            if !self.outside.is_empty() && statement.any(is_native) {
+                self.outside.drain(..).for_each(|variable| _ = self.pending.remove(&variable));
+            }
             if let StatementKind::Assign(place, value) = &statement.kind
                 && let Some(variable) = place.as_scalar()
                 && statement.absorbed.len() < LONGEST_CHAIN
@@ -63,7 +70,7 @@ impl Forwarder<'_> {
                 self.origins.insert(variable, statement.origins().collect());
             }
         }
-        (self.pending, self.written_at) = outer;
+        (self.pending, self.written_at, self.outside) = outer;
     }
 
     /// However long an expression is, it needs no name just to be stored.
@@ -92,6 +99,7 @@ impl Forwarder<'_> {
             self.literals.insert(variable, value.clone());
         } else if is_a_name || count.reads == 1 {
             self.pending.insert(variable, (value.clone(), position));
+            self.outside.extend(reads_outside(value).then_some(variable));
         }
     }
 

@@ -134,6 +134,27 @@ fn rows_that_overlap_keep_their_loop_in_order() {
 }
 
 #[test]
+fn a_variable_of_the_users_cpp_is_read_on_its_side_of_a_call() {
+    let around = |body: &str| {
+        text(&format!(
+            r#"sdfg NAME(x: float64[N]) {{
+              code @global(frame) "static int NAME_count = 0; inline void NAME_bump() {{ ++NAME_count; }}"
+              {body}
+            }}"#
+        ))
+        .with("N", 2)
+        .given("x", [10, 20])
+    };
+    let add =
+        r#"map i in 0:N { tasklet (a = x[i]) -> (b = x[i]) @ignored_symbols("NAME_count") "b = a + NAME_count" }"#;
+    check_all([
+        around(r#"tasklet () -> (b = x[1]) @ignored_symbols("NAME_count") "a = NAME_count; NAME_bump(); b = a""#)
+            .expect("x", [10, 0]),
+        around(&format!("{add}\ntasklet () -> () @side_effects \"NAME_bump()\"\n{add}")).expect("x", [11, 21]),
+    ]);
+}
+
+#[test]
 fn a_member_needs_a_fixed_size() {
     let source = "structure S { v: float64[M] }
     sdfg g(y: float64[N]) { symbol M: int64; transient s: S; set M = N; map i in 0:M { s.v[i] = i; y[i] = s.v[i] } }";
