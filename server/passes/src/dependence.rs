@@ -110,8 +110,7 @@ impl Collector<'_> {
             && place.layout.addressing().all(is_steady);
         let range = |(dimension, first): (usize, &Index)| {
             let (mut least, mut greatest) = (first.clone(), first.clone());
-            let axes = reach.axes();
-            for axis in axes {
+            for axis in reach.axes() {
                 if let Some((_, step)) = axis.along.as_ref().filter(|(along, _)| *along == dimension) {
                     let end = if step.as_constant()? < 0 { &mut least } else { &mut greatest };
                     *end = (axis.extent.clone() - 1) * step + &*end;

@@ -188,7 +188,6 @@ impl<'p> Lowerer<'p> {
     pub(super) fn may_overlap(&self, first: &Window, second: &Window) -> bool {
         // An edge that is lowered later may point a reference at the other one.
         let is_pointed_to = |it: &Window| matches!(self.variables[it.variable()].role, crate::Role::Target(_));
-
         self.variables.memory_of(first.variable()) == self.variables.memory_of(second.variable())
             || self.has_references && [first, second].into_iter().any(is_pointed_to)
     }

@@ -126,7 +126,6 @@ fn has_own_elements(each: &For, array: VarId) -> bool {
         }
         _ => {}
     });
-
     let Some(Some(first)) = places.first() else { return false };
     first.indices.iter().enumerate().any(|(at, index)| {
         let slope = index.linear_in(&each.counter).and_then(|(slope, _)| slope.as_constant());
