@@ -8,13 +8,14 @@ mod haskell;
 use std::collections::BTreeSet;
 
 use sdfg_analysis::ArgumentKind;
-use sdfg_ir::Name;
+use sdfg_ir::{Name, listed};
 
 use crate::Binding;
-use crate::launch::{Description, Element, Parameter, Size};
+use crate::escape::harmless;
+use crate::launch::{Description, Element, Parameter, Size, size_text};
 
-/// A path, what starts a comment in it, and its text.
-pub type Text = (String, &'static str, String);
+/// A path and its text.
+pub type Text = (String, String);
 
 /// Fails with a message if a call could not say which instance it means.
 pub fn files(library: &str, kernels: &[&Description], bindings: &[Binding]) -> Result<Vec<Text>, String> {
@@ -137,9 +138,9 @@ fn camel_case(name: &str) -> String {
 
 /// What a caller must know of a parameter beyond its type, such as `[M, N], written`.
 fn remark(parameter: &Parameter) -> String {
-    let shape = sdfg_ir::listed(parameter.layout.shape.iter().map(crate::launch::size_text));
+    let shape = listed(parameter.layout.shape.iter().map(size_text));
     let is_unusual = parameter.rank() > 1 && !is_dense(parameter, false);
-    let strides = sdfg_ir::listed(parameter.layout.strides.iter().map(crate::launch::size_text));
+    let strides = listed(parameter.layout.strides.iter().map(size_text));
     let parts = [
         (parameter.prim().is_none(), format!("the address of {}", parameter.written_type)),
         (parameter.prim().is_some() && parameter.rank() > 0, format!("[{shape}]")),
@@ -147,7 +148,7 @@ fn remark(parameter: &Parameter) -> String {
         (parameter.is_written, "written".into()),
         (parameter.is_on_gpu, "in the GPU's memory".into()),
     ];
-    crate::writer::harmless(&sdfg_ir::listed(parts.into_iter().filter(|it| it.0).map(|it| it.1)))
+    harmless(&listed(parts.into_iter().filter(|it| it.0).map(|it| it.1)))
 }
 
 /// Whether it has no gaps, with its last index or else its first the fastest.

@@ -8,9 +8,8 @@ use sdfg_passes::{FpgaSettings, Settings};
 
 use crate::fpga::circuit::Module;
 use crate::launch::Description;
-use crate::package::notice;
+use crate::notice::Notice;
 use crate::runtime::Header;
-use crate::writer::Writer;
 use crate::{BlasUse, CircuitUse, Generated, Options, Target, cmake, cpp, fpga, gpu, header, namer, targets, types};
 
 /// A kernel, which [`package`](crate::package) puts into a library.
@@ -80,13 +79,6 @@ pub fn compile(
     compiler_flags.extend(source.headers.iter().any(|it| it.name == "tasks.h").then_some("-pthread"));
     let (mpi, has_timers) = (kernel.hooks.calls_mpi.clone(), source.headers.iter().any(|it| it.name == "trace.h"));
 
-    let notice = notice(options);
-    let traced = |path: String, comment: &str, text: Writer| {
-        let mut out = Writer::default();
-        out.verbatim(&format!("{comment} {notice}"));
-        out.append(text);
-        out.into_file(path)
-    };
     let modules = || source.circuits.iter().chain(design.iter().flat_map(|design| &design.circuits));
     let circuit = |it: &Module| CircuitUse {
         module: it.name.clone(),
@@ -110,11 +102,11 @@ pub fn compile(
         .as_ref()
         .map(|design| fpga::hardware_build(design, &name, &cmake::library(&graph.name), target, options.strict_fp));
     let mut companions = design.as_ref().map(|design| design.companions(&name, target)).unwrap_or_default();
-    companions.extend(modules().map(|module| (format!("{}.sv", module.name), "//", module.source())));
-    let files = &mut generated.files;
-    files.extend(design.map(|design| traced(fpga::source_path(&name, target), "//", design.source)));
-    files.push(traced(format!("{name}.{}", target.extension()), "//", source.out));
-    files.extend(companions.into_iter().map(|(path, comment, text)| traced(path, comment, text)));
+    companions.extend(modules().map(|module| (format!("{}.sv", module.name), module.source())));
+    let of_device = design.map(|design| (fpga::source_path(&name, target), design.source));
+    let sources = of_device.into_iter().chain([(format!("{name}.{}", target.extension()), source.out)]);
+    let notice = Notice::new(options);
+    generated.files.extend(sources.chain(companions).map(|(path, text)| notice.traced(path, text)));
     let (header, runtime) = (interface.header(), source.headers);
     Ok(Compiled { generated, origin: graph.origin, header, runtime, description, hardware })
 }

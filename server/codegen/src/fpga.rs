@@ -63,12 +63,12 @@ impl Design {
         self.launches.iter().find(|(of, _)| std::ptr::eq(*of, fabric)).map_or(&[], |(_, kernels)| kernels)
     }
 
-    /// The files besides the source, each with what starts a comment in it.
-    pub fn companions(&self, name: &str, target: Target) -> Vec<(String, &'static str, Writer)> {
-        let mut files = vec![(format!("{name}.emulation.cpp"), "//", emulation::source(self, name, target))];
+    /// The files besides the source, each with its path.
+    pub fn companions(&self, name: &str, target: Target) -> Vec<(String, Writer)> {
+        let mut files = vec![(format!("{name}.emulation.cpp"), emulation::source(self, name, target))];
         if target == Target::Xilinx {
-            files.push((format!("{name}.link.cfg"), "#", rules::link_configuration(self)));
-            files.extend(self.circuits.iter().map(|it| (format!("{}.tcl", it.name), "#", rules::packaging(it))));
+            files.push((format!("{name}.link.cfg"), rules::link_configuration(self)));
+            files.extend(self.circuits.iter().map(|it| (format!("{}.tcl", it.name), rules::packaging(it))));
         }
         files
     }

@@ -4,13 +4,8 @@ use sdfg_ir::{Diagnostic, UNSUPPORTED};
 
 use crate::compile::Compiled;
 use crate::launch::{self, Description};
-use crate::{BlasUse, File, GENERATED_MARK, Generated, Options, bindings, cmake, runtime, writer};
-
-pub(crate) fn notice(options: &Options) -> String {
-    let source_name = writer::harmless(&options.source_name);
-    let from = if source_name.is_empty() { "its graph" } else { &source_name };
-    format!("{GENERATED_MARK}. Do not edit: change {from} and generate again.")
-}
+use crate::notice::Notice;
+use crate::{Binding, BlasUse, Generated, Options, bindings, cmake, runtime};
 
 fn add_new<T: PartialEq>(all: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
     for item in more {
@@ -51,7 +46,7 @@ pub fn package(kernels: Vec<Compiled>, options: &Options) -> Result<Generated, V
         let message = format!("`{name}` has {count} arguments, but a launch is to take at most {limit}");
         return Err(refuse(message, "raise `--max-args`, or leave it out"));
     }
-    if name == "sdfg" && options.bindings.contains(&crate::Binding::Cpp) {
+    if name == "sdfg" && options.bindings.contains(&Binding::Cpp) {
         return Err(refuse(
             "the class `sdfg_kernel` would have the name of a struct in `launch.h`".into(),
             "rename the graph",
@@ -60,31 +55,29 @@ pub fn package(kernels: Vec<Compiled>, options: &Options) -> Result<Generated, V
     let bound = bindings::files(&name, &descriptions, &options.bindings)
         .map_err(|message| refuse(message, "choose its types with `-D`, or generate without `--bindings`"))?;
 
-    let notice = notice(options);
-    let plain = |path: String, comment: &str, text: &str| File::new(path, format!("{comment} {notice}\n{text}"));
-    let launcher = plain(format!("{name}.launch.cpp"), "//", &launch::source::print(&name, &descriptions, limit));
+    let notice = Notice::new(options);
+    let launcher = notice.plain(format!("{name}.launch.cpp"), &launch::source::print(&name, &descriptions, limit));
     let declarations = launch::source::declarations(&name);
     let mut headers = Vec::new();
     if descriptions[0].instance.0.is_empty() {
-        headers.push(plain(format!("{name}.h"), "//", &format!("{}\n{declarations}", kernels[0].header)));
+        headers.push(notice.plain(format!("{name}.h"), &format!("{}\n{declarations}", kernels[0].header)));
     } else {
         let includes: String = descriptions.iter().map(|it| format!("#include \"{}.h\"\n", it.name)).collect();
-        headers.push(plain(format!("{name}.h"), "//", &format!("#pragma once\n\n{includes}{declarations}")));
-        headers.extend(kernels.iter().map(|it| plain(format!("{}.h", it.description.name), "//", &it.header)));
+        headers.push(notice.plain(format!("{name}.h"), &format!("#pragma once\n\n{includes}{declarations}")));
+        headers.extend(kernels.iter().map(|it| notice.plain(format!("{}.h", it.description.name), &it.header)));
     }
     let used = kernels.iter().flat_map(|kernel| &kernel.runtime).map(|header| header.name);
-    let views = options.bindings.contains(&crate::Binding::Cpp).then_some("view.h");
+    let views = options.bindings.contains(&Binding::Cpp).then_some("view.h");
     let runtime = runtime::with_dependencies(used.chain(["launcher.h"]).chain(views));
-    let mut hardware = Vec::new();
-    kernels.iter().for_each(|kernel| hardware.extend(kernel.hardware.clone()));
+    let hardware = kernels.iter().filter_map(|kernel| kernel.hardware.clone()).reduce(|all, more| all + &more);
 
     let mut generated = kernels.into_iter().map(|it| it.generated).reduce(Generated::join).expect("there is a kernel");
     generated.files.push(launcher);
-    let lists = cmake::lists(&generated, (!hardware.is_empty()).then(|| hardware.concat()).as_deref());
+    let lists = cmake::lists(&generated, hardware.as_deref());
     let files = &mut generated.files;
-    files.extend(headers.into_iter().chain([plain("CMakeLists.txt".into(), "#", &lists)]));
-    files.extend(bound.into_iter().map(|(path, comment, text)| plain(path, comment, &text)));
-    files.extend(runtime.iter().map(|it| plain(format!("sdfg/{}", it.name), "//", it.text)));
-    files.push(plain(format!("sdfg/{}", runtime::DTYPES), "//", &launch::dtypes_header()));
+    files.extend(headers.into_iter().chain([notice.plain("CMakeLists.txt".into(), &lists)]));
+    files.extend(bound.into_iter().map(|(path, text)| notice.plain(path, &text)));
+    files.extend(runtime.iter().map(|it| notice.plain(format!("sdfg/{}", it.name), it.text)));
+    files.push(notice.plain(format!("sdfg/{}", runtime::DTYPES), &launch::dtypes_header()));
     Ok(generated)
 }

@@ -3,6 +3,7 @@
 use sdfg_ir::{Location, Origin, Part, TextRange};
 use sdfg_kernel::UserCode;
 
+use crate::escape::harmless;
 use crate::{File, Quotation, Trace};
 
 const WIDTH: usize = 120;
@@ -146,10 +147,4 @@ fn break_point(code: &str, width: usize) -> Option<usize> {
         (at > width / 3 && bytes[at] == b' ' && (bytes[at - 1] == b',' || before_operator)).then_some((-depth, at))
     });
     candidates.max().map(|(_, at)| at)
-}
-
-/// The user's text for a line comment: nothing in it can end the line or continue it.
-pub fn harmless(text: &str) -> String {
-    let is_kept = |c: char| c.is_alphanumeric() || (c.is_ascii_graphic() && !"\\?".contains(c)) || c == ' ';
-    text.chars().map(|c| if is_kept(c) { c } else { '_' }).collect()
 }

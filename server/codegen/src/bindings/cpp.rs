@@ -15,7 +15,7 @@ pub fn file(library: &str, kernels: &[&Description]) -> Text {
          class {library}_kernel : public sdfg::Kernel<{library}_open, {library}_launch, {library}_close> {{\npublic:\n{}}};\n",
         overloads.join("\n")
     );
-    (format!("{library}.hpp"), "//", text)
+    (format!("{library}.hpp"), text)
 }
 
 fn overload(kernel: &Description) -> String {

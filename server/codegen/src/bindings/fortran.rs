@@ -42,7 +42,7 @@ pub fn file(library: &str, kernels: &[&Description]) -> Text {
         .replace("@PUBLIC@", &public)
         .replace("@GENERIC@", &generic)
         .replace("@PROCEDURES@", &procedures);
-    (format!("{library}.f90"), "!", text)
+    (format!("{library}.f90"), text)
 }
 
 fn type_of(parameter: &Parameter) -> &'static str {

@@ -42,7 +42,7 @@ pub fn file(library: &str, kernels: &[&Description]) -> Text {
         .replace("@CONSTRAINTS@", &constraints)
         .replace("@FUNCTION@", &function);
     // Go reads a meaning into how a file's name ends, as in `_test` or `_linux`.
-    (format!("go/{package}/kernel.go"), "//", text)
+    (format!("go/{package}/kernel.go"), text)
 }
 
 /// Parameters whose types vary together share a type parameter. The launch checks how those combine.

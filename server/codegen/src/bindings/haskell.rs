@@ -29,7 +29,7 @@ pub fn files(library: &str, kernels: &[&Description]) -> Vec<Text> {
         let module = format!("{root}{}", types.collect::<String>());
         modules.push((module.clone(), instance(kernel, root, &module, function)));
     }
-    modules.into_iter().map(|(module, text)| (format!("haskell/{}.hs", module.replace('.', "/")), "--", text)).collect()
+    modules.into_iter().map(|(module, text)| (format!("haskell/{}.hs", module.replace('.', "/")), text)).collect()
 }
 
 fn instance(kernel: &Description, root: &str, module: &str, function: &str) -> String {

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sdfg_formats::Json;
 use sdfg_ir::listed;
 use sdfg_kernel::{Block, Chip, Fabric, Invocation, Mode, Use, VarId, Variables};
 
-use super::values::quoted;
 use super::{Printer, Side};
 use crate::Target;
+use crate::escape::{quoted, quoted_json};
 use crate::fpga::circuit::Module;
 use crate::fpga::{Design, Passed};
 
@@ -47,7 +46,7 @@ impl Printer<'_> {
             self.include("fpga_timer.h");
             let names =
                 kernels.iter().map(|it| format!("Kernel {}", it.name)).chain([format!("Kernels of {}", fabric.title)]);
-            let names = names.map(|name| quoted(&Json::from(name.as_str()).to_string()));
+            let names = names.map(|name| quoted_json(&name));
             (start, end) = (
                 format!("sdfg::fpga::record(state.{}, {start}", self.fields.trace()),
                 format!("), {{{}}});", listed(names)),

@@ -4,8 +4,9 @@ use sdfg_ir::Prim;
 use sdfg_ir::poly::{Notation, Op};
 use sdfg_kernel::{Dimension, Index, Place, Role, Space, VarId};
 
-use super::values::{Level, Text, quoted, within};
+use super::values::{Level, Text, within};
 use super::{Printer, Side};
+use crate::escape::quoted;
 
 /// An index with the text that spells it, which keeps products of sums factored.
 #[derive(Clone)]

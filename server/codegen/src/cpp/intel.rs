@@ -7,7 +7,7 @@ use sdfg_kernel::{Block, Element, Fabric, StatementKind, VarId};
 
 use super::Printer;
 use super::elements::{Function, awaited};
-use super::values::quoted;
+use crate::escape::quoted;
 use crate::fpga::{Design, DeviceKernel, Link, Passed};
 
 /// Whether the block pops each time that it runs, and before it pushes anything: then it can be started before its turn.

@@ -2,8 +2,8 @@
 
 use sdfg_kernel::{Block, Fold, Scoping, Statement, StatementKind, VarId};
 
-use super::values::quoted;
 use super::{Printer, Threading};
+use crate::escape::quoted_json;
 
 impl Printer<'_> {
     pub(super) fn scoped(&mut self, scoping: &Scoping, body: &Block) {
@@ -38,7 +38,6 @@ impl Printer<'_> {
         if let Scoping::Timed(name) = scoping {
             self.include("trace.h");
             self.found.get_mut().uses_state = true;
-            let json = sdfg_formats::Json::from(name.as_str()).to_string();
             let (timer, trace) = (self.namer.fresh("timer"), self.fields.trace());
             let (mut class, mut device) = ("Timer", "");
             if self.has_gpu
@@ -48,7 +47,7 @@ impl Printer<'_> {
                 self.include("gpu_timer.h");
                 (class, device) = ("gpu::Timer", "state.gpu, ");
             }
-            self.out.line(&format!("const sdfg::{class} {timer}({device}state.{trace}, {});", quoted(&json)));
+            self.out.line(&format!("const sdfg::{class} {timer}({device}state.{trace}, {});", quoted_json(name)));
         }
         self.block(body);
         self.namer.release(mark);

@@ -4,6 +4,7 @@ use sdfg_ir::{BinaryOp, Function, Prim, UnaryOp, listed};
 use sdfg_kernel::{Selector, Ty, Value, ValueKind};
 
 use super::{Printer, Side};
+use crate::escape::quoted;
 
 /// How tightly an expression binds. Operators whose order compilers warn about share the lowest level.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -220,17 +221,6 @@ impl Printer<'_> {
             if self.is_on_device && arguments.iter().any(|it| it.ty.is_complex()) { "sdfg::gpu" } else { "std" };
         (format!("{space}::{name}({})", listed(arguments.iter().map(|it| self.value(it)))), Level::Atom)
     }
-}
-
-/// A string literal of C++ with the same bytes.
-pub(super) fn quoted(text: &str) -> String {
-    let escaped = text.bytes().map(|byte| match byte {
-        b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
-        b'\n' => "\\n".into(),
-        b' '..=b'~' => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
 }
 
 fn integer(number: i128, ty: Ty) -> Text {

@@ -7,7 +7,7 @@ use sdfg_kernel::{Block, Element, Fabric, Replicas, Statement, StatementKind, Va
 
 use super::Printer;
 use super::elements::{Function, awaited};
-use super::values::quoted;
+use crate::escape::quoted;
 use crate::fpga::circuit::Module;
 use crate::fpga::{Design, DeviceKernel, Link, Passed};
 

@@ -3,6 +3,7 @@
 use super::circuit::Module;
 use super::{Design, Passed, image, source_path};
 use crate::Target;
+use crate::escape::tcl_word;
 use crate::writer::Writer;
 
 /// That of Xilinx's data-centre cards. A multi-pumped kernel has twice that.
@@ -34,16 +35,6 @@ pub fn link_configuration(design: &Design) -> Writer {
     out
 }
 
-/// A word of Tcl that stands for the text, whatever is in it.
-fn tcl(text: &str) -> String {
-    let escaped = text.chars().map(|c| match c {
-        _ if c.is_ascii_alphanumeric() || "._-:,".contains(c) => c.to_string(),
-        ' '..='~' => format!("\\{c}"),
-        _ => format!("\\u{:04x}", u32::from(c).min(0xfffd)),
-    });
-    if text.is_empty() { "{}".into() } else { escaped.collect() }
-}
-
 /// Vivado's script that makes a kernel of a circuit.
 pub fn packaging(module: &Module) -> Writer {
     let (mut out, name) = (Writer::default(), &module.name);
@@ -51,12 +42,13 @@ pub fn packaging(module: &Module) -> Writer {
     out.verbatim(&format!("create_project -force -part [lindex $argv 0] {name} {name}.project"));
     out.verbatim(&format!("add_files -norecurse [file join [file dirname [info script]] {name}.sv]"));
     for core in &module.circuit.cores {
-        let ([kind, vendor, version], core_name) = (core.identity.each_ref().map(|it| tcl(it)), tcl(&core.module));
+        let ([kind, vendor, version], core_name) =
+            (core.identity.each_ref().map(|it| tcl_word(it)), tcl_word(&core.module));
         out.verbatim(&format!(
             "create_ip -name {kind} -vendor {vendor} -library ip -version {version} -module_name {core_name}"
         ));
         let settings: Vec<_> =
-            core.settings.iter().map(|(key, value)| format!("{} {}", tcl(key), tcl(value))).collect();
+            core.settings.iter().map(|(key, value)| format!("{} {}", tcl_word(key), tcl_word(value))).collect();
         if !settings.is_empty() {
             out.verbatim(&format!("set_property -dict [list {}] [get_ips {core_name}]", settings.join(" ")));
         }

@@ -7,6 +7,7 @@ use sdfg_ir::poly::{Notation, Op, Poly};
 use sdfg_ir::{Name, listed};
 
 use super::{Description, Parameter, constant, size_text};
+use crate::escape::quoted_in_pieces;
 
 /// The function in a kernel's own file through which a launch calls it.
 pub fn trampoline(kernel: &str) -> String {
@@ -47,17 +48,6 @@ pub fn declarations(name: &str) -> String {
     format!(
         "#include \"sdfg/launch.h\"\n\n#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{declared}#ifdef __cplusplus\n}}\n#endif\n"
     )
-}
-
-/// A literal of C, in pieces that fit a line.
-fn literal(text: &str) -> String {
-    let escaped = |byte: &u8| match byte {
-        b'"' | b'\\' | b'?' => format!("\\{}", char::from(*byte)),
-        b' '..=b'~' => char::from(*byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    let pieces: Vec<String> = text.as_bytes().chunks(90).map(|piece| piece.iter().map(escaped).collect()).collect();
-    format!("\"{}\"", pieces.join("\"\n    \""))
 }
 
 struct Values<'a>(&'a [Parameter]);
@@ -104,7 +94,7 @@ fn row(parameter: &Parameter, layout: usize) -> String {
         ArgumentKind::Scalar => "SDFG_SCALAR",
         ArgumentKind::Symbol => "SDFG_SYMBOL",
     };
-    let (name, written) = (literal(&parameter.name), literal(&parameter.written_type));
+    let (name, written) = (quoted_in_pieces(&parameter.name), quoted_in_pieces(&parameter.written_type));
     let (dtype, rank, flags) = (constant(parameter.element), parameter.rank(), flags.unwrap_or("0".into()));
     format!("    {{{name}, {written}, layouts + {layout}, {dtype}, {rank}, {kind}, {flags}, {}}},\n", parameter.bytes)
 }
@@ -120,7 +110,7 @@ fn tables(Description { name, parameters, sizes, details, .. }: &Description) ->
         let _ = writeln!(cases, "        case {at}: return {};", size.written(&Values(parameters)));
     }
     let layouts: String = layouts.chunks(24).map(|line| format!("    {},\n", listed(line))).collect();
-    let texts: String = sizes.iter().map(|size| format!("    {},\n", literal(&size_text(size)))).collect();
+    let texts: String = sizes.iter().map(|size| format!("    {},\n", quoted_in_pieces(&size_text(size)))).collect();
     format!(
         "namespace of_{name} {{\n\n\
          const char* const sizes[] = {{\n{texts}    nullptr,\n}};\n\n\
@@ -131,7 +121,7 @@ fn tables(Description { name, parameters, sizes, details, .. }: &Description) ->
          const char details[] =\n    {};\n\n\
          const Code code = {{evaluate, sdfg_call_{name}, __dace_exit_{name}}};\n\n\
          }}  // namespace of_{name}\n\n",
-        literal(&details.to_string())
+        quoted_in_pieces(&details.to_string())
     )
 }
 
@@ -144,7 +134,7 @@ pub fn print(library: &str, kernels: &[&Description], most_arguments: usize) -> 
     text.extend(kernels.iter().map(|kernel| tables(kernel)));
     text += "const sdfg_kernel kernels[] = {\n";
     for Description { name, instance, parameters, sizes, .. } in kernels {
-        let (own, instance) = (format!("of_{name}::"), literal(&instance.to_string()));
+        let (own, instance) = (format!("of_{name}::"), quoted_in_pieces(&instance.to_string()));
         let tables = format!("{own}parameters, {own}sizes, {own}details, &{own}code");
         let _ = writeln!(text, "    {{\"{name}\", {instance}, {tables}, {}, {}}},", parameters.len(), sizes.len());
     }
