@@ -8,11 +8,13 @@ mod haskell;
 use std::collections::BTreeSet;
 
 use sdfg_analysis::ArgumentKind;
+use sdfg_ir::poly::Poly;
 use sdfg_ir::{Name, listed};
 
 use crate::Binding;
 use crate::escape::harmless;
 use crate::launch::{Description, Element, Parameter, Size, size_text};
+use crate::namer::joined_words;
 
 /// A path and its text.
 pub type Text = (String, String);
@@ -94,19 +96,25 @@ fn passings(kernel: &Description, arrays: Arrays) -> Vec<Passing> {
     kernel.parameters.iter().map(passing).collect()
 }
 
+/// Whether a language tells names apart by their case.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Case {
+    Counts,
+    Ignored,
+}
+
 /// A name of letters, digits and single `_` for each, that is none of `taken`. `spell` gives the language's style.
 fn names<'a>(
     wanted: impl IntoIterator<Item = &'a str>,
     taken: &str,
-    ignores_case: bool,
+    case: Case,
     spell: impl Fn(&str) -> String,
 ) -> Vec<String> {
     const LONGEST: usize = 40;
-    let key = |name: &str| if ignores_case { name.to_lowercase() } else { name.to_owned() };
+    let key = |name: &str| if case == Case::Ignored { name.to_lowercase() } else { name.to_owned() };
     let mut used: BTreeSet<String> = taken.split_whitespace().map(key).collect();
     let name = |wanted: &str| {
-        let words: Vec<_> = wanted.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
-        let mut stem = words.join("_");
+        let mut stem = joined_words(wanted);
         if wanted.starts_with("__return") {
             stem = stem.replacen("return", "result", 1);
         }
@@ -139,7 +147,7 @@ fn camel_case(name: &str) -> String {
 /// What a caller must know of a parameter beyond its type, such as `[M, N], written`.
 fn remark(parameter: &Parameter) -> String {
     let shape = listed(parameter.layout.shape.iter().map(size_text));
-    let is_unusual = parameter.rank() > 1 && !is_dense(parameter, false);
+    let is_unusual = parameter.rank() > 1 && !is_row_major(parameter);
     let strides = listed(parameter.layout.strides.iter().map(size_text));
     let parts = [
         (parameter.prim().is_none(), format!("the address of {}", parameter.written_type)),
@@ -151,14 +159,19 @@ fn remark(parameter: &Parameter) -> String {
     harmless(&listed(parts.into_iter().filter(|it| it.0).map(|it| it.1)))
 }
 
-/// Whether it has no gaps, with its last index or else its first the fastest.
-fn is_dense(Parameter { layout, .. }: &Parameter, is_column_major: bool) -> bool {
-    let mut axes: Vec<_> = layout.shape.iter().zip(&layout.strides).collect();
-    if !is_column_major {
-        axes.reverse();
-    }
-    let next = |stride: sdfg_ir::poly::Poly<Name>, (extent, own): (&Size, &Size)| {
+/// Whether it has no gaps, and its last index is the fastest.
+fn is_row_major(Parameter { layout, .. }: &Parameter) -> bool {
+    is_dense(layout.shape.iter().zip(&layout.strides).rev())
+}
+
+fn is_column_major(Parameter { layout, .. }: &Parameter) -> bool {
+    is_dense(layout.shape.iter().zip(&layout.strides))
+}
+
+/// `axes` has each extent with its stride, the fastest first.
+fn is_dense<'a>(mut axes: impl Iterator<Item = (&'a Size, &'a Size)>) -> bool {
+    let next = |stride: Poly<Name>, (extent, own): (&Size, &Size)| {
         (own.as_ref() == Some(&stride)).then_some(stride * extent.clone()?)
     };
-    axes.into_iter().try_fold(1.into(), next).is_some()
+    axes.try_fold(1.into(), next).is_some()
 }

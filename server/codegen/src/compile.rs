@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sdfg_analysis::{Facts, Signature};
 use sdfg_ir::{Device, Diagnostic, Instance, NodeKind, Origin, Part, Program, UNSUPPORTED};
-use sdfg_kernel::Goal;
+use sdfg_kernel::{Goal, Kernel};
 use sdfg_passes::{FpgaSettings, Settings};
 
 use crate::fpga::circuit::Module;
@@ -43,17 +43,8 @@ pub fn compile(
     let mut kernel = sdfg_kernel::lower(program, facts, &signature, goal)?;
     let name = format!("{}{}", graph.name, instance.suffix());
     kernel.name = name.as_str().into();
-    let common = Settings { optimize: options.optimize, strict_fp: options.strict_fp };
     let ranks = options.remarks.then(|| sdfg_passes::Ranks::of(&kernel.body));
-    match goal.device {
-        Device::Host => sdfg_passes::prepare_for_cpu(&mut kernel, common),
-        Device::Gpu => gpu::prepare(&mut kernel, target, common, !targets::is_for(program, facts, "GPU"))?,
-        Device::Fpga => {
-            let (offloads, splits_interfaces) = (!targets::is_for(program, facts, "FPGA"), options.split_interfaces);
-            let settings = FpgaSettings { common, offloads, splits_interfaces, is_opencl: target == Target::Intel };
-            sdfg_passes::prepare_for_fpga(&mut kernel, settings)?;
-        }
-    }
+    prepare(&mut kernel, target, !targets::is_for(program, facts, goal.device), options)?;
     let remarks = ranks.map(|before| {
         sdfg_passes::remark(&mut kernel, &before);
         std::mem::take(&mut kernel.remarks).finish()
@@ -66,18 +57,19 @@ pub fn compile(
 
     let types = types::TypeNames::new(&kernel.variables.types, &name);
     let interface = header::Interface::new(&kernel, &types, &signature, &graph.argument_names);
-    let description = Description::new(graph, &signature, (&kernel, &interface), &cpp::usage(&kernel), instance);
+    let description = Description::new(graph, &signature, &kernel, &interface, instance);
     let design = (goal.device == Device::Fpga).then(|| cpp::design(&kernel, &types, options, target)).transpose()?;
     let source = cpp::print(&kernel, &types, (&interface, &description), options, target, design.as_ref())?;
+    let includes = |name: &str| source.headers.iter().any(|header| header.name == name);
     let blas = match kernel.hooks.calls_cblas.clone() {
         Some(by) => BlasUse::Required { by, lapacke: kernel.hooks.calls_lapacke },
-        None if source.headers.iter().any(|header| header.name == "blas.h") => BlasUse::Optional,
+        None if includes("blas.h") => BlasUse::Optional,
         None => BlasUse::None,
     };
     let (mut compiler_flags, gcc_flags) = cpp::flags(&kernel, options);
     compiler_flags.extend(design.as_ref().map(|_| "-Wno-unknown-pragmas"));
-    compiler_flags.extend(source.headers.iter().any(|it| it.name == "tasks.h").then_some("-pthread"));
-    let (mpi, has_timers) = (kernel.hooks.calls_mpi.clone(), source.headers.iter().any(|it| it.name == "trace.h"));
+    compiler_flags.extend(includes("tasks.h").then_some("-pthread"));
+    let (mpi, has_timers) = (kernel.hooks.calls_mpi.clone(), includes("trace.h"));
 
     let modules = || source.circuits.iter().chain(design.iter().flat_map(|design| &design.circuits));
     let circuit = |it: &Module| CircuitUse {
@@ -109,6 +101,20 @@ pub fn compile(
     generated.files.extend(sources.chain(companions).map(|(path, text)| notice.traced(path, text)));
     let (header, runtime) = (interface.header(), source.headers);
     Ok(Compiled { generated, origin: graph.origin, header, runtime, description, hardware })
+}
+
+/// Runs the target's passes. With `offloads`, the graph was written for another device.
+fn prepare(kernel: &mut Kernel, target: Target, offloads: bool, options: &Options) -> Result<(), Vec<Diagnostic>> {
+    let common = Settings { optimize: options.optimize, strict_fp: options.strict_fp };
+    match target.device() {
+        Device::Host => sdfg_passes::prepare_for_cpu(kernel, common),
+        Device::Gpu => gpu::prepare(kernel, target, common, offloads)?,
+        Device::Fpga => {
+            let (splits_interfaces, is_opencl) = (options.split_interfaces, target == Target::Intel);
+            sdfg_passes::prepare_for_fpga(kernel, FpgaSettings { common, offloads, splits_interfaces, is_opencl })?;
+        }
+    }
+    Ok(())
 }
 
 /// The maps, library nodes and copies.

@@ -32,6 +32,7 @@ use crate::launch::Description;
 use crate::namer::Namer;
 use crate::runtime::Header;
 use crate::types::{Dialect, TypeNames};
+use crate::usage::Usage;
 use crate::writer::Writer;
 use crate::{Options, Target};
 
@@ -101,13 +102,6 @@ struct Found {
     definitions: Vec<(String, String)>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Usage {
-    reads: usize,
-    writes: usize,
-    reservations: usize,
-}
-
 /// Where the current statement stands, with respect to a loop that may get threads.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Threading {
@@ -141,17 +135,6 @@ pub fn print(
     let function = printer.function();
     let errors = printer.errors();
     if errors.is_empty() { Ok(printer.file(function, interface)) } else { Err(errors) }
-}
-
-/// For each argument, whether the code may read it and whether it may write it.
-pub fn usage(kernel: &Kernel) -> Vec<(bool, bool)> {
-    let usage = storage::usage(kernel);
-    let of = |argument: &VarId| {
-        let (variable, Usage { reads, writes, .. }) =
-            (&kernel.variables[*argument], usage.get(argument).copied().unwrap_or_default());
-        (reads > 0, writes > 0 || reads > 0 && variable.ty.innermost().is_none())
-    };
-    kernel.arguments.iter().map(of).collect()
 }
 
 /// Prints the kernels for an FPGA.
@@ -214,7 +197,7 @@ impl<'k> Printer<'k> {
             labels: FxHashMap::default(),
             label_namer: Namer::default(),
             fields: Fields::beside(&kernel.hooks.state_fields, types, target.device()),
-            usage: storage::usage(kernel),
+            usage: Usage::of_all(kernel),
             threading: Threading::Outside,
             bypassed: None,
             found: RefCell::default(),

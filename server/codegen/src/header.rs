@@ -122,13 +122,12 @@ impl<'a> Interface<'a> {
 
     pub fn header(&self) -> String {
         let (mut out, name) = (Writer::default(), self.name);
-        let lines = |out: &mut Writer, text: &str| text.split('\n').for_each(|line| out.verbatim(line));
-        lines(&mut out, "#pragma once\n\n#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n");
+        out.lines("#pragma once\n\n#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n");
         if self.types.iter().any(|ty| self.type_names.opaque(*ty).is_some_and(|name| name.starts_with("MPI_"))) {
-            lines(&mut out, "#define OMPI_SKIP_MPICXX 1\n#include <mpi.h>\n");
+            out.lines("#define OMPI_SKIP_MPICXX 1\n#include <mpi.h>\n");
         }
         self.types.iter().for_each(|ty| self.type_names.define(&mut out, *ty, Dialect::Header));
-        lines(&mut out, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
+        out.lines("#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
         out.verbatim("// A handle keeps temporary memory from call to call, and serves one call at a time.");
         out.line(&format!("{};", self.init()));
         out.verbatim("");
@@ -151,7 +150,7 @@ impl<'a> Interface<'a> {
         let sorted = self.parameters.iter().map(|parameter| parameter.name.clone());
         out.line(&format!("__program_{name}({});", with_handle("handle", sorted)));
         out.close("");
-        lines(&mut out, "\n#ifdef __cplusplus\n}\n#endif");
+        out.lines("\n#ifdef __cplusplus\n}\n#endif");
         out.finish()
     }
 }

@@ -10,6 +10,7 @@ use sdfg_ir::{DType, Data, DataKind, Graph, Instance, Name, Prim, listed};
 use sdfg_kernel::{Compound, Kernel, Space, Ty, Types, Value, ValueKind, VarId};
 
 use crate::header::Interface;
+use crate::usage::Usage;
 pub use dtypes::{constant, header as dtypes_header};
 
 /// A launch takes this many arguments, unless the graph has more or an option says otherwise.
@@ -167,16 +168,15 @@ fn compared_with_null(kernel: &Kernel) -> Vec<VarId> {
 }
 
 impl Description {
-    /// `usage` says of each argument whether the code reads it, and whether it writes it.
     pub fn new(
         graph: &Graph,
         signature: &Signature,
-        (kernel, interface): (&Kernel, &Interface),
-        usage: &[(bool, bool)],
+        kernel: &Kernel,
+        interface: &Interface,
         instance: &Instance,
     ) -> Description {
         let (mut sizes, types) = (Sizes { graph, all: Vec::new() }, &kernel.variables.types);
-        let optional = compared_with_null(kernel);
+        let (optional, usage) = (compared_with_null(kernel), Usage::of_all(kernel));
         let parameter = |&at: &usize| {
             let (Argument { name, dtype, kind, .. }, variable) =
                 (&signature.arguments[at], &kernel.variables[kernel.arguments[at]]);
@@ -195,6 +195,9 @@ impl Description {
             let shaped = data.filter(|data| is_array && !matches!(data.kind, DataKind::Structure { .. }));
             let layout = shaped.map(|data| sizes.layout(data, &lanes)).unwrap_or_default();
             let shape = shaped.map(|data| format!("[{}]", listed(&data.shape))).unwrap_or_default();
+            let Usage { reads, writes, .. } = usage.get(&kernel.arguments[at]).copied().unwrap_or_default();
+            // What is no number may hold a pointer, through which the code that reads it can write.
+            let may_be_written = writes > 0 || reads > 0 && variable.ty.innermost().is_none();
             Parameter {
                 name: name.clone(),
                 kind: *kind,
@@ -203,8 +206,8 @@ impl Description {
                 written_type: format!("{dtype}{shape}"),
                 c_type: interface.parameters[at].element_type(!lanes.is_empty()),
                 layout,
-                is_read: usage[at].0,
-                is_written: is_array && usage[at].1,
+                is_read: reads > 0,
+                is_written: is_array && may_be_written,
                 may_alias: data.is_some_and(|data| data.may_alias),
                 is_on_gpu: is_array && variable.space == Space::Device,
                 is_optional: is_array && optional.contains(&kernel.arguments[at]),

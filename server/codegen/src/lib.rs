@@ -16,6 +16,7 @@ mod package;
 mod runtime;
 mod targets;
 mod types;
+mod usage;
 mod writer;
 
 pub use compile::{Compiled, compile};

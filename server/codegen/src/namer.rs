@@ -31,6 +31,11 @@ pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
+/// The runs of ASCII letters and digits in a text, joined by `_`.
+pub fn joined_words(text: &str) -> String {
+    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
+}
+
 pub struct Namer {
     used: FxHashSet<String>,
     /// For each stem, how many names from it are in use.
@@ -70,9 +75,7 @@ impl Namer {
         // C++ keeps names with two underscores in a row, and many that start with one, for itself.
         let is_reserved =
             wanted.contains("__") || wanted.strip_prefix('_').is_some_and(|rest| !rest.starts_with(char::is_lowercase));
-        let words = wanted.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let mut stem =
-            if is_identifier(wanted) && !is_reserved { wanted.into() } else { words.collect::<Vec<_>>().join("_") };
+        let mut stem = if is_identifier(wanted) && !is_reserved { wanted.into() } else { joined_words(wanted) };
         // Frontends put the path of every inlined function before a name.
         if let Some(cut) = stem
             .match_indices('_')
@@ -105,8 +108,7 @@ impl Namer {
 
     /// For a kernel or a module: Vitis limits its name and that of its instance to 64 characters together.
     pub fn short(&mut self, prefix: &str, wanted: &str) -> String {
-        let words = wanted.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let joined = words.collect::<Vec<_>>().join("_");
+        let joined = joined_words(wanted);
         let tail = joined[(prefix.len() + joined.len()).saturating_sub(LONGEST_KERNEL)..].trim_start_matches('_');
         self.fresh(format!("{prefix}{tail}").trim_end_matches('_'))
     }

@@ -149,7 +149,7 @@ impl<'k> TypeNames<'k> {
                 let text = format!(
                     "#ifdef __cplusplus\n#include {include}\ntypedef {in_cpp} {name};\n#else\ntypedef {in_c} {name};\n#endif"
                 );
-                text.lines().for_each(|line| body.verbatim(line));
+                body.lines(&text);
             }
             _ => return,
         }
@@ -161,7 +161,7 @@ impl<'k> TypeNames<'k> {
         let text = body.finish();
         let hash = text.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
         let guard = format!("SDFG_TYPE_{name}_{hash:08X}");
-        format!("#ifndef {guard}\n#define {guard}\n{text}#endif\n").split('\n').for_each(|line| out.verbatim(line));
+        out.lines(&format!("#ifndef {guard}\n#define {guard}\n{text}#endif\n"));
     }
 }
 

@@ -29,6 +29,11 @@ impl Writer {
         self.text.push('\n');
     }
 
+    /// Each of several lines as it is.
+    pub fn lines(&mut self, text: &str) {
+        text.split('\n').for_each(|line| self.verbatim(line));
+    }
+
     /// Code, broken after commas and before operators where it is long.
     pub fn line(&mut self, mut code: &str) {
         let depth = self.depth;

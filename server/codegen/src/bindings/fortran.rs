@@ -3,7 +3,7 @@
 use sdfg_analysis::ArgumentKind;
 use sdfg_ir::{Kind, Prim, listed};
 
-use super::{Arrays, Passing, Text, is_dense, names, parameter_names, passings, remark};
+use super::{Arrays, Case, Passing, Text, is_column_major, is_row_major, names, parameter_names, passings, remark};
 use crate::launch::{Description, Element, Parameter};
 
 /// What a procedure's body names, and the module's own names.
@@ -13,10 +13,10 @@ const TAKEN: &str = "kernel stat errmsg arguments layouts shape size min int tra
 const LINE_COLUMNS: usize = 100;
 
 pub fn file(library: &str, kernels: &[&Description]) -> Text {
-    let name = &names([library], TAKEN, true, str::to_owned)[0];
+    let name = &names([library], TAKEN, Case::Ignored, str::to_owned)[0];
     let taken = format!("{TAKEN} {name} {name}_kernel {name}_init {name}_free sdfg_{name}");
     let wanted: Vec<_> = kernels.iter().map(|it| format!("{name}{}_call", it.instance.suffix())).collect();
-    let specifics = names(wanted.iter().map(String::as_str), &taken, true, str::to_owned);
+    let specifics = names(wanted.iter().map(String::as_str), &taken, Case::Ignored, str::to_owned);
     // Bits pass as signed integers, so only one instance of each such signature can be generic: the one that means it.
     let is_bits = |it: &Parameter| it.prim().is_some_and(|it| it.kind() == Kind::Unsigned || it.is_narrow_float());
     let mut ranked: Vec<_> = kernels.iter().zip(&specifics).collect();
@@ -67,7 +67,7 @@ fn statement(indent: usize, text: &str) -> String {
 }
 
 fn procedure(kernel: &Description, own: &str, module: &str, taken: &str) -> String {
-    let names = names(parameter_names(kernel), taken, true, str::to_owned);
+    let names = names(parameter_names(kernel), taken, Case::Ignored, str::to_owned);
     let (mut dummies, mut declarations, mut body) = (vec!["kernel"], String::new(), String::new());
     let parameters = kernel.parameters.iter().zip(&names).zip(passings(kernel, Arrays::Shaped));
     for (((parameter, name), passing), at) in parameters.zip(1..).filter(|((_, it), _)| *it != Passing::Solved) {
@@ -85,7 +85,7 @@ fn procedure(kernel: &Description, own: &str, module: &str, taken: &str) -> Stri
             }
             Passing::Array => {
                 let contiguous =
-                    if is_dense(parameter, false) || is_dense(parameter, true) { ", contiguous" } else { "" };
+                    if is_row_major(parameter) || is_column_major(parameter) { ", contiguous" } else { "" };
                 let intent = if parameter.is_written { "inout" } else { "in" };
                 (format!("{ty}, intent({intent}){contiguous}, target"), array(parameter, name, at))
             }
@@ -125,7 +125,7 @@ fn is_reversed(parameter @ Parameter { layout, .. }: &Parameter) -> bool {
     let is_unit =
         |stride: Option<&crate::launch::Size>| stride.is_some_and(|it| it.as_ref().is_some_and(|it| it.is(1)));
     let is_last_fastest = is_unit(layout.strides.last()) && !is_unit(layout.strides.first());
-    is_last_fastest || parameter.rank() > 1 && is_dense(parameter, false)
+    is_last_fastest || parameter.rank() > 1 && is_row_major(parameter)
 }
 
 /// The strides come from the addresses of neighbours, so that a section works too.

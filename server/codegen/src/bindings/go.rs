@@ -2,7 +2,7 @@
 
 use sdfg_ir::{Prim, listed};
 
-use super::{Arrays, Passing, Text, camel_case, capitalized, names, parameter_names, passings, remark};
+use super::{Arrays, Case, Passing, Text, camel_case, capitalized, names, parameter_names, passings, remark};
 use crate::launch::Description;
 
 const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
@@ -17,7 +17,7 @@ fn constant(prim: Prim) -> String {
 
 pub fn file(library: &str, kernels: &[&Description]) -> Text {
     let taken = format!("{KEYWORDS} main init documentation");
-    let package = &names([library], &taken, false, |name| name.replace('_', "").to_lowercase())[0];
+    let package = &names([library], &taken, Case::Counts, |name| name.replace('_', "").to_lowercase())[0];
     let each = |line: &dyn Fn(Prim) -> String| Prim::ALL.iter().map(|prim| line(*prim)).collect::<String>();
     let width = Prim::ALL.iter().map(|prim| constant(*prim).len()).max().unwrap_or(0);
     let bits = |prim: Prim| match prim.spellings().go {
@@ -47,7 +47,7 @@ pub fn file(library: &str, kernels: &[&Description]) -> Text {
 
 /// Parameters whose types vary together share a type parameter. The launch checks how those combine.
 fn function(library: &str, kernels: &[&Description]) -> (String, String) {
-    let names = names(parameter_names(kernels[0]), &format!("{KEYWORDS} {TAKEN}"), false, camel_case);
+    let names = names(parameter_names(kernels[0]), &format!("{KEYWORDS} {TAKEN}"), Case::Counts, camel_case);
     let numbered = |stem: &str, at: usize| if at == 0 { stem.to_owned() } else { format!("{stem}{}", at + 1) };
     let (mut columns, mut declared) = (Vec::<Vec<Prim>>::new(), vec!["kernel *Kernel".to_owned()]);
     let (mut comments, mut arguments) = (String::new(), String::new());

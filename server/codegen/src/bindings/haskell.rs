@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sdfg_ir::{Prim, listed};
 
-use super::{Arrays, Passing, Text, camel_case, capitalized, names, parameter_names, passings, remark};
+use super::{Arrays, Case, Passing, Text, camel_case, capitalized, names, parameter_names, passings, remark};
 use crate::launch::Description;
 
 const TAKEN: &str = "case class data default deriving do else foreign forall if import in infix infixl infixr instance \
@@ -12,8 +12,8 @@ const TAKEN: &str = "case class data default deriving do else foreign forall if 
 const SHARED: &str = "Kernel, Error (..), withKernel, setStream";
 
 pub fn files(library: &str, kernels: &[&Description]) -> Vec<Text> {
-    let root = &names([library], "Main Prelude Foreign Numeric", false, capitalized)[0];
-    let function = &names([library], TAKEN, false, camel_case)[0];
+    let root = &names([library], "Main Prelude Foreign Numeric", Case::Counts, capitalized)[0];
+    let function = &names([library], TAKEN, Case::Counts, camel_case)[0];
     let internal = include_str!("../../bindings/Internal.hs")
         .replace("@MODULE@", root)
         .replace("@LIBRARY@", library)
@@ -33,7 +33,7 @@ pub fn files(library: &str, kernels: &[&Description]) -> Vec<Text> {
 }
 
 fn instance(kernel: &Description, root: &str, module: &str, function: &str) -> String {
-    let names = names(parameter_names(kernel), &format!("{TAKEN} {function}"), false, camel_case);
+    let names = names(parameter_names(kernel), &format!("{TAKEN} {function}"), Case::Counts, camel_case);
     let (mut types, mut variables, mut arguments) = (String::new(), String::new(), Vec::new());
     let mut used = BTreeSet::new();
     for ((parameter, name), passing) in kernel.parameters.iter().zip(names).zip(passings(kernel, Arrays::Flat)) {

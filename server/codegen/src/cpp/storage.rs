@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use sdfg_ir::{Device, listed};
-use sdfg_kernel::{Index, Kernel, Mode, Place, Role, Space, StatementKind, Ty, UserCode, VarId};
+use sdfg_kernel::{Index, Place, Role, Space, Ty, UserCode, VarId};
 
-use super::{Printer, Side, Threading, Usage};
+use super::{Printer, Side, Threading};
 use crate::namer::Namer;
 use crate::types::TypeNames;
 use crate::writer::Writer;
@@ -60,22 +60,6 @@ impl Fields {
         users_fields.iter().for_each(|field| out.foreign(field));
         out.close(";");
     }
-}
-
-pub(super) fn usage(kernel: &Kernel) -> FxHashMap<VarId, Usage> {
-    let mut usage: FxHashMap<VarId, Usage> = FxHashMap::default();
-    kernel.body.walk(&mut |statement| match &statement.kind {
-        StatementKind::Reserve(place) => usage.entry(place.variable).or_default().reservations += 1,
-        _ => statement.for_each_own_use(&mut |used| {
-            used.for_each_variable(&mut |variable, mode| {
-                kernel.variables.owners(variable).for_each(|owner| usage.entry(owner).or_default().reads += 1);
-                let usage = usage.entry(variable).or_default();
-                usage.reads += usize::from(matches!(mode, Mode::Read | Mode::Both));
-                usage.writes += usize::from(mode != Mode::Read);
-            });
-        }),
-    });
-    usage
 }
 
 impl Printer<'_> {

@@ -202,7 +202,7 @@ end
 ",
             sdfg_ir::listed(offered)
         );
-        text.split('\n').for_each(|line| out.verbatim(line));
+        out.lines(&text);
         for (at, port @ Bus { bus, .. }) in controls.into_iter().enumerate() {
             out.verbatim(&format!("assign {bus}_tready = ap_rst_n && !arrived[{at}];"));
             if port.wire != Wire::Start {
