@@ -76,15 +76,23 @@ fn passings(kernel: &Description, arrays: Arrays) -> Vec<Passing> {
         }
     }
     let mut open: BTreeSet<&Name> = kernel.parameters.iter().filter(|it| it.is_size()).map(|it| &it.name).collect();
-    // One that is given may let the arrays tell the next, but which to leave out would then be arbitrary.
-    let is_told = |name: &Name, open: &BTreeSet<&Name>| {
-        equations.iter().copied().flatten().any(|size| {
+    // A symbol is told by a size that is linear in it, once all others in that size are.
+    let mut tellers: Vec<(Name, &Poly<Name>)> = Vec::new();
+    for size in equations.into_iter().flatten() {
+        size.for_each_variable(&mut |name| {
             let slope = size.linear_in(name).and_then(|(slope, _)| slope.as_constant());
-            slope.is_some_and(|slope| slope != 0) && !size.any_variable(|other| other != name && open.contains(other))
-        })
-    };
-    while let Some(name) = open.iter().copied().find(|name| is_told(name, &open)) {
-        open.remove(name);
+            tellers.extend(slope.filter(|slope| *slope != 0).map(|_| (name.clone(), size)));
+        });
+    }
+    // One that is given may let the arrays tell the next, but which to leave out would then be arbitrary.
+    let mut count = usize::MAX;
+    while open.len() < count {
+        count = open.len();
+        for (name, size) in &tellers {
+            if !size.any_variable(|other| other != name && open.contains(other)) {
+                open.remove(name);
+            }
+        }
     }
     let passing = |it: &Parameter| match (it.element, it.is_size()) {
         (_, true) if open.contains(&it.name) => Passing::Size,

@@ -1,6 +1,7 @@
 //! Prints a kernel as C++17: with OpenMP for the host, with kernels of CUDA or HIP for what it launches, and for
 //! an FPGA with a second file, for Vitis HLS or in OpenCL C.
 
+mod atomics;
 mod bypass;
 mod calls;
 mod elements;
@@ -24,6 +25,7 @@ use rustc_hash::FxHashMap;
 use sdfg_ir::{Device, Diagnostic, UNSUPPORTED};
 use sdfg_kernel::{Compound, Invoked, Kernel, StatementKind, Ty, ValueKind, VarId};
 
+use self::atomics::Locked;
 use self::storage::Fields;
 use crate::fpga::Design;
 use crate::fpga::circuit::Module;
@@ -79,6 +81,7 @@ struct Printer<'k> {
     /// The members of the handle.
     fields: Fields,
     usage: FxHashMap<VarId, Usage>,
+    locked: Locked,
     threading: Threading,
     /// The array whose stores go past the cache in the current copy of a nest.
     bypassed: Option<VarId>,
@@ -198,6 +201,7 @@ impl<'k> Printer<'k> {
             label_namer: Namer::default(),
             fields: Fields::beside(&kernel.hooks.state_fields, types, target.device()),
             usage: Usage::of_all(kernel),
+            locked: Locked::of(kernel),
             threading: Threading::Outside,
             bypassed: None,
             found: RefCell::default(),

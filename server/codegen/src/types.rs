@@ -20,6 +20,8 @@ pub struct TypeNames<'k> {
     types: &'k Types,
     /// Of the structs and the callbacks.
     names: FxHashMap<TypeId, String>,
+    /// Of each struct's fields, in their order.
+    fields: FxHashMap<Ty, Vec<String>>,
 }
 
 impl<'k> TypeNames<'k> {
@@ -30,7 +32,16 @@ impl<'k> TypeNames<'k> {
             Compound::Function { .. } => Some((id, namer.verbatim(&format!("{library}_callback")))),
             _ => None,
         };
-        Self { types, names: types.iter().filter_map(name).collect() }
+        let fields = |(id, compound): (TypeId, &Compound)| {
+            let Compound::Struct(_, fields) = compound else { return None };
+            let mut namer = Namer::for_fields();
+            Some((Ty::Compound(id), fields.iter().map(|(name, _)| namer.verbatim(name)).collect()))
+        };
+        Self {
+            types,
+            names: types.iter().filter_map(name).collect(),
+            fields: types.iter().filter_map(fields).collect(),
+        }
     }
 
     /// The names that no variable may hide.
@@ -63,9 +74,7 @@ impl<'k> TypeNames<'k> {
     /// A field keeps its name where C++ allows that, as the user's code knows it by that.
     pub fn field(&self, owner: Ty, field: &str) -> String {
         let Some(Compound::Struct(_, fields)) = self.types.compound(owner) else { return field.into() };
-        let mut namer = Namer::for_fields();
-        let mut names = fields.iter().map(|(name, _)| (name, namer.verbatim(name)));
-        names.find(|(name, _)| *name == field).map_or(field.into(), |(_, spelled)| spelled)
+        fields.iter().position(|(name, _)| name == field).map_or(field.into(), |at| self.fields[&owner][at].clone())
     }
 
     /// These types and all that they are made of, each after its parts.
@@ -113,20 +122,12 @@ impl<'k> TypeNames<'k> {
                 } else {
                     format!("struct {name}")
                 });
-                let mut namer = Namer::for_fields();
-                for (field, field_type) in fields {
-                    let tag = matches!(self.types.compound(*field_type), Some(Compound::Struct(..)))
-                        || self
-                            .types
-                            .target(*field_type)
-                            .is_some_and(|it| matches!(self.types.compound(it), Some(Compound::Struct(..))));
-                    // The tag lets a field have the name of its type.
-                    let tag = if tag && fields.iter().any(|(other, _)| self.names.values().any(|it| it == other)) {
-                        "struct "
-                    } else {
-                        ""
-                    };
-                    body.line(&format!("{tag}{} {};", self.name(*field_type, dialect), namer.verbatim(field)));
+                // The tag lets a field have the name of its type.
+                let needs_tags = fields.iter().any(|(field, _)| self.names.values().any(|it| it == field));
+                let is_struct = |ty: Ty| matches!(self.types.compound(ty), Some(Compound::Struct(..)));
+                for (&(_, ty), field) in fields.iter().zip(&self.fields[&ty]) {
+                    let has_tag = needs_tags && (is_struct(ty) || self.types.target(ty).is_some_and(is_struct));
+                    body.line(&format!("{}{} {field};", if has_tag { "struct " } else { "" }, self.name(ty, dialect)));
                 }
                 body.close(&if dialect == Dialect::Header { format!(" {name};") } else { ";".into() });
             }

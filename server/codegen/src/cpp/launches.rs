@@ -1,10 +1,7 @@
 //! A GPU's kernels, and the host's calls that launch them.
 
 use sdfg_ir::listed;
-use sdfg_kernel::{
-    Block, Fold, For, Index, Launch, LaunchMemory, Owner, Place, Shape, Sharers, Space, Statement, StatementKind,
-    Value, VarId,
-};
+use sdfg_kernel::{Block, For, Index, Launch, LaunchMemory, Owner, Shape, Sharers, Space, StatementKind, VarId};
 
 use super::{Printer, Side};
 use crate::writer::Writer;
@@ -166,18 +163,6 @@ impl Printer<'_> {
         let start = if each.start.is(0) { String::new() } else { format!("{} + ", self.index(&each.start)) };
         (format!("{start}sdfg::gpu::{sharers}::index(){step}"), format!("sdfg::gpu::{sharers}::count(){step}"))
     }
-
-    pub(super) fn atomically(&mut self, body: &Block) {
-        if let Some((place, fold, value)) = atomic_update(body)
-            && !self.is_locked(place.variable, |body| atomic_update(body).is_some())
-        {
-            let (target, value) = (self.address(place), self.value(value));
-            return self.out.line(&format!("sdfg::gpu::atomic<sdfg::gpu::{fold:?}>({target}, {value});"));
-        }
-        self.out.open("sdfg::gpu::exclusively([&]");
-        self.block(body);
-        self.out.close(");");
-    }
 }
 
 /// Threads along an axis that no loop takes would repeat each other's work, so they go to the last one that is taken.
@@ -186,13 +171,4 @@ fn axes(range: &[Index], block: &[i64]) -> Vec<i64> {
     let spare: i64 = axes.drain(range.len().min(block.len())..).product();
     axes[if range.len() == 1 { 0 } else { 1.min(block.len() - 1) }] *= spare;
     axes
-}
-
-/// The block's one update, if the device can do that without the lock.
-fn atomic_update(block: &Block) -> Option<(&Place, Fold, &Value)> {
-    let [Statement { kind: StatementKind::Update(place, fold, value), .. }] = &block.statements[..] else {
-        return None;
-    };
-    let is_plain = value.ty.number().is_some() && (!value.ty.is_complex() || *fold == Fold::Sum);
-    is_plain.then_some((place, *fold, value))
 }

@@ -1,6 +1,6 @@
 //! Blocks that run in a team of threads, or under a timer.
 
-use sdfg_kernel::{Block, Fold, Scoping, Statement, StatementKind, VarId};
+use sdfg_kernel::{Block, Scoping, Statement, StatementKind};
 
 use super::{Printer, Threading};
 use crate::escape::quoted_json;
@@ -11,16 +11,14 @@ impl Printer<'_> {
         let outer = self.threading;
         match (scoping, only) {
             (Scoping::Exclusive, _) if body.is_empty() => return,
-            (Scoping::Exclusive, _) if self.is_on_device => return self.atomically(body),
+            (Scoping::Exclusive, _) if self.is_on_device => return self.exclusive_on_device(body),
             (Scoping::Launch(launch), _) => return self.launch(launch, body),
             (Scoping::Fabric(fabric), _) => return self.fabric(fabric, body),
             (Scoping::Concurrent, _) => return self.concurrently(body),
             // The loop has the directive.
             (Scoping::Shared, Some(StatementKind::For(each))) if each.mapping.in_team => return self.block(body),
             (Scoping::Shared, _) => self.out.verbatim("#pragma omp single"),
-            (Scoping::Exclusive, _)
-                if atomic_target(body).is_some_and(|it| !self.is_locked(it, |body| atomic_target(body).is_some())) =>
-            {
+            (Scoping::Exclusive, _) if self.is_atomic_on_host(body) => {
                 self.out.verbatim("#pragma omp atomic");
                 return self.block(body);
             }
@@ -54,33 +52,4 @@ impl Printer<'_> {
         self.out.close("");
         self.threading = outer;
     }
-
-    /// An atomic update does not wait for a critical section, so all updates of a variable must be of one kind.
-    pub(super) fn is_locked(&self, variable: VarId, is_atomic: fn(&Block) -> bool) -> bool {
-        let variables = &self.kernel.variables;
-        let mut is_locked = false;
-        self.kernel.body.walk(&mut |statement| match &statement.kind {
-            StatementKind::Scoped(Scoping::Exclusive, body) if !is_atomic(body) => {
-                body.for_each_use(&mut |used| {
-                    used.for_each_variable(&mut |it, _| {
-                        is_locked |= variables.memory_of(it) == variables.memory_of(variable)
-                    });
-                });
-            }
-            _ => {}
-        });
-        is_locked
-    }
-}
-
-/// What the block updates, if OpenMP can do that atomically. The value must not read the target a second time.
-fn atomic_target(block: &Block) -> Option<VarId> {
-    let [Statement { kind: StatementKind::Update(place, Fold::Sum | Fold::Product, value), .. }] =
-        &block.statements[..]
-    else {
-        return None;
-    };
-    let mut is_plain = value.ty.is_native() && !value.ty.is_complex() && value.ty.bytes() >= Some(4);
-    value.for_each_use(&mut |used| used.for_each_variable(&mut |variable, _| is_plain &= variable != place.variable));
-    is_plain.then_some(place.variable)
 }
