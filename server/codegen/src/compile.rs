@@ -10,7 +10,7 @@ use crate::fpga::circuit::Module;
 use crate::launch::Description;
 use crate::notice::Notice;
 use crate::runtime::Header;
-use crate::{BlasUse, CircuitUse, Generated, Options, Target, cmake, cpp, fpga, gpu, header, namer, targets, types};
+use crate::{BlasUse, CircuitUse, Generated, Options, Target, cpp, fpga, gpu, header, namer, targets, types};
 
 /// A kernel, which [`package`](crate::package) puts into a library.
 pub struct Compiled {
@@ -90,9 +90,8 @@ pub fn compile(
         profiled,
         remarks: remarks.unwrap_or_default(),
     };
-    let hardware = design
-        .as_ref()
-        .map(|design| fpga::hardware_build(design, &name, &cmake::library(&graph.name), target, options.strict_fp));
+    let hardware =
+        design.as_ref().map(|design| fpga::hardware_build(design, &graph.name, instance, target, options.strict_fp));
     let mut companions = design.as_ref().map(|design| design.companions(&name, target)).unwrap_or_default();
     companions.extend(modules().map(|module| (format!("{}.sv", module.name), module.source())));
     let of_device = design.map(|design| (fpga::source_path(&name, target), design.source));

@@ -1,10 +1,12 @@
 //! How the vendors' tools build an image: Xilinx's link configuration, its packaging of circuits, and CMake's rules.
 
+use sdfg_ir::Instance;
+
 use super::circuit::Module;
 use super::{Design, Passed, image, source_path};
-use crate::Target;
 use crate::escape::tcl_word;
 use crate::writer::Writer;
+use crate::{Target, cmake};
 
 /// That of Xilinx's data-centre cards. A multi-pumped kernel has twice that.
 const CLOCK_HERTZ: u64 = 300_000_000;
@@ -72,8 +74,10 @@ pub fn packaging(module: &Module) -> Writer {
     out
 }
 
-/// What CMake does for `library` where `SDFG_HARDWARE` is on.
-pub fn hardware_build(design: &Design, name: &str, library: &str, target: Target, strict_fp: bool) -> String {
+/// What CMake does for one instance of a graph where `SDFG_HARDWARE` is on.
+pub fn hardware_build(design: &Design, graph: &str, instance: &Instance, target: Target, strict_fp: bool) -> String {
+    let (library, suffix) = (cmake::library(graph), instance.suffix());
+    let name = &format!("{graph}{suffix}");
     let (image, here) = (image(name, target), "${CMAKE_CURRENT_SOURCE_DIR}");
     let source = format!("\"{here}/{}\"", source_path(name, target));
     let rule = |product: &str, command: String, needs: &str| {
@@ -108,12 +112,11 @@ pub fn hardware_build(design: &Design, name: &str, library: &str, target: Target
         for kernel in design.kernels() {
             let (name, hertz) = (&kernel.name, 2 * CLOCK_HERTZ);
             let clock = if kernel.is_pumped { format!(" --hls.clock {hertz}:{name}") } else { String::new() };
-            objects.push(format!("{name}.xo"));
-            text += &rule(
-                &format!("{name}.xo"),
-                format!("${{vitis}} --compile --kernel {name}{clock} -o {name}.xo {source}"),
-                &source,
-            );
+            // The instances share the build's folder, and may give their kernels the same names.
+            let object = format!("{name}{suffix}.xo");
+            text +=
+                &rule(&object, format!("${{vitis}} --compile --kernel {name}{clock} -o {object} {source}"), &source);
+            objects.push(object);
         }
         if !design.circuits.is_empty() {
             text += "set(SDFG_PART \"\" CACHE STRING \"The platform's chip\")\n";
@@ -129,6 +132,6 @@ pub fn hardware_build(design: &Design, name: &str, library: &str, target: Target
     }
     text + &format!(
         "# It takes hours, so it is built only by name.\nadd_custom_target({}_image DEPENDS {image})\n",
-        crate::cmake::library(name)
+        cmake::library(name)
     )
 }
