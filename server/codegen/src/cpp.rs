@@ -23,7 +23,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use sdfg_ir::{Device, Diagnostic, UNSUPPORTED};
-use sdfg_kernel::{Compound, Invoked, Kernel, StatementKind, Ty, ValueKind, VarId};
+use sdfg_kernel::{Compound, Invoked, Kernel, StatementKind, Ty, ValueKind, VarId, Variable};
 
 use self::atomics::Locked;
 use self::storage::Fields;
@@ -37,6 +37,9 @@ use crate::types::{Dialect, TypeNames};
 use crate::usage::Usage;
 use crate::writer::Writer;
 use crate::{Options, Target};
+
+/// The host's code lists each bank of an array.
+const MOST_BANKS: i64 = 1024;
 
 pub struct Source {
     pub out: Writer,
@@ -147,6 +150,11 @@ pub fn design(
     options: &Options,
     target: Target,
 ) -> Result<Design, Vec<Diagnostic>> {
+    let has_too_many = |it: &&Variable| it.banks.as_ref().is_some_and(|banks| banks.count() > MOST_BANKS);
+    if let Some(Variable { name, origin, .. }) = kernel.variables.iter().map(|(_, it)| it).find(has_too_many) {
+        let message = format!("`{name}` is spread over more than {MOST_BANKS} banks");
+        return Err(vec![Diagnostic::new(&UNSUPPORTED, *origin, message)]);
+    }
     let side = if target == Target::Intel { Side::OpenCl } else { Side::Hls };
     let mut printer = Printer::new(kernel, types, options, target, side);
     match side {
