@@ -16,6 +16,28 @@ fn is_emulation(file: &File) -> bool {
     file.path.ends_with(".emulation.cpp")
 }
 
+fn indented(text: &str) -> String {
+    text.lines().map(|line| if line.is_empty() { "\n".into() } else { format!("  {line}\n") }).collect()
+}
+
+/// Lets the programs that link the library include its header. Only their machine knows its system's headers.
+fn header_path(name: &str) -> String {
+    let target = library(name);
+    format!(
+        r#"include(CheckIncludeFileCXX)
+check_include_file_cxx({name}.h SDFG_SYSTEM_HAS_{name})
+if(SDFG_SYSTEM_HAS_{name})
+  # The name in quotes is this folder's header, and in angle brackets it stays the system's.
+  set(nvcc "$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>")
+  target_compile_options({target} INTERFACE
+    "$<${{nvcc}}:-Xcompiler=\">-iquote${{CMAKE_CURRENT_SOURCE_DIR}}$<${{nvcc}}:\">")
+else()
+  target_include_directories({target} INTERFACE "${{CMAKE_CURRENT_SOURCE_DIR}}")
+endif()
+"#
+    )
+}
+
 /// `hardware` builds for an FPGA, in place of its emulation.
 pub fn lists(generated: &Generated, hardware: Option<&str>) -> String {
     let Generated { name, compiler_flags, gcc_flags, .. } = generated;
@@ -62,7 +84,7 @@ target_link_libraries({target} PRIVATE {}LAPACK::LAPACK)
     let fabric = fabric_build(generated, &target, hardware);
     let source = sources(generated, |file| !is_emulation(file));
     let device = generated.gpu.as_ref().map(|gpu| device_build(generated, &target, gpu, &format!("{libraries}{mpi}")));
-    let device = device.unwrap_or_default();
+    let (device, header_path) = (device.unwrap_or_default(), header_path(name));
     format!(
         r#"cmake_minimum_required(VERSION 3.18)
 project({target} LANGUAGES CXX)
@@ -70,8 +92,7 @@ project({target} LANGUAGES CXX)
 add_library({target} SHARED {source})
 set_target_properties({target} PROPERTIES OUTPUT_NAME {name})
 target_compile_features({target} PRIVATE cxx_std_17)
-target_include_directories({target} INTERFACE "${{CMAKE_CURRENT_SOURCE_DIR}}")
-if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+{header_path}if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options({target} PRIVATE {flags})
 endif()
 {gcc_options}
@@ -94,7 +115,7 @@ endif()
 fn fabric_build(generated: &Generated, target: &str, hardware: Option<&str>) -> String {
     let mut text = String::new();
     if let Some(hardware) = hardware {
-        let rules: String = hardware.lines().map(|line| format!("  {line}\n")).collect();
+        let rules = indented(hardware);
         text += &format!(
             "\noption(SDFG_HARDWARE \"Build for an FPGA, and not its emulation\" OFF)\nif(SDFG_HARDWARE)\n{rules}  return()\nendif()\n\
              target_sources({target} PRIVATE {})\n",
@@ -127,8 +148,7 @@ fn device_build(generated: &Generated, target: &str, gpu: &Gpu, host_libraries: 
             libraries.join(" ")
         );
     }
-    let indented = |line: &str| if line.is_empty() { "\n".into() } else { format!("  {line}\n") };
-    let links: String = links.lines().chain(host_libraries.lines()).map(indented).collect();
+    let (links, header_path) = (indented(&(links + host_libraries)), indented(&header_path(name)));
     format!(
         r#"
 option(SDFG_EMULATE "Compile the kernels for the host, with no GPU and none of its tools" OFF)
@@ -137,8 +157,7 @@ if(NOT SDFG_EMULATE)
   enable_language({language})
   add_library({target} SHARED {source})
   set_target_properties({target} PROPERTIES OUTPUT_NAME {name} CXX_STANDARD 17 {language}_STANDARD 17)
-  target_include_directories({target} INTERFACE "${{CMAKE_CURRENT_SOURCE_DIR}}")
-  target_compile_options({target} PRIVATE "$<$<COMPILE_LANGUAGE:{language}>:{flags}>")
+{header_path}  target_compile_options({target} PRIVATE "$<$<COMPILE_LANGUAGE:{language}>:{flags}>")
 {links}  return()
 endif()
 set_source_files_properties({source} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -xc++)
