@@ -48,7 +48,7 @@ impl Writer {
 
     /// Code of the user's. It is indented anew unless a literal may span its lines.
     pub fn foreign(&mut self, UserCode { text: code, location }: &UserCode) {
-        let is_raw = code.contains("R\"") || code.lines().any(|line| line.trim_end().ends_with('\\'));
+        let is_raw = code.contains("R\"") || code.lines().chain([code.trim_end()]).any(|line| line.ends_with('\\'));
         let margin = |line: &str| line.len() - line.trim_start_matches(' ').len();
         let common = code.lines().filter(|line| !line.trim().is_empty()).map(margin).min().unwrap_or(0);
         let (mut end, leading) = (0, code.len() - code.trim_start().len());
