@@ -27,6 +27,9 @@ struct dim3 {
 
 enum cudaError_t { cudaSuccess, cudaErrorInvalidValue, cudaErrorMemoryAllocation, cudaErrorInvalidConfiguration };
 enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice, cudaMemcpyDefault };
+// Code for HIP has its own names for these.
+constexpr cudaMemcpyKind hipMemcpyHostToHost = cudaMemcpyHostToHost, hipMemcpyHostToDevice = cudaMemcpyHostToDevice,
+                         hipMemcpyDeviceToHost = cudaMemcpyDeviceToHost, hipMemcpyDeviceToDevice = cudaMemcpyDeviceToDevice;
 enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount };
 constexpr unsigned cudaEventDisableTiming = 2;
 using cudaStream_t = void*;
