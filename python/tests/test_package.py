@@ -1,3 +1,5 @@
+"""Checks, compiles and calls graphs through the package."""
+
 import subprocess
 import sys
 import threading

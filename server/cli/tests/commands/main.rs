@@ -1,5 +1,6 @@
 //! The commands, through the real binary.
 
+mod awkward_graphs;
 mod bindings;
 mod check;
 mod compare;
