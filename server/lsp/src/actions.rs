@@ -24,7 +24,8 @@ pub async fn answer(workspace: &Workspace, params: CodeActionParams) -> Result<O
         context.only.as_ref().map(|asked| asked.iter().any(is_within))
     };
     // Fixing all checks the graph again and again, which is too much for each move of the cursor.
-    let (wants_single, wants_all) = (is_asked_for(&KINDS[0]).unwrap_or(true), is_asked_for(&FIX_ALL).unwrap_or(false));
+    let (wants_single, wants_all) =
+        (is_asked_for(&CodeActionKind::QUICKFIX).unwrap_or(true), is_asked_for(&FIX_ALL).unwrap_or(false));
     // Editors ask after each key, and must not start an analysis each time.
     let Some((revision, snapshot)) = analysis.await else { return Ok(None) };
     work::run(move |_| {
@@ -36,10 +37,10 @@ pub async fn answer(workspace: &Workspace, params: CodeActionParams) -> Result<O
 }
 
 fn quick_fixes(revision: &Revision, snapshot: &Snapshot, range: Range) -> Vec<CodeAction> {
-    let [start, end] = [range.start, range.end].map(|position| revision.buffer.offset(position) as u32);
+    let asked = revision.buffer.bytes(range);
     let is_in_range = |found: &&sdfg_ir::Diagnostic| {
         let own = snapshot.source().range(&found.location);
-        own.start <= end && start <= own.end
+        own.start <= asked.end && asked.start <= own.end
     };
     let fixable = snapshot.diagnostics().iter().filter(|found| !found.fixes.is_empty());
     let mut actions = Vec::new();
@@ -60,7 +61,6 @@ fn fix_all(revision: &Revision, snapshot: &Snapshot) -> Option<CodeAction> {
 }
 
 fn action(revision: &Revision, title: &str, kind: CodeActionKind, edits: Vec<Edit>) -> CodeAction {
-    let edits = edits.into_iter().map(|Edit { range, text }| TextEdit::new(revision.buffer.range(range), text));
-    let edit = WorkspaceEdit::new(HashMap::from([(revision.uri.clone(), edits.collect())]));
+    let edit = WorkspaceEdit::new(HashMap::from([(revision.uri.clone(), revision.buffer.edits(edits))]));
     CodeAction { title: title.into(), kind: Some(kind), edit: Some(edit), ..CodeAction::default() }
 }

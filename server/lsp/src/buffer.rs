@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use lsp_types::{ClientCapabilities, Position, PositionEncodingKind, Range, TextDocumentContentChangeEvent};
+use lsp_types::{ClientCapabilities, Position, PositionEncodingKind, Range, TextDocumentContentChangeEvent, TextEdit};
 use ropey::{Rope, RopeSlice};
+use sdfg_ide::Edit;
 use sdfg_ir::TextRange;
 
 /// What a position's column counts.
@@ -98,6 +99,10 @@ impl Buffer {
         self.rope.char_to_byte(self.char_index(position))
     }
 
+    pub fn bytes(&self, range: Range) -> TextRange {
+        TextRange { start: self.offset(range.start) as u32, end: self.offset(range.end) as u32 }
+    }
+
     /// A position past the end of its line or of the text means that end; one within a character means its start.
     fn char_index(&self, position: Position) -> usize {
         let Some(line) = self.rope.get_line(position.line as usize) else { return self.rope.len_chars() };
@@ -108,6 +113,10 @@ impl Buffer {
             Encoding::Utf16 => line.utf16_cu_to_char(column),
         };
         self.rope.line_to_char(position.line as usize) + within
+    }
+
+    pub fn edits(&self, edits: impl IntoIterator<Item = Edit>) -> Vec<TextEdit> {
+        edits.into_iter().map(|Edit { range, text }| TextEdit::new(self.range(range), text)).collect()
     }
 
     pub fn range(&self, range: TextRange) -> Range {

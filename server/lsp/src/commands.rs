@@ -1,7 +1,7 @@
 //! `workspace/executeCommand`: on the unsaved buffer if the document is open, else on its file.
 
+mod accesses;
 mod code;
-mod failure;
 mod generate;
 mod graph;
 mod preview;
@@ -17,11 +17,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 
-pub use self::failure::failed;
-pub use self::text::Originals;
+use crate::buffer::{Buffer, Encoding};
 use crate::document::{Document, Revision};
+use crate::failure::failed;
 use crate::workspace::Workspace;
-use crate::{diagnostics, files, navigation, settings, work};
+use crate::{diagnostics, files, settings, work};
 
 const CHECK: &str = "sdfg.check";
 pub const GENERATE: &str = "sdfg.generate";
@@ -73,7 +73,7 @@ async fn dispatch(workspace: &Workspace, command: &str, arguments: Vec<Value>) -
         TEXT => text::text(workspace, argument(arguments, TEXT, "{uri}")?).await.map(Some),
         SAVE => text::save(workspace, argument(arguments, SAVE, "{uri, text}")?).await.map(|()| None),
         PREVIEW => preview::preview(workspace, argument(arguments, PREVIEW, "{uri, target?}")?).await.map(Some),
-        ACCESSES => navigation::accesses(workspace, argument(arguments, ACCESSES, "{uri, position}")?).await,
+        ACCESSES => accesses::accesses(workspace, argument(arguments, ACCESSES, "{uri, position}")?).await,
         GRAPH => {
             let form = "{uri, theme?, expand?, collapse?, reveal?, search?}";
             graph::graph(workspace, argument(arguments, GRAPH, form)?).await.map(Some)
@@ -131,7 +131,12 @@ fn analyze(uri: &Url, open: Option<&Revision>) -> Result<Arc<Snapshot>> {
     }
     let path = files::local_path(uri)
         .ok_or_else(|| Error::invalid_params(format!("{uri} is neither open nor a local file")))?;
-    let file = sdfg_toolchain::GraphFile::read(&path).map_err(failure::failed)?;
+    let file = sdfg_toolchain::GraphFile::read(&path).map_err(failed)?;
     let checked = |text| Snapshot::configured(text, settings::of_graph(uri), None);
     Ok(Arc::new(file.text.map_or_else(|error| Snapshot::undecodable(&error), checked)))
+}
+
+/// The positions of what [`analyze`] gave.
+fn buffer_of(snapshot: &Snapshot, open: Option<&Revision>, encoding: Encoding) -> Buffer {
+    open.map_or_else(|| Buffer::new(snapshot.source().text(), encoding), |revision| revision.buffer.clone())
 }

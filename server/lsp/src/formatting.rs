@@ -1,7 +1,7 @@
 //! `textDocument/formatting`.
 
 use lsp_types::{TextEdit, Url};
-use sdfg_ide::{Edit, line_edits};
+use sdfg_ide::line_edits;
 use tower_lsp::jsonrpc::Result;
 
 use crate::work;
@@ -15,8 +15,7 @@ pub async fn answer(workspace: &Workspace, uri: &Url) -> Result<Option<Vec<TextE
     work::run(move |_| {
         let snapshot = revision.analyze(earlier.as_deref());
         let edits = snapshot.formatted().ok().map(|formatted| line_edits(snapshot.source().text(), &formatted));
-        let placed = |Edit { range, text }| TextEdit::new(revision.buffer.range(range), text);
-        Ok(edits.map(|edits| edits.into_iter().map(placed).collect()))
+        Ok(edits.map(|edits| revision.buffer.edits(edits)))
     })
     .await
 }

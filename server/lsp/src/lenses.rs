@@ -5,7 +5,7 @@ use serde_json::json;
 use tower_lsp::jsonrpc::Result;
 
 use crate::commands::GENERATE;
-use crate::preferences::Preferences;
+use crate::preferences::{self, Preferences};
 use crate::query;
 use crate::workspace::Workspace;
 
@@ -13,7 +13,7 @@ const CLIENTS_GENERATE: &str = "sdfgt.generate";
 const CLIENTS_RUN: &str = "sdfgt.run";
 
 pub async fn answer(workspace: &Workspace, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-    let (uri, preferences) = (params.text_document.uri, workspace.preferences());
+    let (uri, preferences) = (params.text_document.uri, preferences::current());
     query::current(workspace, &uri.clone(), move |snapshot, buffer| {
         let lens = |range, command| CodeLens { range: buffer.range(range), command: Some(command), data: None };
         let mut lenses = Vec::new();

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use lsp_types::*;
-use sdfg_ide::{Access, Edit};
-use serde_json::{Value, json};
+use sdfg_ide::Access;
 use tower_lsp::jsonrpc::Result;
 
-use crate::commands::failed;
+use crate::failure::failed;
 use crate::query;
 use crate::workspace::Workspace;
 
@@ -33,27 +32,6 @@ pub async fn references(workspace: &Workspace, params: ReferenceParams) -> Resul
         found.retain(|mention| params.context.include_declaration || !mention.declares);
         found.sort_by_key(|mention| (!mention.declares, mention.access));
         Ok(Some(found.iter().map(|mention| Location::new(uri.clone(), buffer.range(mention.range))).collect()))
-    })
-    .await
-}
-
-#[derive(serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Accesses {
-    uri: Url,
-    position: Position,
-}
-
-/// `sdfg.accesses`.
-pub async fn accesses(workspace: &Workspace, Accesses { uri, position }: Accesses) -> Result<Option<Value>> {
-    let place = TextDocumentPositionParams::new(TextDocumentIdentifier::new(uri.clone()), position);
-    query::at(workspace, place, move |snapshot, buffer, offset| {
-        let found = snapshot.references(offset);
-        let [reads, writes] = [Access::Read, Access::Write].map(|access| {
-            let mentions = found.iter().filter(|mention| mention.access == access);
-            mentions.map(|mention| Location::new(uri.clone(), buffer.range(mention.range))).collect::<Vec<_>>()
-        });
-        Ok(Some(json!({"reads": reads, "writes": writes})))
     })
     .await
 }
@@ -91,8 +69,7 @@ pub async fn rename(workspace: &Workspace, params: RenameParams) -> Result<Optio
     let uri = params.text_document_position.text_document.uri.clone();
     query::at(workspace, params.text_document_position, move |snapshot, buffer, offset| {
         let edits = snapshot.rename(offset, &params.new_name).map_err(failed)?;
-        let edits = edits.into_iter().map(|Edit { range, text }| TextEdit::new(buffer.range(range), text));
-        Ok(Some(WorkspaceEdit::new(HashMap::from([(uri, edits.collect())]))))
+        Ok(Some(WorkspaceEdit::new(HashMap::from([(uri, buffer.edits(edits))]))))
     })
     .await
 }

@@ -1,10 +1,12 @@
 //! What the client's own settings say. Those of a project are in its `sdfg.toml`.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use sdfg_codegen::Target;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+
+use crate::work::locked;
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq)]
 #[serde(default, rename_all = "camelCase")]
@@ -50,13 +52,13 @@ impl Default for Lenses {
 static CURRENT: LazyLock<Mutex<Arc<Preferences>>> = LazyLock::new(Mutex::default);
 
 pub fn current() -> Arc<Preferences> {
-    CURRENT.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    locked(&CURRENT).clone()
 }
 
 /// Tells whether they have changed. Malformed ones change nothing.
 pub fn replace(given: serde_json::Value) -> serde_json::Result<bool> {
     let read = serde_json::from_value::<Option<Preferences>>(given)?.unwrap_or_default();
-    let mut current = CURRENT.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut current = locked(&CURRENT);
     let has_changed = **current != read;
     *current = read.into();
     Ok(has_changed)

@@ -1,45 +1,15 @@
 //! A document's outline, folds and selections.
 
 use lsp_types::*;
-use sdfg_ide::{Entry, Fold, Topic};
+use sdfg_ide::Fold;
 use tower_lsp::jsonrpc::Result;
 
-use crate::buffer::Buffer;
+use crate::outline::{flattened, nested};
+use crate::query;
 use crate::workspace::Workspace;
-use crate::{query, symbols};
 
 /// Answers nest as deep as the text, and many clients read only so many levels of JSON.
 const MOST_LEVELS: usize = 48;
-
-pub fn symbol_kind(topic: Topic) -> SymbolKind {
-    match topic {
-        Topic::Graph => SymbolKind::FUNCTION,
-        Topic::Type => SymbolKind::STRUCT,
-        Topic::Member => SymbolKind::FIELD,
-        Topic::Data => SymbolKind::VARIABLE,
-        Topic::Symbol => SymbolKind::TYPE_PARAMETER,
-        Topic::Constant => SymbolKind::CONSTANT,
-        Topic::Block => SymbolKind::NAMESPACE,
-        Topic::Control => SymbolKind::EVENT,
-        Topic::Map => SymbolKind::ARRAY,
-        Topic::Node => SymbolKind::OPERATOR,
-    }
-}
-
-#[expect(deprecated, reason = "the field `deprecated` must be given")]
-fn symbol(entry: Entry, buffer: &Buffer, levels: usize) -> DocumentSymbol {
-    let children = entry.children.into_iter().filter(|_| levels > 1).map(|child| symbol(child, buffer, levels - 1));
-    DocumentSymbol {
-        name: entry.label,
-        detail: Some(entry.detail).filter(|detail| !detail.is_empty()),
-        kind: symbol_kind(entry.topic),
-        tags: None,
-        deprecated: None,
-        range: buffer.range(entry.range),
-        selection_range: buffer.range(entry.head),
-        children: Some(children.collect()),
-    }
-}
 
 pub async fn outline(workspace: &Workspace, uri: &Url) -> Result<Option<DocumentSymbolResponse>> {
     let takes_no_tree = |client: &ClientCapabilities| {
@@ -50,10 +20,10 @@ pub async fn outline(workspace: &Workspace, uri: &Url) -> Result<Option<Document
     let (is_flat, own) = (workspace.supports(takes_no_tree), uri.clone());
     query::current(workspace, uri, move |snapshot, buffer| {
         if is_flat {
-            return Ok(Some(symbols::flattened(snapshot.outline(), &own, buffer).to_vec().into()));
+            return Ok(Some(flattened(snapshot.outline(), &own, buffer).into()));
         }
         Ok(Some(
-            snapshot.outline().into_iter().map(|entry| symbol(entry, buffer, MOST_LEVELS)).collect::<Vec<_>>().into(),
+            snapshot.outline().into_iter().map(|entry| nested(entry, buffer, MOST_LEVELS)).collect::<Vec<_>>().into(),
         ))
     })
     .await

@@ -33,8 +33,11 @@ pub fn options() -> SemanticTokensOptions {
 pub async fn answer(workspace: &Workspace, uri: &Url, within: Option<Range>) -> Result<Option<SemanticTokens>> {
     query::current(workspace, uri, move |snapshot, buffer| {
         let Some(names) = snapshot.source().names() else { return Ok(None) };
-        let [start, end] = within.map_or([0, u32::MAX], |it| [it.start, it.end].map(|end| buffer.offset(end) as u32));
-        let wanted = names.mentions.iter().filter(|it| start < it.range.end && it.range.start < end);
+        let within = within.map(|range| buffer.bytes(range));
+        let wanted = names
+            .mentions
+            .iter()
+            .filter(|it| within.is_none_or(|within| within.start < it.range.end && it.range.start < within.end));
         let (mut data, mut last) = (Vec::new(), Position::default());
         for mention in wanted.filter(|mention| mention.certainty != Certainty::Foreign) {
             let (kind, Range { start, end }) = (names.entities[mention.entity].kind, buffer.range(mention.range));

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 
@@ -30,6 +30,11 @@ pub async fn run<T: Send + 'static>(work: impl FnOnce(&Cancellation) -> Result<T
     let guard = CancelOnDrop(Cancellation::default());
     let cancellation = guard.0.clone();
     tokio::task::spawn_blocking(move || work(&cancellation)).await.unwrap_or_else(|panic| Err(internal_error(panic)))
+}
+
+/// A panic costs one request, and not all later ones that need its lock.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn internal_error(cause: impl Display) -> Error {

@@ -1,20 +1,20 @@
 //! The open documents, and which diagnostics the client holds.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use lsp_types::{ClientCapabilities, Diagnostic, MessageType, ProgressToken, Registration, TextDocumentItem, Url};
 use serde_json::Value;
 use tower_lsp::Client;
 
 use crate::buffer::{Buffer, Encoding};
-use crate::commands::Originals;
 use crate::document::{Document, Revision};
 use crate::files::{local_path, normalized};
-use crate::preferences::{self, Preferences};
+use crate::folders::Folders;
+use crate::originals::Originals;
 use crate::settings::SettingsFile;
-use crate::symbols::Folders;
-use crate::{progress, work};
+use crate::work::{self, locked};
+use crate::{preferences, progress};
 
 pub struct Workspace {
     client: Client,
@@ -24,7 +24,7 @@ pub struct Workspace {
     publishing: tokio::sync::Mutex<()>,
     /// What the client holds of each `sdfg.toml` that has mistakes.
     of_settings: tokio::sync::Mutex<HashMap<Url, Vec<Diagnostic>>>,
-    pub originals: Originals,
+    pub originals: Arc<Originals>,
     pub folders: Arc<Folders>,
 }
 
@@ -36,7 +36,7 @@ impl Workspace {
             documents: Mutex::default(),
             publishing: Default::default(),
             of_settings: Default::default(),
-            originals: Originals::default(),
+            originals: Arc::default(),
             folders: Arc::default(),
         })
     }
@@ -54,10 +54,6 @@ impl Workspace {
         self.capabilities.get().map(Encoding::negotiate).unwrap_or_default()
     }
 
-    pub fn preferences(&self) -> Arc<Preferences> {
-        preferences::current()
-    }
-
     pub async fn prefer(&self, given: Value) {
         match preferences::replace(given) {
             Ok(true) => self.refresh(),
@@ -72,28 +68,24 @@ impl Workspace {
         progress::during(&self.client, token, may_create, title, work).await
     }
 
-    fn documents(&self) -> MutexGuard<'_, HashMap<Url, Document>> {
-        self.documents.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn open(self: &Arc<Self>, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
         let buffer = Buffer::new(&text, self.encoding());
         // Locked before the document's task starts, which looks the document up to publish.
-        let mut documents = self.documents();
+        let mut documents = locked(&self.documents);
         documents.insert(normalized(&uri), Document::open(self.clone(), uri, version, buffer));
     }
 
     /// `None` if the document is not open.
     pub fn with<T>(&self, uri: &Url, look: impl FnOnce(&Document) -> T) -> Option<T> {
-        self.documents().get(&normalized(uri)).map(look)
+        locked(&self.documents).get(&normalized(uri)).map(look)
     }
 
     pub fn with_each<T>(&self, look: impl FnMut(&Document) -> T) -> Vec<T> {
-        self.documents().values().map(look).collect()
+        locked(&self.documents).values().map(look).collect()
     }
 
     pub async fn close(&self, uri: Url) {
-        self.documents().remove(&normalized(&uri));
+        locked(&self.documents).remove(&normalized(&uri));
         self.publish_closed(uri, Vec::new()).await;
     }
 

@@ -6,8 +6,8 @@ use sdfg_ide::Snapshot;
 use sdfg_ir::Diagnostic;
 use tower_lsp::jsonrpc::{Error, Result};
 
-use super::failure::{Refusal, failed};
 use crate::buffer::Encoding;
+use crate::failure::{Refusal, failed};
 use crate::files::file_name;
 use crate::preferences::target_named;
 use crate::settings::SettingsFile;

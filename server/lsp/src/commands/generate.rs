@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
 use super::code::CodeRequest;
-use super::failure::failed;
 use super::{WRITING, analyze};
 use crate::document::Document;
+use crate::failure::failed;
 use crate::files::{graph_path, local_path};
 use crate::work;
 use crate::workspace::Workspace;

@@ -7,9 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 
-use super::failure::Refusal;
-use super::{analyze, settled};
-use crate::buffer::Buffer;
+use super::{analyze, buffer_of, settled};
+use crate::failure::Refusal;
 use crate::work;
 use crate::workspace::Workspace;
 
@@ -41,7 +40,7 @@ pub async fn graph(
     work::run(move |cancellation| {
         let snapshot = analyze(&uri, revision.as_deref())?;
         cancellation.check()?;
-        let buffer = revision.map_or_else(|| Buffer::new(snapshot.source().text(), encoding), |it| it.buffer.clone());
+        let buffer = buffer_of(&snapshot, revision.as_deref(), encoding);
         let reveal = reveal.map(|reveal| match reveal {
             Reveal::Position(position) => picture::Reveal::At(buffer.offset(position) as u32),
             Reveal::Id(id) => picture::Reveal::Id(id),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 
 use super::code::CodeRequest;
-use super::{analyze, settled};
+use super::{analyze, buffer_of, settled};
 use crate::buffer::Buffer;
 use crate::work;
 use crate::workspace::Workspace;
@@ -28,7 +28,7 @@ pub async fn preview(workspace: &Workspace, Preview { uri, target }: Preview) ->
         let snapshot = analyze(&uri, revision.as_deref())?;
         cancellation.check()?;
         let listings = request.answer(&snapshot, Snapshot::preview)?;
-        let buffer = revision.map_or_else(|| Buffer::new(snapshot.source().text(), encoding), |it| it.buffer.clone());
+        let buffer = buffer_of(&snapshot, revision.as_deref(), encoding);
         Ok(json!({"files": listings.into_iter().map(|listing| file(listing, &buffer)).collect::<Vec<_>>()}))
     })
     .await

@@ -1,8 +1,7 @@
 //! `sdfg.text` and `sdfg.save`: editing a JSON file as text.
 
-use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use lsp_types::Url;
 use sdfg_ide::{Notation, Snapshot, Style};
@@ -10,12 +9,12 @@ use sdfg_toolchain::{GraphFile, Packing, write_graph};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
-use xxhash_rust::xxh3::xxh3_128;
 
-use super::failure::{Refusal, failed};
 use super::{Subject, WRITING, analyze};
 use crate::document::Document;
-use crate::files::{file_name, local_path, normalized};
+use crate::failure::{Refusal, failed};
+use crate::files::{file_name, local_path};
+use crate::originals::{Original, digest};
 use crate::work;
 use crate::workspace::Workspace;
 
@@ -26,31 +25,6 @@ const NOT_SAVED: &str = "nothing was saved";
 pub struct Save {
     uri: Url,
     text: String,
-}
-
-/// Stands for a text, which may be too large to keep.
-type Digest = u128;
-
-fn digest(text: &str) -> Digest {
-    xxh3_128(text.as_bytes())
-}
-
-/// What the client's text of a graph was made from, or last saved as.
-#[derive(Clone, Copy)]
-struct Original {
-    json: Digest,
-    /// What the file and the open buffer held then. One may lag behind `json`: unsaved, or not yet reloaded.
-    file: Option<Digest>,
-    buffer: Option<Digest>,
-}
-
-#[derive(Clone, Default)]
-pub struct Originals(Arc<Mutex<HashMap<Url, Original>>>);
-
-impl Originals {
-    fn lock(&self) -> MutexGuard<'_, HashMap<Url, Original>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 pub async fn text(workspace: &Workspace, Subject { uri }: Subject) -> Result<Value> {
@@ -73,7 +47,7 @@ pub async fn text(workspace: &Workspace, Subject { uri }: Subject) -> Result<Val
         let refusal = Refusal { outcome: "there is no text", uri: &uri, encoding };
         let text = snapshot.print(Style::Plain).text.map_err(|errors| refusal.of_file(&snapshot, &errors))?;
         cancellation.check()?;
-        originals.lock().insert(normalized(&uri), original);
+        originals.set(&uri, original);
         Ok((text, snapshot.unread().is_empty()))
     });
     let (text, is_whole) = printed.await?;
@@ -91,9 +65,9 @@ pub async fn save(workspace: &Workspace, Save { uri, text }: Save) -> Result<()>
         // Saves take turns, so that each merges into the result of the one before.
         let _turn = WRITING.lock();
         let (name, refusal) = (file_name(&uri), Refusal { outcome: NOT_SAVED, uri: &uri, encoding });
-        let original = originals.lock().get(&normalized(&uri)).copied();
-        let original =
-            original.ok_or_else(|| failed(format!("{NOT_SAVED}: `sdfg.text` gave no text of JSON in {name}")))?;
+        let original = originals
+            .get(&uri)
+            .ok_or_else(|| failed(format!("{NOT_SAVED}: `sdfg.text` gave no text of JSON in {name}")))?;
         let changed = || failed(format!("{NOT_SAVED}: {name} has changed since its text was made; open it again"));
 
         // A client may show the text in the file's own buffer.
@@ -115,25 +89,10 @@ pub async fn save(workspace: &Workspace, Save { uri, text }: Save) -> Result<()>
         }
         let json = digest(&merged);
         let saved = Original { json, file: Some(json), buffer: buffer.as_deref().map(digest) };
-        originals.lock().insert(normalized(&uri), saved);
+        originals.set(&uri, saved);
         Ok(())
     })
     .await
-}
-
-impl Original {
-    /// `None` if neither holds it any more, or if one holds a change that saving would lose.
-    fn json_among(&self, file: &Option<Arc<str>>, buffer: &Option<Arc<str>>) -> Option<Arc<str>> {
-        let mut json = None;
-        for (text, then) in [(file, self.file), (buffer, self.buffer)] {
-            match text.as_deref().map(digest) {
-                Some(now) if now == self.json => json.clone_from(text),
-                Some(now) if Some(now) != then => return None,
-                _ => {}
-            }
-        }
-        json
-    }
 }
 
 /// A new buffer has no file yet.

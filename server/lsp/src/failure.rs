@@ -1,4 +1,4 @@
-//! Why a command did nothing.
+//! Why a request did nothing.
 
 use std::fmt::{Display, Write};
 
