@@ -11,6 +11,7 @@ use tower_lsp::jsonrpc::{Error, ErrorCode};
 use crate::buffer::Encoding;
 use crate::diagnostics;
 use crate::files::file_name;
+use crate::notice::without_links;
 
 /// The protocol's `RequestFailed`.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -18,7 +19,7 @@ const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 const MOST_ERRORS_IN_MESSAGE: usize = 5;
 
 pub fn failed(message: impl Display) -> Error {
-    Error { code: REQUEST_FAILED, message: message.to_string().into(), data: None }
+    Error { code: REQUEST_FAILED, message: without_links(&message.to_string()).into(), data: None }
 }
 
 /// Words the errors that stop a command.

@@ -18,6 +18,7 @@ mod hints;
 mod hover;
 mod lenses;
 mod navigation;
+mod notice;
 mod originals;
 mod outline;
 mod preferences;

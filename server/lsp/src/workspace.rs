@@ -11,6 +11,7 @@ use crate::buffer::{Buffer, Encoding};
 use crate::document::{Document, Revision};
 use crate::files::{local_path, normalized};
 use crate::folders::Folders;
+use crate::notice::without_links;
 use crate::originals::Originals;
 use crate::settings::SettingsFile;
 use crate::work::{self, locked};
@@ -65,7 +66,7 @@ impl Workspace {
     /// Shows the user that `work` runs: under the request's token, or else once it has taken a while.
     pub async fn with_progress<F: Future>(&self, token: Option<ProgressToken>, title: String, work: F) -> F::Output {
         let may_create = self.supports(|client| client.window.as_ref()?.work_done_progress);
-        progress::during(&self.client, token, may_create, title, work).await
+        progress::during(&self.client, token, may_create, without_links(&title), work).await
     }
 
     pub fn open(self: &Arc<Self>, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
@@ -90,7 +91,7 @@ impl Workspace {
     }
 
     pub async fn warn(&self, message: &str) {
-        self.client.show_message(MessageType::WARNING, message).await;
+        self.client.show_message(MessageType::WARNING, without_links(message)).await;
     }
 
     /// In a task of its own: the client's reply may be queued behind other messages.

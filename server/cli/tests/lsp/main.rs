@@ -16,6 +16,7 @@ mod preview;
 mod session;
 mod settings;
 mod text;
+mod users_text;
 
 use sdfg_tests::{Graph, State};
 
