@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::client::{Client, file_uri};
+use crate::commands::{REQUEST_FAILED, assert_fails};
 use crate::faulty_gpu_graph;
 
 const WARNED: &str = "sdfg g(A: float64[N]) {\n  A[0] = my_own(A[0])\n}\n";
@@ -69,4 +70,30 @@ fn a_finding_links_to_the_line_of_its_source() {
     let found = client.diagnostics(&document);
     let link = &found[0]["relatedInformation"].as_array().unwrap().last().unwrap()["location"];
     assert_eq!((&link["uri"], &link["range"]["start"]["line"]), (&json!(file_uri(&source)), &json!(11)));
+}
+
+#[cfg(unix)]
+#[test]
+fn no_setting_makes_the_server_run_a_program() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [settings, program, trace] = ["sdfg.toml", "program", "ran"].map(|name| folder.path().join(name));
+    fs::write(&program, format!("#!/bin/sh\n: > '{}'\n", trace.display())).unwrap();
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    let keys = ["compiler", "cxx", "CXX", "server.path", "run.arguments", "target", "symbols.N"];
+    fs::write(&settings, keys.map(|key| format!("{key} = '{}'\n", program.display())).concat()).unwrap();
+
+    let mut client = Client::start();
+    let document = client.open(&file_uri(&folder.path().join("g.sdfgt")), WARNED);
+    let mistakes = client.published(&file_uri(&settings), Value::Null);
+    assert!(mistakes.len() == keys.len() && mistakes.iter().all(|it| it["code"] == "invalid-setting"), "{mistakes:?}");
+    let argument = json!({"uri": document.uri});
+    for command in ["sdfg.check", "sdfg.graph", "sdfg.text"] {
+        client.command(command, argument.clone()).unwrap();
+    }
+    for command in ["sdfg.preview", "sdfg.generate"] {
+        assert_fails(client.command(command, argument.clone()), REQUEST_FAILED, "[invalid-setting]");
+    }
+    assert!(!trace.exists());
 }
