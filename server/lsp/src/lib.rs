@@ -21,6 +21,7 @@ mod navigation;
 mod notice;
 mod originals;
 mod outline;
+mod parent;
 mod preferences;
 mod progress;
 mod query;

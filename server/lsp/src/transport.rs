@@ -10,8 +10,8 @@ use tower::ServiceExt;
 use tower_lsp::LspService;
 use tower_lsp::jsonrpc::Request;
 
-use crate::commands;
 use crate::server::Server;
+use crate::{commands, parent};
 
 /// With tower-lsp's default of four, a few long commands would hold up all edits and hovers.
 const CONCURRENT_MESSAGES: usize = 1024;
@@ -19,7 +19,7 @@ const CONCURRENT_MESSAGES: usize = 1024;
 const FAREWELL: Duration = Duration::from_secs(1);
 const INPUT_BUFFER_BYTES: usize = 1 << 20;
 
-/// Serves one client until it sends `exit` or closes the input. Succeeds if it asked for `shutdown` before.
+/// Serves one client until it sends `exit`, closes the input or dies. Succeeds if it asked for `shutdown` before.
 pub fn serve() -> ExitCode {
     let mut builder = tokio::runtime::Builder::new_multi_thread();
     let runtime = match builder.worker_threads(2).thread_stack_size(sdfg_formats::STACK_BYTES).enable_time().build() {
@@ -44,8 +44,15 @@ struct Ending {
 }
 
 impl Ending {
-    fn observe(&self, request: Request) -> Request {
+    fn observe(self: &Arc<Self>, request: Request) -> Request {
         match (request.method(), request.id()) {
+            ("initialize", _) if let Some(process) = request.params().and_then(|it| it["processId"].as_u64()) => {
+                let ending = self.clone();
+                tokio::spawn(async move {
+                    parent::ended(process).await;
+                    ending.exit.notify_one();
+                });
+            }
             ("exit", _) => self.exit.notify_one(),
             ("shutdown", Some(id)) => {
                 self.shut_down.store(true, Ordering::Relaxed);

@@ -58,6 +58,10 @@ impl Client {
     }
 
     pub fn capable_of(capabilities: Value) -> Self {
+        Self::initialized_with(json!({"capabilities": capabilities}))
+    }
+
+    pub fn initialized_with(params: Value) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sdfg"));
         // Without a path there is no compiler: the server must never need one.
         command.args(["lsp", "--stdio"]).env_clear().env("PATH", "");
@@ -67,7 +71,6 @@ impl Client {
             move || while read_message(&mut output).is_some_and(|message| sender.send(message).is_ok()) {},
         );
         let mut client = Self { server, incoming, unread: Vec::new(), capabilities: Value::Null, requests: 0 };
-        let params = json!({"capabilities": capabilities});
         client.capabilities = client.request("initialize", params).unwrap()["capabilities"].take();
         client.notify("initialized", json!({}));
         client
@@ -205,10 +208,14 @@ impl Client {
     /// The bytes of memory that the server holds, on Linux.
     pub fn resident_bytes(&self) -> Option<usize> {
         cfg!(target_os = "linux").then(|| {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", self.server.id())).unwrap();
+            let status = std::fs::read_to_string(format!("/proc/{}/status", self.server_id())).unwrap();
             let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
             line.trim().trim_end_matches(" kB").parse::<usize>().unwrap() << 10
         })
+    }
+
+    pub fn server_id(&self) -> u32 {
+        self.server.id()
     }
 
     pub fn close_input(&mut self) {

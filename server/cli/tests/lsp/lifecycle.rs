@@ -34,6 +34,25 @@ fn it_exits_on_request_though_the_input_stays_open() {
     assert_eq!(abrupt.exit_code(), Some(1));
 }
 
+#[test]
+fn it_exits_when_its_input_closes() {
+    let mut client = Client::start();
+    client.close_input();
+    assert_eq!(client.exit_code(), Some(1));
+}
+
+#[cfg(unix)]
+#[test]
+fn it_exits_when_its_clients_process_dies_though_the_input_stays_open() {
+    // Another server stands in for the editor.
+    let editor = Client::start();
+    let mut client = Client::initialized_with(json!({"capabilities": {}, "processId": editor.server_id()}));
+    let document = client.open("untitled:graph", &crate::cpu_graph().text());
+    assert_eq!(client.diagnostics(&document).len(), 0);
+    drop(editor);
+    assert_eq!(client.exit_code(), Some(1));
+}
+
 /// Reading a named pipe that nobody writes is work that never ends, so this needs no clock.
 #[cfg(unix)]
 #[test]
