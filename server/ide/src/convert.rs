@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use sdfg_ir::{Diagnostic, Generation, Program};
 
-use crate::snapshot::in_order;
-use crate::source::Reading;
+use crate::findings::in_order;
+use crate::reading::Reading;
 use crate::{Notation, Printing, Snapshot, Style};
 
 impl Snapshot {

@@ -21,9 +21,9 @@ use sdfg_ir::{Name, NameMap, Origin, Storage, TextRange};
 
 pub use self::amount::{Amount, Bound, Unit};
 use self::count::{Role, Tally};
+pub use self::formula::tidy;
 use self::walk::Walker;
 use crate::Snapshot;
-pub use crate::hover::tidy;
 
 /// A longer formula is left to the hover and to `sdfg info`.
 const LONGEST_IN_LENS: usize = 60;
@@ -155,9 +155,5 @@ impl Snapshot {
             Some((range, cost.summary()? + if varies { " in the first call" } else { "" }))
         };
         lines.filter_map(lens).collect()
-    }
-
-    fn line_of(&self, range: TextRange) -> u32 {
-        self.lines().position(range.start, sdfg_formats::Unit::Bytes).0
     }
 }

@@ -5,19 +5,19 @@ mod control;
 mod cost;
 mod data;
 mod expression;
-pub(crate) mod fpga;
+mod fpga;
 mod memlet;
+mod mention;
 mod node;
 mod promotion;
 mod remarks;
 
-use sdfg_analysis::{Facts, Resolved};
+use sdfg_analysis::Facts;
 use sdfg_ir::{Block, BlockId, BlockKind, Graph, GraphId, NodeId, Origin, Program, State};
 
-pub use self::amounts::tidy;
+use self::mention::named_at;
 use crate::element::Element;
 use crate::markdown::{Card, Phrase, code, words};
-use crate::mention::named_at;
 use crate::scan::slice;
 use crate::symbols::assigners;
 use crate::{NameKind, Notation, Snapshot, glossary};
@@ -87,13 +87,13 @@ impl Snapshot {
 /// The graph, nested or not, that an element lies in.
 #[derive(Clone, Copy)]
 struct Context<'a> {
-    pub program: &'a Program,
-    pub facts: &'a Facts,
-    pub id: GraphId,
+    program: &'a Program,
+    facts: &'a Facts,
+    id: GraphId,
 }
 
 impl<'a> Context<'a> {
-    pub fn describe(self, element: &Element) -> Option<Card> {
+    fn describe(self, element: &Element) -> Option<Card> {
         match element {
             Element::Graph => Some(control::graph(self)),
             Element::Data(name) => data::descriptor(self, name),
@@ -144,8 +144,4 @@ fn label(label: &str) -> Phrase {
 /// "tasklet `add`", or "the tasklet".
 fn named(kind: &'static str, label: &str) -> Phrase {
     if label.is_empty() { words("the ").words(kind) } else { words(kind).words(" ").code(label) }
-}
-
-pub(crate) fn resolved(Resolved { value, reason }: Resolved<impl std::fmt::Display>) -> Phrase {
-    code(value).words(", ").message(&reason.to_string())
 }

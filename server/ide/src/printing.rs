@@ -1,11 +1,13 @@
 //! A graph as text that is known to read back as the same graph.
 
+mod upgrade;
+
 use sdfg_ir::{Diagnostic, Program, UNSUPPORTED};
 use sdfg_text::Style as Forms;
 
-use crate::generation::upgraded;
-use crate::snapshot::drops_a_part;
-use crate::source::Reading;
+use self::upgrade::upgraded;
+use crate::findings::drops_a_part;
+use crate::reading::Reading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use sdfg_formats::Unit;
 use sdfg_ir::{Diagnostic, TextRange};
 use sdfg_syntax::{SYNTAX, quoted_name};
 
@@ -68,8 +67,9 @@ impl Snapshot {
         Ok((names, at, mentions))
     }
 
+    /// From 1.
     fn line(&self, range: TextRange) -> u32 {
-        self.lines().position(range.start, Unit::Chars).0 + 1
+        self.line_of(range) + 1
     }
 }
 

@@ -1,21 +1,21 @@
 //! All that is known about one version of a text.
 
-use std::collections::{HashMap, HashSet};
+mod generate;
+
 use std::sync::{Arc, OnceLock};
 
 use sdfg_analysis::Facts;
-use sdfg_codegen::{Generated, Options, Remark};
-use sdfg_formats::{DecodeError, EXPRESSION_SYNTAX, LineIndex};
-use sdfg_ir::{Diagnostic, Instance, Name, NameMap, Prim, Program, UNSUPPORTED};
+use sdfg_codegen::{Options, Remark};
+use sdfg_formats::{DecodeError, LineIndex, Unit};
+use sdfg_ir::{Diagnostic, Instance, Name, NameMap, Prim, Program, TextRange};
 
 use crate::element::Elements;
+use crate::findings::{drops_a_part, in_order};
 use crate::instances;
+use crate::reading::Reading;
 use crate::settings::{self, Settings};
-use crate::source::{Places, Reading, Source};
+use crate::source::{Places, Source};
 use crate::symbols::{self, UnknownSymbol};
-
-/// Optimizing a larger graph would keep a hover waiting.
-const MOST_REMARKED_NODES: usize = 5000;
 
 /// Making, using and dropping one needs a stack of [`sdfg_formats::STACK_BYTES`].
 pub struct Snapshot {
@@ -114,13 +114,8 @@ impl Snapshot {
             remarks,
         };
         if let Some(target) = snapshot.settings.target.filter(|_| snapshot.errors.is_empty()) {
-            found.extend(
-                snapshot
-                    .generate(&Options { target, optimize: false, ..Options::default() })
-                    .err()
-                    .into_iter()
-                    .flatten(),
-            );
+            let options = Options { target, optimize: false, ..Options::default() };
+            found.extend(snapshot.generate(&options).err().unwrap_or_default());
         }
         snapshot.source.silence(&mut found);
         let levelled = found.into_iter().filter_map(|found| snapshot.settings.levelled(found));
@@ -173,74 +168,8 @@ impl Snapshot {
         Some(self.elements.get_or_init(|| Elements::of(program, facts)))
     }
 
-    /// Those of `gen --remarks` with these settings. A graph that is large, or has errors, has none.
-    pub(crate) fn remarks(&self) -> &[Remark] {
-        self.remarks.get_or_init(|| {
-            let states = self.graphs.iter().flat_map(|it| it.program.blocks.values()).filter_map(|block| block.state());
-            if states.map(|state| state.flow.node_count()).sum::<usize>() > MOST_REMARKED_NODES {
-                return Vec::new();
-            }
-            let (target, strict_fp) = (self.settings.target.unwrap_or_default(), self.settings.strict_fp);
-            let options = Options { target, strict_fp, remarks: true, ..Options::default() };
-            self.generate(&options).map(|generated| generated.remarks).unwrap_or_default()
-        })
+    /// From 0.
+    pub(crate) fn line_of(&self, range: TextRange) -> u32 {
+        self.lines().position(range.start, Unit::Bytes).0
     }
-
-    /// Refuses, with the errors, a graph that has any. Code generation relies on the rules, so that holds for those too
-    /// that a setting or a comment keeps from being shown.
-    pub fn generate(&self, options: &Options) -> Result<Generated, Vec<Diagnostic>> {
-        // What one target cannot do, another may.
-        let shown = self.diagnostics.iter().filter(|found| found.is_error() && found.rule != &UNSUPPORTED);
-        let shown: Vec<_> = shown.cloned().collect();
-        let (program, _) = self.graph().filter(|_| shown.is_empty()).ok_or(shown)?;
-        let mut hidden = self.errors.clone();
-        if hidden.is_empty() && !self.settings.symbols_of(program).is_empty() {
-            // The code must work for other values too.
-            let found = instances::findings(&self.graphs, &self.source, |it| sdfg_rules::check(&it.program, &it.facts));
-            hidden.extend(found.into_iter().filter(Diagnostic::is_error));
-        }
-        if !hidden.is_empty() {
-            return Err(in_order(hidden.into_iter().map(unhidden).collect(), &self.source));
-        }
-        let (mut kernels, unnamed) = (Vec::new(), Instance::default());
-        let errors = instances::findings(&self.graphs, &self.source, |Checked { instance, program, facts }| {
-            let instance = if self.is_generic() { instance } else { &unnamed };
-            sdfg_codegen::compile(program, facts, instance, options)
-                .map(|it| kernels.push(it))
-                .err()
-                .unwrap_or_default()
-        });
-        if errors.is_empty() { sdfg_codegen::package(kernels, options) } else { Err(in_order(errors, &self.source)) }
-    }
-}
-
-fn unhidden(error: Diagnostic) -> Diagnostic {
-    let note = "no code is generated for an error, whatever a comment or `sdfg.toml` says";
-    let help = error.help.as_ref().map_or(note.into(), |help| format!("{help}; {note}"));
-    error.help(help)
-}
-
-/// Whether a reader's finding means that it left something out. It keeps the text of an expression that it cannot parse.
-pub(crate) fn drops_a_part(found: &Diagnostic) -> bool {
-    found.is_error() && found.rule != &EXPRESSION_SYNTAX
-}
-
-/// Sorted by place, and each once: the edges that text infers from one operand share its place and its mistakes.
-pub(crate) fn in_order(mut diagnostics: Vec<Diagnostic>, source: &Source) -> Vec<Diagnostic> {
-    let mut seen = HashSet::new();
-    diagnostics.retain(|found| seen.insert((source.range(&found.location), found.rule.code, found.message.clone())));
-    // Each call of a graph repeats its findings, in the sizes of that call.
-    let mut seen = HashMap::new();
-    diagnostics.retain(|found| {
-        let places: Vec<_> = found.related.iter().map(|(at, _)| source.range(at)).collect();
-        let key = (source.range(&found.location), found.rule.code, found.is_error(), places);
-        found.related.is_empty() || *seen.entry(key).or_insert_with(|| found.location.clone()) == found.location
-    });
-    for Diagnostic { location, related, .. } in &mut diagnostics {
-        let place = source.range(location);
-        let mut seen = HashSet::new();
-        related.retain(|(at, note)| source.range(at) != place && seen.insert((source.range(at), note.clone())));
-    }
-    diagnostics.sort_by_cached_key(|found| (source.range(&found.location), found.rule.code));
-    diagnostics
 }

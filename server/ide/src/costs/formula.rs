@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sdfg_ir::poly::Op;
+use sdfg_ir::Expr;
+use sdfg_ir::poly::{Op, Poly};
 
 use super::count::{Count, Product, Ratio, Value, Variable, gcd};
 
@@ -11,6 +12,11 @@ const MOST_PARTS: usize = 128;
 
 /// Its factors, and their weight.
 type Term = (Vec<Value>, Ratio);
+
+/// `N - 1` where DaCe wrote `-1 + N`. Only for integers.
+pub fn tidy(expr: &Expr) -> String {
+    Poly::of_names(expr).map_or_else(|| expr.to_string(), |poly| poly.to_string())
+}
 
 /// `None` if it names a variable.
 pub fn number(count: &Count) -> Option<u128> {

@@ -5,7 +5,8 @@ use sdfg_syntax::ast::{Declaration, Statement, StatementKind as Kind};
 
 use super::text::Text;
 use crate::Edit;
-use crate::scan::{Layout, between, next};
+use crate::layout::Layout;
+use crate::scan::{between, next};
 use crate::statements;
 
 impl Text<'_> {

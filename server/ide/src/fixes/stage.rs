@@ -7,7 +7,8 @@ use sdfg_text::excerpt::Excerpts;
 
 use super::text::Text;
 use crate::Edit;
-use crate::scan::{Layout, next};
+use crate::layout::Layout;
+use crate::scan::next;
 use crate::statements;
 
 impl Text<'_> {

@@ -6,8 +6,8 @@ use sdfg_ir::{Device, NameMap, Origin};
 
 use super::{Finder, HintKind, Inferred};
 use crate::fpga;
-use crate::hover::fpga::{describe, summary};
 use crate::markdown::{Phrase, grouped, words};
+use crate::phrases::{kernel_summary, loop_style};
 
 impl Finder<'_> {
     pub(super) fn fpga(&mut self, site: Site) {
@@ -17,7 +17,7 @@ impl Finder<'_> {
             for kernel in fpga::kernels(site, &constants, &partition) {
                 let bytes = kernel.on_chip_bytes.map(|it| format!(", {} B on chip", grouped(it.unsigned_abs().into())));
                 let label = format!("kernel {}{}", kernel.name, bytes.unwrap_or_default());
-                self.remark(kernel.origin, HintKind::Kernel, label, summary(&kernel));
+                self.remark(kernel.origin, HintKind::Kernel, label, kernel_summary(&kernel));
             }
             for plan in partition.elements.iter().filter(|_| partition.elements.len() > 1) {
                 let mut own = plan.nodes.iter().filter(|node| !plan.inputs.contains(node));
@@ -38,7 +38,7 @@ impl Finder<'_> {
             let is_on_fpga =
                 self.facts.runner(site.block, Some(entry)).is_some_and(|it| it.device == Some(Device::Fpga));
             if let Some((label, reason)) =
-                is_on_fpga.then(|| site.loop_style(&constants, entry)).flatten().map(describe)
+                is_on_fpga.then(|| site.loop_style(&constants, entry)).flatten().map(loop_style)
             {
                 self.remark(
                     state.flow[entry].origin,

@@ -5,7 +5,7 @@ use sdfg_ir::{BlockId, Change, Data, DataRole, GraphId, Name, NodeId, Origin, Pa
 use sdfg_syntax::ast::Declaration;
 
 use super::{Finder, HintKind, Inferred};
-use crate::hover::resolved;
+use crate::phrases::resolved;
 
 impl Finder<'_> {
     /// Arguments and views get none: theirs is the host's, or that of other data.

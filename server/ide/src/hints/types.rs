@@ -9,8 +9,9 @@ use sdfg_syntax::quoted_name;
 use sdfg_text::excerpt::Excerpts;
 
 use super::{Finder, HintKind, Inferred};
+use crate::layout::Layout;
 use crate::markdown::{Phrase, words};
-use crate::scan::{self, Layout, between, slice};
+use crate::scan::{self, between, slice};
 
 impl Finder<'_> {
     fn push_type(&mut self, offset: u32, dtype: impl std::fmt::Display, reason: Phrase, can_be_written: bool) {

@@ -3,14 +3,10 @@
 use sdfg_ir::poly::Poly;
 use sdfg_ir::{DType, Expr, Name, Range, Subset, listed};
 
+use crate::costs::tidy;
 use crate::markdown::{Phrase, code};
 
 pub type Amount = Poly<Name>;
-
-/// `N - 1` where DaCe wrote `-1 + N`. Only for integers.
-pub fn tidy(expr: &Expr) -> String {
-    Poly::of_names(expr).map_or_else(|| expr.to_string(), |poly| poly.to_string())
-}
 
 pub fn tidy_list(exprs: &[Expr]) -> String {
     listed(exprs.iter().map(tidy))

@@ -4,9 +4,11 @@ use sdfg_analysis::Types;
 use sdfg_ir::poly::Poly;
 use sdfg_ir::*;
 
-use super::amounts::{self, Amount, tidy, tidy_list};
-use super::{Context, label, memlet, node, resolved};
+use super::amounts::{self, Amount, tidy_list};
+use super::{Context, label, memlet, node};
+use crate::costs::tidy;
 use crate::markdown::{Card, Phrase, code, words};
+use crate::phrases::resolved;
 use crate::symbols::{Assigner, assigners};
 
 /// `A: float64[N, M]`.

@@ -1,13 +1,14 @@
 //! Where an element lies on an FPGA.
 
 use sdfg_analysis::Constants;
-use sdfg_analysis::fpga::{Banks, LoopStyle, Site};
+use sdfg_analysis::fpga::{Banks, Site};
 use sdfg_ir::{BlockId, GraphId, Name, NameMap, NodeId, NodeKind, Storage};
 
 use super::Context;
 use crate::element::Element;
-use crate::fpga::{self, FpgaKernel};
+use crate::fpga;
 use crate::markdown::{Card, Phrase, code, words};
+use crate::phrases::{kernel_summary, loop_style};
 
 pub(super) fn add(card: &mut Card, cx: Context, element: &Element) {
     let values = NameMap::default();
@@ -19,7 +20,10 @@ pub(super) fn add(card: &mut Card, cx: Context, element: &Element) {
             let partitions = site(block).partitions(false);
             card.facts(
                 "Kernel",
-                partitions.iter().flat_map(|it| fpga::kernels(site(block), &constants, it)).map(|it| summary(&it)),
+                partitions
+                    .iter()
+                    .flat_map(|it| fpga::kernels(site(block), &constants, it))
+                    .map(|it| kernel_summary(&it)),
             );
         }
         Element::Node(block, node) => self::node(card, cx, &constants, site(block), node),
@@ -40,33 +44,13 @@ fn node(card: &mut Card, cx: Context, constants: &Constants, site: Site, node: N
     let Some((top, partition, holder)) = fpga::launch_around(site, node) else { return };
     let plans: Vec<_> = partition.elements.iter().filter(|plan| plan.nodes.contains(&holder)).collect();
     let Some(first) = plans.first() else { return };
-    card.fact("Kernel", summary(&fpga::kernels(top, constants, &partition)[first.kernel]));
+    card.fact("Kernel", kernel_summary(&fpga::kernels(top, constants, &partition)[first.kernel]));
     let elements = plans.iter().map(|plan| match fpga::element(top, constants, plan).instances {
         1 => code(&plan.name),
         instances => code(&plan.name).words(", of which ").number(instances.unsigned_abs()).words(" run side by side"),
     });
     card.fact("Processing element", Phrase::list(elements));
-    card.facts("Loop", site.loop_style(constants, node).map(|style| describe(style).1));
-}
-
-/// In a word, and in full.
-pub(crate) fn describe(style: LoopStyle) -> (&'static str, Phrase) {
-    match style {
-        LoopStyle::Constant => ("constant", words("a constant, as it has one iteration")),
-        LoopStyle::Unrolled => ("unrolled", words("unrolled")),
-        LoopStyle::Pipelined => ("pipelined", words("pipelined, with all its dimensions as one loop")),
-        LoopStyle::Around => ("not pipelined", words("not pipelined, as it holds another loop that is not unrolled")),
-    }
-}
-
-pub(crate) fn summary(kernel: &FpgaKernel) -> Phrase {
-    let count = kernel.element_count().unsigned_abs();
-    let elements = if count == 1 { " processing element" } else { " processing elements" };
-    let phrase = code(&kernel.name).words(", with ").number(count).words(elements);
-    match kernel.on_chip_bytes {
-        Some(bytes) => phrase.words(" and ").number(bytes.unsigned_abs()).words(" bytes on the chip"),
-        None => phrase,
-    }
+    card.facts("Loop", site.loop_style(constants, node).map(|style| loop_style(style).1));
 }
 
 /// The outermost declaration decides.

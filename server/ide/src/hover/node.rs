@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use sdfg_analysis::Paths;
 use sdfg_ir::*;
 
-use super::amounts::{self, tidy};
-use super::{Context, data, label, memlet, named, resolved};
+use super::{Context, amounts, data, label, memlet, named};
+use crate::costs::tidy;
 use crate::markdown::{Card, Phrase, code, words};
+use crate::phrases::resolved;
 
 pub fn describe(cx: Context, block: BlockId, id: NodeId) -> Option<Card> {
     let state = cx.program[block].state()?;

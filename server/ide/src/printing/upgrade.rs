@@ -4,7 +4,7 @@ use sdfg_analysis::{Facts, Signature};
 use sdfg_ir::{Diagnostic, Generation, Location, Program, Schedule, Storage};
 
 /// The same program under the rules of 2.0, if it is of 1.x and those rules change nothing.
-pub(crate) fn upgraded(program: &Program) -> Option<Program> {
+pub fn upgraded(program: &Program) -> Option<Program> {
     // Written for 1.x again, a program of 2.0 would have its loops and conditionals flattened.
     let has_regions = || program.blocks.values().any(|block| block.state().is_none());
     if program.generation == Generation::Two || has_regions() {
