@@ -4,9 +4,9 @@ mod expected;
 mod placement;
 
 use sdfg_formats::library_names;
-use sdfg_ir::{Language, Prim, function_names};
-use sdfg_syntax::ast::{Definition, File, StatementKind as Kind};
-use sdfg_syntax::{SYNTAX, quoted_name};
+use sdfg_ir::{Language, Prim, TextRange, function_names};
+use sdfg_syntax::ast::{File, Graph, StatementKind as Kind};
+use sdfg_syntax::quoted_name;
 
 use self::expected::{Around, Expected};
 use crate::cursor::{Cursor, unquoted};
@@ -74,7 +74,7 @@ impl Snapshot {
 
     /// `None` if they all are. Recovery ends an open block at its last statement, but the user is typing on in it.
     pub(crate) fn with_blocks_closed(&self) -> Option<Snapshot> {
-        self.errors().iter().find(|error| error.rule == &SYNTAX)?;
+        self.syntax_error()?;
         let code = self.source().text().lines().filter_map(|line| line.split('#').next());
         let open: isize =
             code.map(|line| line.matches('{').count() as isize - line.matches('}').count() as isize).sum();
@@ -166,11 +166,12 @@ impl Completer<'_> {
         }
     }
 
-    fn graph(&self) -> Option<&sdfg_syntax::ast::Graph> {
-        self.file.definitions.iter().find_map(|definition| match definition {
-            Definition::Graph(graph) if contains(graph.range, between(self.offset, self.offset)) => Some(graph),
-            _ => None,
-        })
+    fn here(&self) -> TextRange {
+        between(self.offset, self.offset)
+    }
+
+    fn graph(&self) -> Option<&Graph> {
+        statements::graphs(self.file).find(|graph| contains(graph.range, self.here()))
     }
 
     fn named(&self, entities: impl IntoIterator<Item = Id>) -> Vec<Offer> {
@@ -234,8 +235,8 @@ impl Completer<'_> {
 
     /// A `goto` reaches the blocks beside it.
     fn labels(&self) -> Vec<Offer> {
-        let here = between(self.offset, self.offset);
-        let owner = statements::around(self.file, here).into_iter().rfind(|it| !statements::bodies(it).is_empty());
+        let owner =
+            statements::around(self.file, self.here()).into_iter().rfind(|it| !statements::bodies(it).is_empty());
         let bodies =
             owner.map_or_else(|| self.graph().map(|graph| &graph.body[..]).into_iter().collect(), statements::bodies);
         let own = bodies.into_iter().rfind(|body| body.first().is_some_and(|first| first.range.start <= self.offset));
@@ -244,7 +245,7 @@ impl Completer<'_> {
     }
 
     fn statement_keywords(&self, follows_block: bool) -> Vec<Offer> {
-        let mut around = statements::around(self.file, between(self.offset, self.offset));
+        let mut around = statements::around(self.file, self.here());
         around.retain(|statement| statement.range.start < self.offset && self.offset < statement.range.end);
         let is_dataflow = |kind: &Kind| matches!(kind, Kind::State { .. } | Kind::Scope(_));
         let own_graph = around.iter().rev().map(|it| &it.kind).take_while(|it| !matches!(it, Kind::Nested { .. }));

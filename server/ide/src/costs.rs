@@ -118,10 +118,10 @@ impl Snapshot {
         let (symbolic, values) = (walk(&NameMap::default()), &self.settings().symbols);
         let given = sizes.iter().any(|size| values.contains_key(size)).then(|| walk(values));
         let given = given.as_ref().unwrap_or(&symbolic);
-        let parts = symbolic.0.parts.iter().zip(&given.0.parts).map(|((origin, title, tally), (.., given))| Part {
-            origin: *origin,
-            title: title.clone(),
-            cost: Cost::of(tally, given),
+        let parts = symbolic.0.parts.iter().zip(&given.0.parts).map(|(part, given)| Part {
+            origin: part.origin,
+            title: part.title.clone(),
+            cost: Cost::of(&part.tally, &given.tally),
         });
         let memory = symbolic.0.holdings.iter().zip(&given.0.holdings).map(|(held, given)| Memory {
             storage: held.storage.clone(),

@@ -10,7 +10,6 @@ use sdfg_ir::{GraphId, NodeKind, Origin, Program, TextRange};
 use sdfg_syntax::ast::{Declaration, File};
 
 use crate::markdown::Phrase;
-use crate::scan::between;
 use crate::{Edit, Snapshot, statements};
 
 /// In the order of hints at one place.
@@ -86,7 +85,7 @@ fn merged(all: &[Inferred]) -> Option<Hint> {
     }
     let Inferred { offset, kind, inserted, .. } = all.iter().find(|it| !it.is_silent)?;
     let text = inserted.clone().filter(|_| all.iter().all(|it| it.inserted == *inserted));
-    let edit = text.map(|text| Edit { range: between(*offset, *offset), text });
+    let edit = text.map(|text| Edit::insert(*offset, text));
     Some(Hint { offset: *offset, kind: *kind, label: labels.join(" | "), tooltip: reasons.join("\n\n"), edit })
 }
 

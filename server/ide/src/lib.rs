@@ -26,6 +26,7 @@ mod notation;
 mod outline;
 mod phrases;
 pub mod picture;
+mod ports;
 pub mod preview;
 mod printing;
 mod provenance;

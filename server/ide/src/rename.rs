@@ -1,9 +1,9 @@
 //! Gives a name another spelling wherever it stands, or says why that would change the graph.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use sdfg_ir::{Diagnostic, TextRange};
-use sdfg_syntax::{SYNTAX, quoted_name};
+use sdfg_syntax::quoted_name;
 
 use crate::names::{Certainty, Mention, Names};
 use crate::{Edit, Snapshot};
@@ -29,22 +29,14 @@ impl Snapshot {
             ));
         }
         let spelling = quoted_name(new);
-        let edits: Vec<Edit> = mentions.iter().map(|it| Edit { range: it.range, text: spelling.to_string() }).collect();
+        let edits: Vec<Edit> = mentions.iter().map(|it| Edit::replace(it.range, &*spelling)).collect();
         let renamed = self.edited(Edit::apply(self.source().text(), &edits).into());
         let cannot = format!("`{old}` cannot become `{new}`");
-        let errors = |snapshot: &Snapshot| snapshot.errors().len();
-        let differing = renamed.source().names().map_or(Some(at), |after| first_rebound(names, after));
-        if let Some(error) = renamed.errors().iter().find(|it| it.rule == &SYNTAX).or_else(|| {
-            let is_new = |error: &&Diagnostic| self.errors().iter().all(|old| old.message != error.message);
-            renamed.errors().iter().find(is_new).filter(|_| errors(&renamed) > errors(self))
-        }) {
-            return Err(format!(
-                "{cannot}: on line {}, {}",
-                renamed.line(renamed.source().range(&error.location)),
-                error.message
-            ));
+        if let Some(error) = renamed.syntax_error().or_else(|| renamed.added_error(self)) {
+            let line = renamed.line(renamed.source().range(&error.location));
+            return Err(format!("{cannot}: on line {line}, {}", error.message));
         }
-        match differing {
+        match renamed.source().names().map_or(Some(at), |after| first_rebound(names, after)) {
             Some(mention) => {
                 Err(format!("{cannot}: that name means something else on line {}", self.line(mention.range)))
             }
@@ -52,10 +44,17 @@ impl Snapshot {
         }
     }
 
+    /// If it has more errors than `before`, the first that `before` lacks.
+    fn added_error(&self, before: &Snapshot) -> Option<&Diagnostic> {
+        let known: HashSet<_> = before.errors().iter().map(|error| &error.message).collect();
+        let added = self.errors().iter().find(|error| !known.contains(&error.message));
+        added.filter(|_| self.errors().len() > before.errors().len())
+    }
+
     fn to_rename(&self, offset: u32) -> Result<(&Names, &Mention, Vec<&Mention>), String> {
         let names = self.source().names().ok_or("JSON has no rename; open the graph as text")?;
         let at = names.at(offset).ok_or("there is no name of the graph here")?;
-        if let Some(error) = self.errors().iter().find(|error| error.rule == &SYNTAX) {
+        if let Some(error) = self.syntax_error() {
             let line = self.line(self.source().range(&error.location));
             return Err(format!("mend the syntax error on line {line} first, as that line may use the name"));
         }

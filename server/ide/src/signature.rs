@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use sdfg_ir::{Callee, ExprKind};
-use sdfg_syntax::ast::Definition;
 use sdfg_syntax::quoted_name;
 
 use crate::cursor::{Cursor, Open, unquoted};
@@ -75,10 +74,7 @@ impl Snapshot {
     }
 
     fn of_graph(&self, name: &str, cursor: &Cursor, open: &Open) -> Option<Help> {
-        let graph = self.source().file()?.definitions.iter().find_map(|definition| match definition {
-            Definition::Graph(graph) if graph.name.name == name => Some(graph),
-            _ => None,
-        })?;
+        let graph = statements::graphs(self.source().file()?).find(|graph| graph.name.name == name)?;
         let named =
             given_name(cursor, open).and_then(|name| graph.parameters.iter().position(|it| it.names[0].name == name));
         let parameters = graph.parameters.iter().map(|it| slice(self.source().text(), it.range).to_string());

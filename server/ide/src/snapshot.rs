@@ -8,6 +8,7 @@ use sdfg_analysis::Facts;
 use sdfg_codegen::{Options, Remark};
 use sdfg_formats::{DecodeError, LineIndex, Unit};
 use sdfg_ir::{Diagnostic, Instance, Name, NameMap, Prim, Program, TextRange};
+use sdfg_syntax::SYNTAX;
 
 use crate::element::Elements;
 use crate::findings::{drops_a_part, in_order};
@@ -134,6 +135,10 @@ impl Snapshot {
     /// As the readers and the rules found them, whatever levels and comments say.
     pub(crate) fn errors(&self) -> &[Diagnostic] {
         &self.errors
+    }
+
+    pub(crate) fn syntax_error(&self) -> Option<&Diagnostic> {
+        self.errors.iter().find(|error| error.rule == &SYNTAX)
     }
 
     /// The errors at parts of the text that the graph lacks, and that all which is made from it lacks too.

@@ -1,15 +1,20 @@
 //! Finds statements and declarations in a file's tree.
 
 use sdfg_ir::{Expr, TextRange};
-use sdfg_syntax::ast::{Declaration, Definition, File, Operand, Ports, Statement, StatementKind as Kind};
+use sdfg_syntax::ast::{
+    Clause, Declaration, Definition, File, Graph, Operand, Ports, Statement, StatementKind as Kind,
+};
 
 use crate::scan::contains;
 
+/// In written order.
+pub fn graphs(file: &File) -> impl Iterator<Item = &Graph> {
+    file.definitions.iter().filter_map(|it| if let Definition::Graph(graph) = it { Some(graph) } else { None })
+}
+
 /// The statements around a range, outermost first.
 pub fn around(file: &File, range: TextRange) -> Vec<&Statement> {
-    let mut blocks: Vec<&[Statement]> = (file.definitions.iter())
-        .filter_map(|definition| if let Definition::Graph(graph) = definition { Some(&graph.body[..]) } else { None })
-        .collect();
+    let mut blocks: Vec<&[Statement]> = graphs(file).map(|graph| &graph.body[..]).collect();
     let mut found = Vec::new();
     while let Some(statement) = blocks.iter().find_map(|block| {
         block.get(block.partition_point(|it| it.range.end < range.end)).filter(|it| contains(it.range, range))
@@ -48,8 +53,6 @@ pub fn operands(statement: &Statement) -> Vec<&Operand> {
 
 /// Those outside its operands, attributes and bodies.
 pub fn expressions(statement: &Statement) -> Vec<&Expr> {
-    use sdfg_syntax::ast::Clause;
-
     match &statement.kind {
         Kind::Declaration(declaration) => declaration.dtype.iter().chain(&declaration.value).collect(),
         Kind::ForIn { range: only, .. } | Kind::Call(only) | Kind::Access { data: only, .. } => vec![only],

@@ -1,12 +1,12 @@
 //! The storage and the schedules that are legal at the cursor.
 
 use sdfg_ir::{Device, Schedule, Storage, TextRange};
-use sdfg_syntax::ast::{Definition, Statement, StatementKind as Kind};
+use sdfg_syntax::ast::{Statement, StatementKind as Kind};
 
 use super::Completer;
 use crate::element::Element;
 use crate::glossary::{Owner, SCHEDULES, STORAGES, Term};
-use crate::scan::{between, contains, is_in_word, slice};
+use crate::scan::{contains, is_in_word, slice};
 use crate::statements;
 
 /// In a text of no more bytes, the rules check each storage before it is offered.
@@ -66,20 +66,16 @@ impl Completer<'_> {
 
     /// What runs the statement at the cursor. `None` in a graph that is called, as that depends on the call.
     fn device(&self) -> Option<Device> {
-        let here = between(self.offset, self.offset);
         let is_in_body = |statement: &&Statement| {
             let starts = statements::bodies(statement).into_iter().flatten().map(|inner| inner.range.start);
             matches!(statement.kind, Kind::Scope(_)) && starts.min().is_some_and(|start| start <= self.offset)
         };
-        let maps = statements::around(self.file, here).into_iter().filter(is_in_body);
-        let devices =
+        let maps = statements::around(self.file, self.here()).into_iter().filter(is_in_body);
+        let mut devices =
             maps.filter_map(|map| written_schedule(map).and_then(|it| it.device()).or_else(|| self.resolved(map)));
-        let is_graph = |definition: &&Definition| matches!(definition, Definition::Graph(_));
-        let is_callee = match (self.graph(), self.file.definitions.iter().rfind(is_graph)) {
-            (Some(own), Some(Definition::Graph(entry))) => own.range != entry.range,
-            _ => false,
-        };
-        devices.into_iter().find(|&device| device != Device::Host).or((!is_callee).then_some(Device::Host))
+        let entry = statements::graphs(self.file).last();
+        let is_callee = self.graph().zip(entry).is_some_and(|(own, entry)| own.range != entry.range);
+        devices.find(|&device| device != Device::Host).or((!is_callee).then_some(Device::Host))
     }
 
     /// The device of a map that names no schedule.
@@ -95,9 +91,9 @@ impl Completer<'_> {
 
     /// The devices that compute with this data by a written schedule. Any other map follows its data.
     fn users(&self, declared: &[&str]) -> Vec<Device> {
-        let here = between(self.offset, self.offset);
         let has_body = |statement: &&Statement| !statements::bodies(statement).is_empty();
-        let block = statements::around(self.file, here).into_iter().rfind(has_body).map(|statement| statement.range);
+        let block =
+            statements::around(self.file, self.here()).into_iter().rfind(has_body).map(|statement| statement.range);
         let Some(block) = block.or(self.graph().map(|graph| graph.range)) else { return Vec::new() };
         let is_meant = |range: &TextRange| {
             contains(block, *range)

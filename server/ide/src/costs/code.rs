@@ -9,8 +9,10 @@ use sdfg_ir::{
 
 use super::control::{UNCOUNTED, assigned_by};
 use super::count::{Count, Tally};
+use super::dataflow::Conflicts;
 use super::sum::Span;
 use super::walk::{CONDITION, Walker};
+use crate::ports::{Port, ports};
 
 const FOREIGN: &str = "a tasklet's code is not Python that sdfg reads";
 
@@ -37,15 +39,13 @@ impl<'a> Walker<'a> {
             })
         });
         let is_indexed = |name: &Name| statements.is_some() && uses.get(name).is_some_and(|uses| uses[0] == uses[1]);
-        let inputs = state.in_edges(id).into_iter().map(|edge| (&state.flow[edge].destination_connector, edge));
-        let outputs = state.out_edges(id).into_iter().map(|edge| (&state.flow[edge].source_connector, edge));
-        let indexed = inputs.chain(outputs).filter_map(|(connector, edge)| {
-            let (name, memlet) = (connector.as_ref().filter(|name| is_indexed(name))?, &state.flow[edge].memlet);
+        let indexed = ports(state, id).filter_map(|Port { connector, memlet, .. }| {
+            let name = connector.filter(|name| is_indexed(name))?;
             Some((name, (self.data_of(memlet)?.1, memlet)))
         });
         let arrays = Arrays::Connectors(indexed.collect());
-        let whole = self.operands(state, id, |name, memlet| {
-            (if name.is_some_and(is_indexed) { Count::default() } else { self.elements(memlet) }, true)
+        let whole = self.operands(state, id, Conflicts::ResolvedHere, |name, memlet| {
+            if name.is_some_and(is_indexed) { Count::default() } else { self.elements(memlet) }
         });
         let Some(statements) = statements else {
             return if code.is_blank() { whole } else { whole + Tally::computing(Count::unknown(FOREIGN)) };

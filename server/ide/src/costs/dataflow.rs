@@ -4,11 +4,20 @@ use sdfg_ir::*;
 
 use super::count::{Count, TOO_INTRICATE, Tally};
 use super::memory::SIZELESS;
-use super::walk::{Jump, Walker, may_count};
+use super::walk::{Counted, Jump, Walker, may_count};
+use crate::ports::{Port, ports};
 
 /// The readers do not limit how deep scopes nest.
 const DEEPEST: usize = 256;
 const DYNAMIC: &str = "a memlet is dynamic";
+
+/// Where the writes of a node are combined with what their elements hold.
+#[derive(Clone, Copy)]
+pub enum Conflicts {
+    ResolvedHere,
+    /// In a nested graph, which counts that itself.
+    ResolvedWithin,
+}
 
 impl<'a> Walker<'a> {
     /// One execution of the members of a scope, or of a state.
@@ -37,9 +46,9 @@ impl<'a> Walker<'a> {
     /// It is listed before those within it.
     fn part(&mut self, origin: Origin, title: String, work: impl FnOnce(&mut Self) -> Tally) -> Tally {
         let position = self.parts.len();
-        self.parts.push((origin, title, Tally::default()));
+        self.parts.push(Counted { origin, title, tally: Tally::default() });
         let tally = work(self);
-        self.parts[position].2 = tally.clone();
+        self.parts[position].tally = tally.clone();
         tally
     }
 
@@ -115,8 +124,8 @@ impl<'a> Walker<'a> {
         let names = mapped.chain(passed).filter(|(name, _)| may_count(inner, name)).collect();
         // Within the graph, an element of an array is a scalar, whose uses count for nothing.
         let is_scalar = |name: Option<&Name>| name.and_then(|name| inner.data.get(name)).is_some_and(Data::is_scalar);
-        let scalars = self.operands(state, id, |name, memlet| {
-            (if is_scalar(name) { self.elements(memlet) } else { Count::default() }, false)
+        let scalars = self.operands(state, id, Conflicts::ResolvedWithin, |name, memlet| {
+            if is_scalar(name) { self.elements(memlet) } else { Count::default() }
         });
         let outer = (std::mem::replace(&mut self.names, names), self.id, self.jump);
         (self.id, self.jump) = (nested.graph, Jump::None);
@@ -125,25 +134,23 @@ impl<'a> Walker<'a> {
         tally + scalars
     }
 
-    /// What the edges of a node move. `elements` gives how many, and whether their conflicts are resolved here.
+    /// What the edges of a node move. `elements` gives how many, by the connector and the memlet.
     pub fn operands(
         &self,
         state: &State,
         id: NodeId,
-        elements: impl Fn(Option<&Name>, &Memlet) -> (Count, bool),
+        conflicts: Conflicts,
+        elements: impl Fn(Option<&Name>, &Memlet) -> Count,
     ) -> Tally {
-        let inputs = state.in_edges(id).into_iter().map(|edge| (edge, &state.flow[edge].destination_connector, true));
-        let outputs = state.out_edges(id).into_iter().map(|edge| (edge, &state.flow[edge].source_connector, false));
-        let moved = |(edge, connector, is_input): (EdgeId, &Option<Name>, bool)| {
-            let memlet = &state.flow[edge].memlet;
-            let ((_, data), (count, resolves)) = (self.data_of(memlet)?, elements(connector.as_ref(), memlet));
-            Some(match is_input {
-                true => Tally { read: self.bytes(data, &count), ..Tally::default() },
-                false if resolves => self.written(data, memlet, &count),
-                false => Tally { written: self.bytes(data, &count), ..Tally::default() },
+        let moved = |Port { connector, memlet, is_input, .. }| {
+            let ((_, data), count) = (self.data_of(memlet)?, elements(connector, memlet));
+            Some(match conflicts {
+                _ if is_input => Tally { read: self.bytes(data, &count), ..Tally::default() },
+                Conflicts::ResolvedHere => self.written(data, memlet, &count),
+                Conflicts::ResolvedWithin => Tally { written: self.bytes(data, &count), ..Tally::default() },
             })
         };
-        inputs.chain(outputs).filter_map(moved).sum()
+        ports(state, id).filter_map(moved).sum()
     }
 
     /// A write with conflict resolution is an operation too.

@@ -3,6 +3,7 @@
 use sdfg_ir::{Expr, ExprKind, Library, Memlet, NodeId, Operation, Product, Range, State, Subset};
 
 use super::count::{Count, Ratio, Tally};
+use super::dataflow::Conflicts;
 use super::walk::Walker;
 
 impl Walker<'_> {
@@ -10,7 +11,8 @@ impl Walker<'_> {
         let operations = self.arithmetic(state, id, &library.operation);
         let operations =
             operations.unwrap_or_else(|| Count::unknown("sdfg does not know what a library node computes"));
-        Tally::computing(operations) + self.operands(state, id, |_, memlet| (self.elements(memlet), true))
+        Tally::computing(operations)
+            + self.operands(state, id, Conflicts::ResolvedHere, |_, memlet| self.elements(memlet))
     }
 
     fn arithmetic(&self, state: &State, id: NodeId, operation: &Operation) -> Option<Count> {

@@ -28,6 +28,13 @@ pub enum Jump {
     Return,
 }
 
+/// One execution of a map or a library node.
+pub struct Counted {
+    pub origin: Origin,
+    pub title: String,
+    pub tally: Tally,
+}
+
 pub struct Walker<'a> {
     pub program: &'a Program,
     pub facts: &'a Facts,
@@ -38,8 +45,7 @@ pub struct Walker<'a> {
     pub loops: Loops,
     /// Goes up wherever data or a symbol may change, so that equal reads are one variable only in between.
     pub serial: u32,
-    /// One execution of each map and library node.
-    pub parts: Vec<(Origin, String, Tally)>,
+    pub parts: Vec<Counted>,
     pub holdings: Vec<Holding>,
 }
 

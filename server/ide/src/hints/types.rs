@@ -4,14 +4,16 @@ use std::collections::HashSet;
 
 use sdfg_analysis::{Paths, Types};
 use sdfg_ir::{DType, Data, DataKind, GraphId, NodeId, Part, State, Storage, listed};
-use sdfg_syntax::ast::{Declaration, Definition};
+use sdfg_syntax::ast::Declaration;
 use sdfg_syntax::quoted_name;
 use sdfg_text::excerpt::Excerpts;
 
 use super::{Finder, HintKind, Inferred};
 use crate::layout::Layout;
 use crate::markdown::{Phrase, words};
+use crate::ports::{Port, ports};
 use crate::scan::{self, between, slice};
+use crate::statements;
 
 impl Finder<'_> {
     fn push_type(&mut self, offset: u32, dtype: impl std::fmt::Display, reason: Phrase, can_be_written: bool) {
@@ -30,18 +32,15 @@ impl Finder<'_> {
 
     pub(super) fn connectors(&mut self, graph: GraphId, paths: &Paths, state: &State, id: NodeId, outer: &Types) {
         let node = &state.flow[id];
-        let inputs = state.in_edges(id).into_iter().map(|edge| (edge, &state.flow[edge].destination_connector, true));
-        let outputs = state.out_edges(id).into_iter().map(|edge| (edge, &state.flow[edge].source_connector, false));
         let types = std::cell::LazyCell::new(|| outer.in_node(state, id));
-        for (edge, connector, is_input) in inputs.chain(outputs) {
-            let Some(name) = connector.clone() else { continue };
+        for Port { edge, connector, memlet, is_input } in ports(state, id) {
+            let Some(name) = connector.cloned() else { continue };
             let (connectors, part) = match is_input {
                 true => (&node.inputs, Part::InConnector(name.clone())),
                 false => (&node.outputs, Part::OutConnector(name.clone())),
             };
             let is_untyped = connectors.get(&name) == Some(&None) && self.says(node.origin, part.clone());
             let Some(dtype) = is_untyped.then(|| types.of_name(&name)).flatten() else { continue };
-            let memlet = &state.flow[edge].memlet;
             let reason = match &memlet.data {
                 Some(data) => words("A connector without a type follows its data, ").code(data),
                 None => words("A connector without a type follows the one that feeds it"),
@@ -83,10 +82,7 @@ impl Finder<'_> {
         let (graph, source) = (&self.program[self.program.root], self.snapshot.source());
         let names = graph.symbols.iter().filter(|(_, symbol)| symbol.origin == graph.origin);
         let names = Some(listed(names.map(|(name, _)| quoted_name(name)))).filter(|names| !names.is_empty())?;
-        let written = self.file.definitions.iter().find_map(|definition| match definition {
-            Definition::Graph(it) if it.name.range == source.range(&graph.origin.into()) => Some(it),
-            _ => None,
-        });
+        let written = statements::graphs(self.file).find(|it| it.name.range == source.range(&graph.origin.into()));
         let written = written.filter(|it| it.broken.is_empty() && !graph.lost_declarations)?;
         let header = written.parameters.iter().map(|it| it.range).chain(written.attributes.iter().map(|it| it.range));
         let end = header.fold(written.name.range.end, |end, part| end.max(part.end));

@@ -3,6 +3,7 @@
 use sdfg_ir::{BlockKind, Graph, GraphId, Location, Name, Node, Program};
 
 use crate::element::Element;
+use crate::scan::{is_in_word, slice};
 use crate::source::Source;
 
 /// `around` holds the elements around the offset, innermost first. The result lies in the graph of the first.
@@ -50,15 +51,13 @@ fn nearest_data(graph: &Graph, name: &str, offset: u32, source: &Source) -> Opti
 }
 
 fn written(source: &Source, at: Location) -> &str {
-    let range = source.range(&at);
-    source.text().get(range.start as usize..range.end as usize).unwrap_or_default()
+    slice(source.text(), source.range(&at))
 }
 
 /// With the structures that lead to it, as in `B.values`. Attributes and the suffixes of nodes are no names.
 fn name_at(text: &str, offset: usize) -> Option<&str> {
-    let in_word = |character: char| character.is_alphanumeric() || character == '_';
     let (before, after) = text.split_at_checked(offset)?;
-    let rest = after.len() - after.trim_start_matches(in_word).len();
-    let before = before.trim_end_matches(|character| in_word(character) || character == '.');
+    let rest = after.len() - after.trim_start_matches(is_in_word).len();
+    let before = before.trim_end_matches(|character| is_in_word(character) || character == '.');
     (rest > 0 && !before.ends_with(" @") && !before.ends_with('\'')).then(|| &text[before.len()..offset + rest])
 }

@@ -9,6 +9,7 @@ use super::{Context, amounts, data, label, memlet, named};
 use crate::costs::tidy;
 use crate::markdown::{Card, Phrase, code, words};
 use crate::phrases::resolved;
+use crate::ports::{Port, ports};
 
 pub fn describe(cx: Context, block: BlockId, id: NodeId) -> Option<Card> {
     let state = cx.program[block].state()?;
@@ -188,11 +189,9 @@ pub type Joined<'a> = HashMap<Option<&'a str>, Vec<&'a Memlet>>;
 /// What enters a node, and what leaves it.
 pub fn joined(state: &State, node: NodeId) -> [Joined<'_>; 2] {
     let [mut inputs, mut outputs] = [Joined::new(), Joined::new()];
-    for edge in state.in_edges(node).into_iter().map(|edge| &state.flow[edge]) {
-        inputs.entry(edge.destination_connector.as_deref()).or_default().push(&edge.memlet);
-    }
-    for edge in state.out_edges(node).into_iter().map(|edge| &state.flow[edge]) {
-        outputs.entry(edge.source_connector.as_deref()).or_default().push(&edge.memlet);
+    for Port { connector, memlet, is_input, .. } in ports(state, node) {
+        let side = if is_input { &mut inputs } else { &mut outputs };
+        side.entry(connector.map(Name::as_str)).or_default().push(memlet);
     }
     [inputs, outputs]
 }

@@ -8,6 +8,7 @@ use sdfg_syntax::ast::{self, Definition, Word};
 use super::calls::Callee;
 use super::nodes::Wiring;
 use super::{Access, Block, Certainty, Entity, Id, Link, Mention, NameKind, Names, reached};
+use crate::statements::graphs;
 
 /// A graph that is being walked. Its symbols belong to all of it, and are the names of its outermost block.
 #[derive(Default)]
@@ -46,11 +47,7 @@ impl<'a> Resolver<'a> {
                 Definition::Broken(_) => {}
             }
         }
-        for definition in &file.definitions {
-            if let Definition::Graph(graph) = definition {
-                resolver.walk_callee(&graph.name.name);
-            }
-        }
+        graphs(file).for_each(|graph| resolver.walk_callee(&graph.name.name));
         resolver.finish()
     }
 

@@ -5,7 +5,8 @@ use sdfg_ir::*;
 
 use crate::Snapshot;
 use crate::element::Element;
-use crate::scan::word_at;
+use crate::ports::ports;
+use crate::scan::{slice, word_at};
 
 pub fn definitions(snapshot: &Snapshot, offset: u32) -> Vec<TextRange> {
     let Some(((program, facts), elements)) = snapshot.graph().zip(snapshot.elements()) else { return Vec::new() };
@@ -13,7 +14,7 @@ pub fn definitions(snapshot: &Snapshot, offset: u32) -> Vec<TextRange> {
     let around: Vec<_> = source.origins_at(offset).into_iter().filter_map(|origin| elements.at(origin)).collect();
     let Some((graph, innermost)) = around.first() else { return Vec::new() };
     let finder = Finder { program, facts };
-    let word = word_at(source.text(), offset).map(|range| crate::scan::slice(source.text(), range));
+    let word = word_at(source.text(), offset).map(|range| slice(source.text(), range));
     let own = finder.own_name(innermost);
     // A member's name is several words.
     let word = word.filter(|word| !own.is_some_and(|own| own.split('.').any(|part| part == *word)));
@@ -104,10 +105,8 @@ impl<'a> Finder<'a> {
         let caller = self.facts.caller(graph)?;
         let state = self.program[caller.state].state()?;
         let NodeKind::Nested(nested) = &state.flow[caller.node].kind else { return None };
-        let inputs = state.in_edges(caller.node).into_iter().map(|it| (&state.flow[it].destination_connector, it));
-        let outputs = state.out_edges(caller.node).into_iter().map(|it| (&state.flow[it].source_connector, it));
-        let edge = inputs.chain(outputs).find(|(connector, _)| connector.as_deref() == Some(name));
-        let data = edge.and_then(|(_, edge)| state.flow[edge].memlet.data.as_ref());
+        let port = ports(state, caller.node).find(|port| port.connector.is_some_and(|it| it == name));
+        let data = port.and_then(|port| port.memlet.data.as_ref());
         Some((caller.graph, data.or_else(|| nested.symbol_mapping.get(name)?.as_name())?.clone()))
     }
 }

@@ -7,6 +7,7 @@ use sdfg_text::excerpt::wcr_operator;
 use sdfg_text::{is_generated_name, is_short_cast};
 
 use super::text::runs;
+use crate::ports::{Port, ports};
 
 /// By connector: what to write for it, and its memlet.
 type Operands<'a> = HashMap<&'a str, (String, &'a Memlet)>;
@@ -43,13 +44,11 @@ fn substituted(text: &str, operands: &Operands) -> String {
 }
 
 fn operands<'a>(graph: &Graph, state: &'a State, node: NodeId) -> Operands<'a> {
-    let inputs = state.in_edges(node).into_iter().map(|id| (&state.flow[id].destination_connector, &state.flow[id]));
-    let outputs = state.out_edges(node).into_iter().map(|id| (&state.flow[id].source_connector, &state.flow[id]));
-    let operand = |(connector, edge): (&'a Option<Name>, &'a Edge)| {
-        let connector = connector.as_deref()?;
-        Some((connector, (stand_in(graph, connector, &edge.memlet)?, &edge.memlet)))
+    let operand = |Port { connector, memlet, .. }: Port<'a>| {
+        let connector = connector?.as_str();
+        Some((connector, (stand_in(graph, connector, memlet)?, memlet)))
     };
-    inputs.chain(outputs).filter_map(operand).collect()
+    ports(state, node).filter_map(operand).collect()
 }
 
 /// What to write for a connector. A window that starts elsewhere than its data has other indices, and keeps its name.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use unicode_width::UnicodeWidthChar;
 
 use super::geometry::Size;
+use crate::scan::is_in_word;
 
 pub const LONGEST_WORD: usize = 26;
 const ELLIPSIS: char = '…';
@@ -107,10 +108,6 @@ pub fn runs(mut text: &str) -> impl Iterator<Item = &str> {
         text = rest;
         Some(run)
     })
-}
-
-fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
 }
 
 /// Spells out the characters that XML forbids, and those that would reorder the text around them.

@@ -1,3 +1,5 @@
+//! What is offered at the cursor.
+
 use sdfg_ide::{Offered, Snapshot};
 
 use crate::Case;

@@ -1,3 +1,5 @@
+//! Definitions, references and selections.
+
 use sdfg_ide::{Access, Snapshot, glossary};
 use sdfg_tests::{Graph, State};
 

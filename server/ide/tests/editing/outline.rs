@@ -1,3 +1,5 @@
+//! The outline of text and of JSON.
+
 use sdfg_ide::{Entry, Snapshot};
 use sdfg_tests::{Graph, State};
 

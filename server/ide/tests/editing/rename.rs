@@ -1,3 +1,5 @@
+//! What a rename changes, and what it refuses.
+
 use sdfg_ide::{Edit, NameKind, Snapshot};
 
 use crate::Case;

@@ -1,3 +1,5 @@
+//! What the brackets around the cursor take.
+
 use crate::Case;
 
 /// With the active parameter marked.

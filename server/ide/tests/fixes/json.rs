@@ -1,3 +1,5 @@
+//! Changes to JSON, which keep every other byte.
+
 use sdfg_ir::{Change, Prim, Storage};
 use sdfg_tests::{Graph, State};
 use serde_json::Value;

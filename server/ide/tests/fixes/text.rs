@@ -1,3 +1,5 @@
+//! Changes to text, which keep comments and layout.
+
 use sdfg_formats::python::{Dialect, expression};
 use sdfg_ide::Snapshot;
 use sdfg_ir::{Change, Generation, NodeKind, Prim, Schedule, Storage};
