@@ -99,8 +99,13 @@ impl Card {
 
     /// A line for each of the first few.
     pub fn facts(&mut self, name: &'static str, values: impl IntoIterator<Item = Phrase>) {
-        let (shown, rest) = first_few(values);
-        shown.into_iter().chain(rest).for_each(|value| self.fact(name, value));
+        self.facts_of(name, values, |value| value);
+    }
+
+    /// As [`Self::facts`], and words only the items that are shown.
+    pub fn facts_of<T>(&mut self, name: &'static str, items: impl IntoIterator<Item = T>, word: impl Fn(T) -> Phrase) {
+        let (shown, rest) = first_few(items);
+        shown.into_iter().map(word).chain(rest).for_each(|value| self.fact(name, value));
     }
 
     pub fn listing(&mut self, language: &'static str, text: &str) {
@@ -131,7 +136,7 @@ pub fn grouped(number: u128) -> String {
     text
 }
 
-fn first_few(items: impl IntoIterator<Item = Phrase>) -> (Vec<Phrase>, Option<Phrase>) {
+fn first_few<T>(items: impl IntoIterator<Item = T>) -> (Vec<T>, Option<Phrase>) {
     let mut items = items.into_iter();
     let shown = items.by_ref().take(MOST_ITEMS).collect();
     let rest = items.count() as u64;

@@ -36,6 +36,12 @@ fn an_operator_shows_each_promotion_and_the_store() {
 }
 
 #[test]
+fn a_long_product_shows_its_first_steps() {
+    let markdown = hover(&format!("x[0] = x[1]{} $* n", " * n".repeat(22)));
+    assert!(markdown.contains("- Step: in `x[1] * n`, ") && markdown.contains("- Step: and 3 more"), "{markdown}");
+}
+
+#[test]
 fn each_rule_of_promotion_is_named() {
     assert_hovers(&[
         ("n = b $+ b", &["`int8 + int8` gives `int32`", "narrower than"]),

@@ -112,6 +112,14 @@ fn types_in<'a>(cx: Context<'a>, element: &Element) -> Types<'a> {
     types.in_scope(state, scopes, scopes.parent(id)).in_node(state, id)
 }
 
+/// In the order of evaluation, each with its expression.
+fn promoting_steps<'a>(typed: &'a Typed, found: &mut Vec<(Option<&'a Expr>, Phrase)>) {
+    typed.parts.iter().for_each(|part| promoting_steps(part, found));
+    if let Some((step, true)) = promotion::step(typed) {
+        found.push((Some(&typed.expr), step));
+    }
+}
+
 impl Site<'_> {
     /// `None` for what the reader made up.
     fn place(&self, expr: &Expr) -> Option<TextRange> {
@@ -153,8 +161,13 @@ impl Site<'_> {
         card.fact("Type", typed.dtype.as_ref().map_or(words("unknown"), code).then(promotion::of_literal(typed)));
         card.facts("Takes", promotion::takes(typed));
         let mut steps = Vec::new();
-        self.steps(typed, true, &mut steps);
-        card.facts("Step", steps);
+        typed.parts.iter().for_each(|part| promoting_steps(part, &mut steps));
+        steps.extend(promotion::step(typed).map(|(step, _)| (None, step)));
+        // Each step of a long sum would quote nearly all of it.
+        card.facts_of("Step", steps, |(within, step)| match within {
+            Some(expr) => words("in ").code(self.shown(expr)).words(", ").then(step),
+            None => step,
+        });
         Some(card)
     }
 
@@ -167,16 +180,6 @@ impl Site<'_> {
             names::in_code(&tasklet.code, &mut |usage, other, _| is_own |= usage == names::Use::Write && other == name);
         }
         is_own
-    }
-
-    /// In the order of evaluation: those within it that promote, then its own.
-    fn steps(&self, typed: &Typed, is_own: bool, found: &mut Vec<Phrase>) {
-        typed.parts.iter().for_each(|part| self.steps(part, false, found));
-        match promotion::step(typed) {
-            Some((step, _)) if is_own => found.push(step),
-            Some((step, true)) => found.push(words("in ").code(self.shown(&typed.expr)).words(", ").then(step)),
-            _ => {}
-        }
     }
 
     fn store(&self, target: &Expr, value: &Typed) -> Option<Phrase> {
