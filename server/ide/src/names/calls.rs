@@ -8,6 +8,9 @@ use sdfg_syntax::ast::{self, Declared, Operand, Word};
 use super::resolver::Resolver;
 use super::{Access, Certainty, Id, NameKind};
 
+/// Graphs may call each other in a chain of any length, which the reader refuses long before this.
+const DEEPEST_CALL: usize = 2 * sdfg_formats::MAX_NESTING;
+
 pub struct Callee<'a> {
     entity: Id,
     /// Taken when its walk starts.
@@ -83,7 +86,9 @@ impl<'a> Resolver<'a> {
 
     /// Gives the callee's parameters.
     pub(super) fn call(&mut self, name: &Word, arguments: &'a [Operand], mapping: &[(Word, Expr)]) -> Vec<Id> {
-        self.walk_callee(&name.name);
+        if self.frames.len() < DEEPEST_CALL {
+            self.walk_callee(&name.name);
+        }
         let callee = self.callees.get(&name.name).map(|callee| (callee.entity, callee.block, callee.inherited.clone()));
         let (graph, block, mut inherited) = callee.map_or_else(Default::default, |it| (Some(it.0), it.1, it.2));
         graph.into_iter().for_each(|graph| self.mention(graph, name.range, Access::Neither, Certainty::Sure));
@@ -117,5 +122,22 @@ impl<'a> Resolver<'a> {
         }
         self.inherit(&inherited);
         parameters
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Names;
+
+    #[test]
+    fn a_long_chain_of_calls_takes_little_stack() {
+        const CALLS: usize = 20_000;
+        let resolve = || {
+            let callers: String = (0..CALLS).map(|at| format!("sdfg f{at}() {{ call f{}() }}\n", at + 1)).collect();
+            let text = format!("{callers}sdfg f{CALLS}() {{}}\n");
+            Names::of(&sdfg_syntax::Tree::parse(text.as_str().into()).file().0, &text).mentions.len()
+        };
+        let mentions = std::thread::Builder::new().stack_size(32 << 20).spawn(resolve).unwrap().join().unwrap();
+        assert_eq!(mentions, 2 * CALLS + 1);
     }
 }
