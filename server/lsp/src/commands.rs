@@ -46,10 +46,13 @@ pub async fn execute(workspace: &Workspace, params: ExecuteCommandParams) -> Res
     let mut work = std::pin::pin!(dispatch(workspace, &command, arguments));
     // The command must take its revision before progress is sent, as a later edit may be applied meanwhile.
     let begun = std::future::poll_fn(|context| Poll::Ready(work.as_mut().poll(context))).await;
-    match begun {
-        Poll::Ready(outcome) => outcome,
-        Poll::Pending => workspace.with_progress(progress.work_done_token, title, work).await,
-    }
+    let rest = async {
+        match begun {
+            Poll::Ready(outcome) => outcome,
+            Poll::Pending => work.await,
+        }
+    };
+    workspace.with_progress(progress.work_done_token, title, rest).await
 }
 
 fn title(command: &str, arguments: &[Value]) -> String {
