@@ -4,13 +4,15 @@ use std::env::consts::DLL_SUFFIX;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sdfg_codegen::{File, Generated};
+use sdfg_codegen::{File, Generated, Gpu};
 
 use crate::blas::{self, Blas};
-use crate::compiler::{Compiler, Job};
+use crate::compiler::Compiler;
 use crate::error::{Error, fail};
-use crate::folder::{Staged, write_folder};
+use crate::folder::write_folder;
+use crate::job::Job;
 use crate::mpi::Mpi;
+use crate::staged::Staged;
 use crate::vendor::Vendor;
 use crate::verilator::Models;
 
@@ -110,7 +112,7 @@ impl<'a> Builder<'a> {
             flags.extend(&self.generated.gcc_flags);
         }
         flags.extend(self.openmp.then_some("-fopenmp"));
-        flags.extend(self.generated.gpu.as_ref().map(|_| "-xc++"));
+        flags.extend(self.generated.gpu.iter().flat_map(|_| Gpu::EMULATION_FLAGS));
         let mut libraries = self.blas.unwrap_or_default().to_vec();
         if let Some(vendor) = &self.vendor {
             flags = vendor.flags.iter().map(String::as_str).collect();

@@ -3,6 +3,7 @@
 mod array;
 mod child;
 mod element;
+mod glue;
 mod indices;
 mod instance;
 mod narrow;
@@ -143,18 +144,10 @@ impl Call {
         let mut call = Call::lay_out(&parameters, &symbols)?;
         let mut random = fastrand::Rng::with_seed(0);
         for slot in call.slots.iter().filter(|slot| !is_returned(&slot.name)) {
-            let (parts, memory) = (slot.layout.element.parts(), &mut call.memory[slot.offset..]);
+            let memory = &mut call.memory[slot.offset..];
             match symbols.get(&slot.name) {
                 Some(value) => slot.store(value.into(), memory)?,
-                None => {
-                    for (at, (prim, offset)) in
-                        slot.layout.offsets().flat_map(|at| parts.iter().map(move |it| (at, *it)))
-                    {
-                        Number::random(prim, &mut random)
-                            .store(prim, &mut memory[at + offset..])
-                            .expect("it fits its type");
-                    }
-                }
+                None => slot.randomize(memory, &mut random),
             }
         }
         Ok(call)
@@ -205,6 +198,15 @@ impl Call {
 }
 
 impl Slot {
+    fn randomize(&self, memory: &mut [u8], random: &mut fastrand::Rng) {
+        let parts = self.layout.element.parts();
+        for element in self.layout.offsets() {
+            for &(prim, offset) in &parts {
+                Number::random(prim, random).store(prim, &mut memory[element + offset..]).expect("it fits its type");
+            }
+        }
+    }
+
     fn store(&self, value: Number, memory: &mut [u8]) -> Result<(), Error> {
         let prim = &self.layout.element;
         (prim.number().and_then(|prim| value.store(prim, memory)))

@@ -1,16 +1,16 @@
 //! Finds the C++ compiler, and calls it through the cache.
 
 use std::env::consts::EXE_EXTENSION;
-use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use sdfg_codegen::{File, Generated};
+use sdfg_codegen::Generated;
 
 use crate::blame;
 use crate::cache::Cache;
 use crate::error::{Error, fail};
+use crate::job::Job;
 
 const USUAL_NAMES: [&str; 3] = ["c++", "g++", "clang++"];
 /// The flags that ask for this very processor, best first. Some compilers know neither.
@@ -29,40 +29,10 @@ pub(crate) struct Compiler {
     cache: Cache,
 }
 
-/// One call of the compiler.
-#[derive(Hash)]
-pub(crate) struct Job<'a> {
-    /// Paths and texts.
-    pub files: Vec<(&'a str, &'a str)>,
-    /// The paths of those that are compiled.
-    pub sources: Vec<&'a str>,
-    pub flags: Vec<&'a str>,
-    pub libraries: Vec<&'a str>,
-}
-
-impl<'a> Job<'a> {
-    pub(crate) fn add(&mut self, files: &'a [File]) {
-        self.files.extend(files.iter().map(|file| (file.path.as_str(), file.text.as_str())));
-        self.sources.extend(files.iter().filter(|file| file.is_compiled()).map(|file| file.path.as_str()));
-    }
-
-    /// Whether a C++ tasklet includes a header of the user's, which may change while the graph does not.
-    /// With `searches_more` than the system's folders, any header may be one.
-    fn includes_foreign_header(&self, searches_more: bool) -> bool {
-        let is_own = |header: &str| self.files.iter().any(|(path, _)| Path::new(path).ends_with(header));
-        let lines = self.files.iter().flat_map(|(_, text)| text.lines());
-        let mut included = lines.filter_map(|line| line.trim().strip_prefix('#')?.trim().strip_prefix("include"));
-        included.any(|rest| match rest.trim().strip_prefix('"') {
-            Some(quoted) => !is_own(quoted.split('"').next().unwrap_or_default()),
-            None => searches_more || rest.trim().starts_with("</"),
-        })
-    }
-}
-
 impl Compiler {
     pub(crate) fn find() -> Result<Compiler, Error> {
-        let (program, arguments) = match std::env::var_os("CXX").filter(|command| !command.is_empty()) {
-            Some(command) => from_variable("CXX", command)?,
+        let (program, arguments) = match from_variable("CXX")? {
+            Some(named) => named,
             None => match USUAL_NAMES.iter().find_map(|name| which::which(name).ok()) {
                 Some(program) => (program, Vec::new()),
                 None => {
@@ -149,7 +119,7 @@ impl Compiler {
         let product = scratch.path().join("product").with_extension(EXE_EXTENSION);
         let output = self.call(self.command_for(job, scratch.path())?.args(&job.libraries).arg("-o").arg(&product))?;
         if !output.status.success() {
-            let prefix = format!("{}/", scratch.path().display());
+            let prefix = format!("{}{MAIN_SEPARATOR}", scratch.path().display());
             return Ok(Err(format!(
                 "{}{}",
                 String::from_utf8_lossy(&output.stderr).replace(&prefix, ""),
@@ -192,14 +162,15 @@ impl Compiler {
 }
 
 /// A variable such as `$CXX` is a path, which may hold spaces, or else a command such as `ccache g++`.
-pub(crate) fn from_variable(variable: &str, command: OsString) -> Result<(PathBuf, Vec<String>), Error> {
+pub(crate) fn from_variable(variable: &str) -> Result<Option<(PathBuf, Vec<String>)>, Error> {
+    let Some(command) = std::env::var_os(variable).filter(|command| !command.is_empty()) else { return Ok(None) };
     if let Ok(program) = which::which(&command) {
-        return Ok((program, Vec::new()));
+        return Ok(Some((program, Vec::new())));
     }
     let command = command.to_string_lossy();
     let mut words = command.split_whitespace().map(String::from);
     match which::which(words.next().unwrap_or_default()) {
-        Ok(program) => Ok((program, words.collect())),
+        Ok(program) => Ok(Some((program, words.collect()))),
         Err(_) => fail!("{variable} names the C++ compiler `{command}`, but there is no such program"),
     }
 }

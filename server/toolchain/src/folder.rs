@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use sdfg_codegen::{File, GENERATED_MARK, Generated};
-use tempfile::TempPath;
 
 use crate::error::{Error, fail};
+use crate::staged::Staged;
 
 /// Each graph lists its files in `.NAME.manifest`. The mark alone cannot tell a stale file from a user's copy of one.
 const MANIFEST_SUFFIX: &str = ".manifest";
@@ -76,43 +76,6 @@ fn is_marked(path: &Path) -> io::Result<bool> {
     let mut head = Vec::new();
     fs::File::open(path)?.take(MARK_WITHIN_BYTES).read_to_end(&mut head)?;
     Ok(String::from_utf8_lossy(&head).contains(GENERATED_MARK))
-}
-
-/// A file's next contents, written beside it. Dropping it leaves the file as it was.
-pub(crate) struct Staged {
-    temporary: TempPath,
-    path: PathBuf,
-}
-
-impl Staged {
-    pub(crate) fn new(path: &Path, contents: &[u8]) -> Result<Staged, Error> {
-        let folder = path.parent().unwrap_or(path);
-        if let Some(file) = folder.ancestors().find(|ancestor| ancestor.is_file()) {
-            fail!("cannot write {}: {} is a file, not a folder", path.display(), file.display());
-        }
-        fs::create_dir_all(folder).map_err(Error::cannot("create the folder", folder))?;
-        // A plain `create_new` gives the permissions of any new file; those of a temporary file are private.
-        let created = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path));
-        let mut file = created.map_err(Error::cannot("write", path))?;
-        file.write_all(contents).map_err(Error::cannot("write", path))?;
-        Ok(Staged { temporary: file.into_temp_path(), path: path.to_owned() })
-    }
-
-    /// For a user's own file: keeps its permissions, and lets no crash leave it empty.
-    pub(crate) fn succeeding(path: &Path, contents: &[u8]) -> Result<Staged, Error> {
-        let staged = Staged::new(path, contents)?;
-        let settle = || {
-            let file = fs::OpenOptions::new().write(true).open(&staged.temporary)?;
-            fs::metadata(path).map_or(Ok(()), |earlier| file.set_permissions(earlier.permissions()))?;
-            file.sync_all()
-        };
-        settle().map_err(Error::cannot("write", path))?;
-        Ok(staged)
-    }
-
-    pub(crate) fn commit(self) -> Result<(), Error> {
-        self.temporary.persist(&self.path).map_err(|failure| Error::cannot("replace", &self.path)(failure.error))
-    }
 }
 
 #[cfg(test)]

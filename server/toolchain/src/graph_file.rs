@@ -1,81 +1,15 @@
 //! A graph's own file, plain or compressed.
 
-use std::borrow::Cow;
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use flate2::read::GzDecoder;
-use flate2::write::GzEncoder;
 use sdfg_formats::{DecodeError, MAX_BYTES};
 
 use crate::error::{Error, fail};
-use crate::folder::Staged;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Compression {
-    #[default]
-    None,
-    Gzip,
-}
-
-/// What a byte order mark says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Encoding {
-    #[default]
-    Unmarked,
-    Utf8,
-    Utf16Little,
-    Utf16Big,
-}
-
-impl Encoding {
-    fn of(start: &[u8]) -> Encoding {
-        match start {
-            [0xef, 0xbb, 0xbf, ..] => Encoding::Utf8,
-            [0xff, 0xfe, ..] => Encoding::Utf16Little,
-            [0xfe, 0xff, ..] => Encoding::Utf16Big,
-            _ => Encoding::Unmarked,
-        }
-    }
-
-    fn encode(self, text: &str) -> Cow<'_, [u8]> {
-        const MARK: &str = "\u{feff}";
-        let units = || MARK.encode_utf16().chain(text.encode_utf16());
-        match self {
-            Encoding::Unmarked => text.as_bytes().into(),
-            Encoding::Utf8 => [MARK, text].concat().into_bytes().into(),
-            Encoding::Utf16Little => units().flat_map(u16::to_le_bytes).collect(),
-            Encoding::Utf16Big => units().flat_map(u16::to_be_bytes).collect(),
-        }
-    }
-}
-
-/// How a file's bytes hold its text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Packing {
-    pub compression: Compression,
-    encoding: Encoding,
-}
-
-impl From<Compression> for Packing {
-    fn from(compression: Compression) -> Self {
-        Packing { compression, ..Packing::default() }
-    }
-}
-
-impl Packing {
-    fn of(bytes: &[u8]) -> Packing {
-        let mut decoder = GzDecoder::new(bytes);
-        if decoder.header().is_none() {
-            return Packing { compression: Compression::None, encoding: Encoding::of(bytes) };
-        }
-        let mut start = [0; 3];
-        let encoding = decoder.read_exact(&mut start).map_or(Encoding::Unmarked, |()| Encoding::of(&start));
-        Packing { compression: Compression::Gzip, encoding }
-    }
-}
+use crate::packing::Packing;
+use crate::staged::Staged;
 
 pub struct GraphFile {
     pub text: Result<Arc<str>, DecodeError>,
@@ -110,15 +44,6 @@ pub fn write_graph(path: &Path, text: &str, packing: impl Into<Packing>) -> Resu
         Ok(earlier) if earlier.permissions().readonly() => fail!("cannot write {}: it is read-only", path.display()),
         _ => {}
     }
-    let Packing { compression, encoding } = packing.into();
-    let plain = encoding.encode(text);
-    let bytes = match compression {
-        Compression::None => plain,
-        Compression::Gzip => {
-            let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::default());
-            let compressed = encoder.write_all(&plain).and_then(|()| encoder.finish());
-            Cow::Owned(compressed.map_err(Error::cannot("compress", &path))?)
-        }
-    };
+    let bytes = packing.into().pack(text).map_err(Error::cannot("compress", &path))?;
     Staged::succeeding(&path, &bytes)?.commit()
 }

@@ -23,8 +23,8 @@ impl Vendor {
         } else {
             ("HIPCC", "hipcc", "/opt/rocm/bin/hipcc")
         };
-        let (program, arguments) = match std::env::var_os(variable).filter(|command| !command.is_empty()) {
-            Some(command) => from_variable(variable, command)?,
+        let (program, arguments) = match from_variable(variable)? {
+            Some(named) => named,
             None => match which::which(name).or_else(|_| which::which(usual)) {
                 Ok(program) => (program, Vec::new()),
                 Err(_) => fail!("found no `{name}` on the PATH; install it, name it in {variable}, or use `--emulate`"),

@@ -13,7 +13,7 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 use super::array::{Array, Layout};
 use super::element::{Element, Field};
 use crate::error::{Error, fail};
-use crate::folder::Staged;
+use crate::staged::Staged;
 
 pub(super) struct Archive<'a> {
     path: &'a Path,

@@ -7,11 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 #ifdef __linux__
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#endif
+#ifdef _WIN32
+#include <fcntl.h>
 #endif
 
 void* sdfg_runner_init(void** arguments);
@@ -48,15 +51,30 @@ static void load(FILE* file, void* memory, size_t bytes) {
     require(fread(memory, 1, bytes, file) == bytes, "reading the arguments");
 }
 
+// It lasts as long as the process.
 static char* allocate(size_t bytes) {
     const size_t huge_page = size_t{2} << 20;
     bytes = (bytes / huge_page + 1) * huge_page;
-    void* memory = aligned_alloc(huge_page, bytes);
+    char* memory = static_cast<char*>(malloc(bytes + huge_page));
     require(memory != nullptr, "memory for the arguments");
+    memory += -reinterpret_cast<size_t>(memory) % huge_page;
 #ifdef MADV_HUGEPAGE
     madvise(memory, bytes, MADV_HUGEPAGE);  // As NumPy does for its large arrays.
 #endif
-    return static_cast<char*>(memory);
+    return memory;
+}
+
+static FILE* open_arguments(const char* name) {
+#ifdef _WIN32
+    _setmode(STDIN_FILENO, _O_BINARY);
+    const char* const nothing = "NUL";
+#else
+    const char* const nothing = "/dev/null";
+#endif
+    FILE* file = strcmp(name, "-") ? fopen(name, "r+b") : fdopen(dup(STDIN_FILENO), "r+b");
+    // A tasklet that reads standard input must not find the arguments there.
+    require(file && freopen(nothing, "r", stdin), "opening the arguments");
+    return file;
 }
 
 static double seconds_since(const timespec& start) {
@@ -69,10 +87,7 @@ int main(int count, char** words) {
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);  // A kernel that never ends must not outlive `sdfg`.
 #endif
-    // A tasklet that reads standard input must not find the arguments there.
-    FILE* file = strcmp(words[1], "-") ? fopen(words[1], "r+b") : fdopen(dup(STDIN_FILENO), "r+b");
-    require(file && freopen("/dev/null", "r", stdin), "opening the arguments");
-
+    FILE* file = open_arguments(words[1]);
     const size_t bytes = number(words[2]), repeat = number(words[3]);
     char* memory = allocate(bytes);
     void** arguments = static_cast<void**>(calloc(count, sizeof(void*)));
@@ -118,6 +133,5 @@ int main(int count, char** words) {
     free(arguments);
     free(host);
     free(sizes);
-    free(memory);
     return 0;
 }

@@ -13,18 +13,7 @@ impl Call {
         let symbols = self.symbols.iter().map(|(name, value)| format!("{name} = {value}"));
         let scalars = (self.slots.iter())
             .filter(|slot| slot.kind != ArgumentKind::Array && !self.symbols.contains_key(&slot.name))
-            .map(|slot| {
-                format!(
-                    "{} = {}",
-                    slot.name,
-                    slot.layout
-                        .gather(&self.memory[slot.offset..])
-                        .numbers()
-                        .map(|it| it.to_string())
-                        .collect::<Vec<_>>()
-                        .join(" ")
-                )
-            });
+            .map(|slot| format!("{} = {}", slot.name, spaced(&slot.layout.gather(&self.memory[slot.offset..]))));
         let values: Vec<_> = symbols.chain(scalars).collect();
         let values = (!values.is_empty()).then(|| listed(&values));
 
@@ -35,6 +24,10 @@ impl Call {
         let rows = rows.iter().map(|(declaration, statistics)| format!("{declaration:width$}  {statistics}"));
         values.into_iter().chain(rows).map(|line| line + "\n").collect()
     }
+}
+
+fn spaced(value: &Array) -> String {
+    value.numbers().map(|number| number.to_string()).collect::<Vec<_>>().join(" ")
 }
 
 fn statistics(array: &Array) -> String {
