@@ -8,13 +8,12 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use sdfg_codegen::{Binding, Options, Target};
 use sdfg_ide::Settings;
+use sdfg_ide::picture::Theme;
 use sdfg_ir::Generation;
 use sdfg_toolchain::Blas;
 
 use crate::definitions::{Definition, definition, type_definition};
-use crate::draw::Draw;
 use crate::help;
-use crate::info::Info;
 use crate::terminal::is_standard_stream;
 
 #[derive(Parser)]
@@ -150,6 +149,39 @@ pub struct Convert {
 }
 
 #[derive(Args)]
+pub struct Info {
+    /// A graph, in JSON or text
+    pub graph: PathBuf,
+    /// Count with this value of a symbol or of an integer scalar [default: those of sdfg.toml], or this type
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
+    pub defined: Vec<Definition>,
+    /// Count the kernels of an FPGA as `gen --split-kernels` makes them
+    #[arg(long)]
+    pub split_kernels: bool,
+    /// How to print it
+    #[arg(long, default_value = "human")]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Draw {
+    /// A graph, in JSON or text; it may have errors
+    pub graph: PathBuf,
+    /// The .svg file to write; `-` prints the picture
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The colours
+    #[arg(long, default_value = "light", value_parser = themes())]
+    pub theme: Theme,
+    /// Collapse nothing, however large the graph is
+    #[arg(long)]
+    pub expand_all: bool,
+    /// Draw the instance of a generic graph that has this type
+    #[arg(short = 'D', value_name = "NAME=TYPE", value_parser = type_definition)]
+    pub defined: Vec<Definition>,
+}
+
+#[derive(Args)]
 pub struct Generate {
     /// The folder to write to; files that sdfg did not generate are never replaced
     #[arg(short, long, value_name = "DIR")]
@@ -247,6 +279,10 @@ impl Compilation {
 
 fn targets() -> impl TypedValueParser<Value = Target> {
     PossibleValuesParser::new(Target::ALL.map(Target::name)).try_map(|name| Target::from_name(&name).ok_or("unknown"))
+}
+
+fn themes() -> impl TypedValueParser<Value = Theme> {
+    PossibleValuesParser::new(Theme::ALL.map(Theme::name)).try_map(|name| Theme::from_name(&name).ok_or("unknown"))
 }
 
 fn generations() -> impl TypedValueParser<Value = Generation> {

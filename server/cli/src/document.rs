@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use annotate_snippets::Level;
 use sdfg_formats::Unit;
 use sdfg_ide::{Settings, Snapshot};
-use sdfg_ir::{Diagnostic, Name};
+use sdfg_ir::{Diagnostic, Location, Name};
 use sdfg_toolchain::{Error, GraphFile, Packing};
 
-use crate::terminal::{self, Failure, Outcome, is_standard_stream};
-use crate::{human, progress};
+use crate::progress;
+use crate::terminal::{Failure, Outcome, is_standard_stream, one_line};
 
 pub struct Document {
     /// As the user gave it.
     pub path: PathBuf,
+    /// For a person: it stays on one line, and a terminal obeys none of it.
     pub name: String,
     pub snapshot: Snapshot,
     pub packing: Packing,
@@ -24,8 +24,7 @@ pub struct Document {
 
 impl Document {
     pub fn new(path: &Path, snapshot: Snapshot) -> Document {
-        let name = if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() };
-        Document { path: path.to_owned(), name, snapshot, packing: Packing::default() }
+        Document { path: path.to_owned(), name: one_line(&exact_name(path)), snapshot, packing: Packing::default() }
     }
 
     /// For a command that `sdfg.toml` has no bearing on.
@@ -53,9 +52,9 @@ impl Document {
         Ok(())
     }
 
-    /// The line that a finding's element was made from, in a file that exists.
-    pub fn source_line(&self, found: &Diagnostic) -> Option<(PathBuf, u32)> {
-        let mut lines = self.snapshot.source_lines(&found.location).into_iter();
+    /// The line that an element was made from, in a file that exists.
+    pub fn source_line(&self, at: &Location) -> Option<(PathBuf, u32)> {
+        let mut lines = self.snapshot.source_lines(at).into_iter();
         lines.find_map(|it| Some((sdfg_toolchain::source_file(&self.path, &it.file)?, it.line)))
     }
 
@@ -68,35 +67,11 @@ impl Document {
         let (line, column) = self.snapshot.lines().position(offset, Unit::Chars);
         (line as usize + 1, column as usize + 1)
     }
+}
 
-    /// On standard error.
-    pub fn show(&self, diagnostics: &[Diagnostic]) {
-        let renderer = terminal::renderer(&io::stderr());
-        diagnostics.iter().for_each(|found| terminal::print_aside(&human::diagnostic(self, found, &renderer)));
-    }
-
-    /// Fails by showing the errors, which lie in this document.
-    pub fn or_show<T>(&self, result: Result<T, Vec<Diagnostic>>) -> Outcome<T> {
-        result.map_err(|errors| {
-            self.show(&errors);
-            Failure::Failed
-        })
-    }
-
-    /// For a result that describes one instance.
-    pub fn note_instance(&self) {
-        if let Some((instance, _)) = self.snapshot.instances().next().filter(|_| self.snapshot.is_generic()) {
-            terminal::tell(Level::NOTE, format_args!("this is for `{instance}`; -D chooses another instance"));
-        }
-    }
-
-    /// For a result that was made from the graph, and so lacks what could not be read.
-    pub fn warn_of_unread_parts(&self) {
-        if !self.snapshot.unread().is_empty() {
-            self.show(self.snapshot.unread());
-            terminal::tell(Level::WARNING, format_args!("what could not be read of {} is left out", self.name));
-        }
-    }
+/// For a program.
+pub fn exact_name(path: &Path) -> String {
+    if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
 fn checked(path: &Path, text: Arc<str>, settings: Settings, constants: &[(Name, i64)]) -> Outcome<Snapshot> {

@@ -1,34 +1,22 @@
 //! The `sdfg` command.
 
 mod arguments;
-mod check;
-mod compare;
-mod compile;
-mod completions;
-mod convert;
+mod commands;
 mod definitions;
-mod doctor;
 mod document;
-mod draw;
-mod explain;
-mod format;
+mod findings;
 mod help;
-mod human;
-mod info;
-mod json;
-mod profile;
 mod progress;
-mod remarks;
-mod report;
-mod sarif;
 mod settings;
 mod terminal;
+mod unit;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::arguments::{Arguments, Command};
+use crate::commands::{check, compare, completions, convert, doctor, draw, explain, format, generate, info, run};
 use crate::terminal::Failure;
 
 /// Reading and checking make very many small allocations.
@@ -40,7 +28,7 @@ const KEEP_FREED_MILLISECONDS: std::ffi::c_long = 20_000;
 
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
-    let worker = std::thread::Builder::new().stack_size(sdfg_formats::STACK_BYTES).spawn(|| execute(command));
+    let worker = sdfg_ir::threads::builder().spawn(|| execute(command));
     match worker {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(cause) => Failure::Failed.because(format_args!("cannot start a thread: {cause}")).into(),
@@ -50,9 +38,9 @@ fn main() -> ExitCode {
 fn execute(command: Command) -> ExitCode {
     let outcome = match command {
         Command::Check(arguments) => check::check(&arguments),
-        Command::Gen(arguments) => compile::generate(&arguments),
-        Command::Build(arguments) => compile::build(&arguments),
-        Command::Run(arguments) => compile::run(&arguments),
+        Command::Gen(arguments) => generate::generate(&arguments),
+        Command::Build(arguments) => generate::build(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
         Command::Convert(arguments) => convert::convert(&arguments),
         Command::Fmt { paths, check } => format::format(&paths, check),
         Command::Diff { old, new } => compare::diff(&old, &new),

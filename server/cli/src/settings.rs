@@ -27,6 +27,30 @@ impl SettingsFiles {
     }
 }
 
+/// Shows the file's mistakes, and says whether it has none.
+fn shown(graph: &Path) -> Outcome<(Settings, bool)> {
+    let mut files = SettingsFiles::default();
+    let file = files.of_graph(graph)?.map(|(file, _)| file);
+    file.inspect(|file| file.show(file.diagnostics()));
+    Ok((of_file(file), file.is_none_or(|file| file.diagnostics().is_empty())))
+}
+
+/// For a command that only describes the graph.
+pub fn as_far_as_correct(graph: &Path) -> Outcome<Settings> {
+    Ok(shown(graph)?.0)
+}
+
+/// For a command that generates code, which a misspelt setting would silently change.
+pub fn if_correct(graph: &Path) -> Outcome<Settings> {
+    let (settings, is_correct) = shown(graph)?;
+    is_correct.then_some(settings).ok_or(Failure::Failed)
+}
+
+/// With a target, checking also generates code for it.
+pub fn without_target(settings: Settings) -> Settings {
+    Settings { target: None, ..settings }
+}
+
 pub fn of_file(file: Option<&Document>) -> Settings {
     file.map(|file| Settings::clone(file.snapshot.settings())).unwrap_or_default()
 }

@@ -82,6 +82,11 @@ pub fn inert(text: &str) -> String {
     shown
 }
 
+/// For a name, whose line break would start what looks like a message of ours.
+pub fn one_line(text: &str) -> String {
+    inert(text).replace('\n', "\\n")
+}
+
 /// Such as `1 error` or `2 errors`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

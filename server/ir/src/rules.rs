@@ -32,6 +32,12 @@ impl Rule {
     pub fn explanation(&self) -> String {
         self.doc.iter().map(|line| format!("{}\n", line.strip_prefix(' ').unwrap_or(line))).collect()
     }
+
+    /// The first sentence of its page.
+    pub fn summary(&self) -> String {
+        let paragraph = self.explanation().lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+        paragraph.split_inclusive(". ").next().unwrap_or_default().trim_end().to_owned()
+    }
 }
 
 /// Declares a rule, whose doc comment becomes its page in the reference.

@@ -31,4 +31,3 @@ pub fn draw(Draw { graph, output, theme, expand_all, defined }: &Draw) -> Outcom
     }
     write_graph(output, &picture.svg, Compression::None).map_err(|error| Failure::Failed.because(error))
 }
-

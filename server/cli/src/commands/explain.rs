@@ -18,4 +18,3 @@ fn list() -> String {
     let width = rules.iter().map(|rule| rule.code.len()).max().unwrap_or_default();
     rules.iter().map(|rule| format!("{:width$}  {:7}  {}\n", rule.code, rule.severity.name(), rule.summary())).collect()
 }
-

@@ -16,4 +16,3 @@ pub fn build(arguments: &Generate) -> Outcome {
     let library = unit.compiling(|| builder.build_into(&arguments.output))?;
     terminal::print(&inert(&format!("Built {}\n", library.display())))
 }
-

@@ -76,7 +76,13 @@ fn prepared_call(arguments: &Run, unit: &Unit) -> Outcome<Call> {
     Ok(call)
 }
 
-fn print_for_a_person(arguments: &Run, generated: &Generated, call: &Call, rows: &[profile::Row], seconds: Vec<f64>) -> Outcome {
+fn print_for_a_person(
+    arguments: &Run,
+    generated: &Generated,
+    call: &Call,
+    rows: &[profile::Row],
+    seconds: Vec<f64>,
+) -> Outcome {
     if arguments.inputs.is_none() || arguments.outputs.is_none() {
         terminal::print(&inert(&call.summary()))?;
     }
@@ -105,4 +111,3 @@ fn timing(mut seconds: Vec<f64>) -> String {
         calls => format!(" {calls} times: fastest {least:.2?}, median {median:.2?}"),
     }
 }
-

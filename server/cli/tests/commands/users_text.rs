@@ -27,6 +27,15 @@ fn labels_and_paths_reach_neither_a_compiler_nor_a_shell() {
     assert!(!sandbox.path("escaped").exists());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_files_name_stays_on_its_line_for_a_person_and_exact_for_a_program() {
+    let (sandbox, name) = (Sandbox::new(), "a\nerror: b.sdfgt");
+    sandbox.write(name, "sdfg g(a: float64[1]) { a[0] = c }");
+    finish(sandbox.command("check").arg(name)).expect(1, &["--> a\\nerror: b.sdfgt:1:32"]);
+    assert_eq!(finish(sandbox.command("check --format json").arg(name)).json()[0]["file"], name);
+}
+
 #[test]
 fn a_graphs_name_cannot_place_a_file() {
     let sandbox = Sandbox::with_text("sdfg `../outside`(a: float64[1]) { a[0] = 1 }");

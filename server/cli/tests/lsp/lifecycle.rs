@@ -53,6 +53,13 @@ fn it_exits_when_its_clients_process_dies_though_the_input_stays_open() {
     assert_eq!(client.exit_code(), Some(1));
 }
 
+#[test]
+fn a_client_on_another_machine_keeps_its_server() {
+    let mut client = Client::initialized_with(json!({"capabilities": {}, "processId": i32::MAX}));
+    let document = client.open("untitled:graph", &crate::cpu_graph().text());
+    assert_eq!(client.diagnostics(&document).len(), 0);
+}
+
 /// Reading a named pipe that nobody writes is work that never ends, so this needs no clock.
 #[cfg(unix)]
 #[test]
