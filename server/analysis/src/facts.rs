@@ -1,9 +1,9 @@
 //! Everything that is known about a program, computed once.
 
 use rustc_hash::FxHashMap;
-use sdfg_ir::{BlockId, GraphId, Name, NodeId, NodeKind, Program, Schedule, Storage, threads};
+use sdfg_ir::{BlockId, GraphId, Name, NodeId, NodeKind, Program, Schedule, Scopes, Storage, threads};
 
-use crate::{Paths, Reason, Resolved, Runner, Scopes, defaults, free_symbols};
+use crate::{Paths, Reason, Resolved, Runner, defaults, free_symbols};
 
 /// The node that holds a nested graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,6 +19,5 @@ pub use constants::Constants;
 pub use facts::{Caller, Facts};
 pub use paths::{Paths, path_destinations};
 pub use reason::{Reason, Resolved, Runner};
-pub use sdfg_ir::Scopes;
 pub use signature::{Argument, ArgumentKind, Signature};
 pub use types::{Typed, Types, Typing, with_c_default_types};

@@ -2,6 +2,8 @@
 
 mod views;
 
+use std::sync::OnceLock;
+
 use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::visit::EdgeIndexable;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,11 +42,13 @@ pub fn path_destinations(state: &State, edge: EdgeId) -> Vec<EdgeId> {
 pub struct Paths {
     first: Vec<EdgeId>,
     last: Vec<EdgeId>,
+    /// Found at the first question, as most states have no view.
+    view_edges: OnceLock<FxHashMap<NodeId, EdgeId>>,
 }
 
 impl Paths {
     pub fn of(state: &State) -> Paths {
-        Paths { first: all_ends(state, Incoming), last: all_ends(state, Outgoing) }
+        Paths { first: all_ends(state, Incoming), last: all_ends(state, Outgoing), view_edges: OnceLock::new() }
     }
 
     /// Where several writes meet at an exit, the start of the first of them.

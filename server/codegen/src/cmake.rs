@@ -139,6 +139,7 @@ fn fabric_build(generated: &Generated, target: &str, hardware: Option<&str>) -> 
 /// Builds for the device and stops there, unless the emulation is asked for, which is built as code for a CPU is.
 fn device_build(generated: &Generated, target: &str, gpu: &Gpu, host_libraries: &str) -> String {
     let (name, source, flags) = (&generated.name, sources(generated, |_| true), gpu.flags.join(";"));
+    let emulation_flags = Gpu::EMULATION_FLAGS.join(";");
     let language = if gpu.target == Target::Cuda { "CUDA" } else { "HIP" };
     let mut links = String::new();
     if !gpu.libraries.is_empty() {
@@ -160,7 +161,7 @@ if(NOT SDFG_EMULATE)
 {header_path}  target_compile_options({target} PRIVATE "$<$<COMPILE_LANGUAGE:{language}>:{flags}>")
 {links}  return()
 endif()
-set_source_files_properties({source} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -xc++)
+set_source_files_properties({source} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "{emulation_flags}")
 "#
     )
 }

@@ -168,6 +168,11 @@ pub struct Gpu {
     pub arguments: Vec<(usize, bool)>,
 }
 
+impl Gpu {
+    /// For the host's compiler. macOS hides `<ucontext.h>` without the first macro, and much else without the second.
+    pub const EMULATION_FLAGS: [&str; 3] = ["-xc++", "-D_XOPEN_SOURCE=700", "-D_DARWIN_C_SOURCE"];
+}
+
 /// A module in SystemVerilog, which is in the file of its name.
 #[derive(Clone, Debug)]
 pub struct CircuitUse {

@@ -27,7 +27,6 @@ pub use decode::{DecodeError, decode};
 pub use json::{Json, Kind, Value, minified};
 pub use lines::{LineIndex, Unit};
 pub use rules::*;
-pub use sdfg_ir::threads::STACK_BYTES;
 pub use source_map::SourceMap;
 pub use write::{fitting_generation, write, write_like};
 

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use sdfg_ide::{Snapshot, Style};
 
 fn main() -> ExitCode {
-    let worker = std::thread::Builder::new().stack_size(sdfg_formats::STACK_BYTES).spawn(count_rejected);
+    let worker = sdfg_ir::threads::builder().spawn(count_rejected);
     if worker.expect("a thread").join().is_ok_and(|count| count == 0) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 

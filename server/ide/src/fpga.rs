@@ -94,7 +94,7 @@ pub(crate) fn element(site: Site, constants: &Constants, plan: &ElementPlan) -> 
 fn is_on_chip(site: Site, name: &str, data: &Data) -> bool {
     match site.facts.storage(site.graph, name).map(|it| it.value) {
         Some(Storage::FpgaLocal | Storage::FpgaRegisters | Storage::FpgaShiftRegister | Storage::Register) => true,
-        _ => matches!(data.kind, DataKind::Stream { .. }),
+        _ => data.is_stream(),
     }
 }
 

@@ -18,7 +18,7 @@ use crate::settings::{self, Settings};
 use crate::source::{Places, Source};
 use crate::symbols::{self, UnknownSymbol};
 
-/// Making, using and dropping one needs a stack of [`sdfg_formats::STACK_BYTES`].
+/// Making, using and dropping one needs a stack of [`sdfg_ir::threads::STACK_BYTES`].
 pub struct Snapshot {
     source: Source,
     settings: Arc<Settings>,

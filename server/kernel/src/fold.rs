@@ -1,5 +1,6 @@
 //! The operations of reductions.
 
+use sdfg_ir::Prim;
 use sdfg_ir::{BinaryOp, Function};
 
 use crate::{Ty, Value, ValueKind};
@@ -49,7 +50,12 @@ impl Fold {
         folded.cast(ty)
     }
 
-    /// The value that changes nothing when it is folded in.
+    /// Whether folding the identity in changes nothing. `and` and `or` turn a number into 0 or 1.
+    pub fn identity_keeps(self, ty: Ty) -> bool {
+        ty == Prim::Bool || !matches!(self, Fold::And | Fold::Or)
+    }
+
+    /// What a partial result starts from.
     pub fn identity(self, ty: Ty) -> Value {
         let integer = |number: i128| Value { ty, kind: ValueKind::Int(number) };
         match (self, ty.integer_range()) {

@@ -26,7 +26,8 @@ impl Dimension {
     fn overlaps(&self, other: &Dimension) -> bool {
         let reaches = |inner: &Dimension, outer: &Dimension| {
             let [step, far] = [inner, outer].map(|it| it.stride.as_constant().map(|stride| i128::from(stride).abs()));
-            let (step, far, extent) = (step?, far?, i128::from(inner.extent.as_constant()?));
+            // An unknown extent may be as large as any.
+            let (step, far, extent) = (step?, far?, i128::from(inner.extent.as_constant().unwrap_or(i64::MAX)));
             Some((step..=step * (extent - 1)).contains(&far))
         };
         let moves = |it: &Dimension| !it.extent.is(1) && !it.stride.is(0);

@@ -4,7 +4,11 @@ use std::time::Duration;
 
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 
+/// Never for a process that is unknown here from the start, as the client of a server in a container is.
 pub async fn ended(process: u64) {
+    if is_gone(process) {
+        std::future::pending().await
+    }
     while !is_gone(process) {
         tokio::time::sleep(CHECK_EVERY).await;
     }

@@ -22,7 +22,8 @@ const INPUT_BUFFER_BYTES: usize = 1 << 20;
 /// Serves one client until it sends `exit`, closes the input or dies. Succeeds if it asked for `shutdown` before.
 pub fn serve() -> ExitCode {
     let mut builder = tokio::runtime::Builder::new_multi_thread();
-    let runtime = match builder.worker_threads(2).thread_stack_size(sdfg_formats::STACK_BYTES).enable_time().build() {
+    let runtime = match builder.worker_threads(2).thread_stack_size(sdfg_ir::threads::STACK_BYTES).enable_time().build()
+    {
         Ok(runtime) => runtime,
         Err(error) => {
             eprintln!("error: cannot start the language server: {error}");

@@ -50,7 +50,7 @@ impl Worker {
     pub fn start() -> Worker {
         let (sender, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
         // Without a thread the jobs are dropped, and so fail.
-        let thread = std::thread::Builder::new().stack_size(sdfg_formats::STACK_BYTES);
+        let thread = sdfg_ir::threads::builder();
         thread.spawn(move || jobs.into_iter().for_each(|job| job())).ok();
         Worker(sender)
     }

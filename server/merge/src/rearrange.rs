@@ -2,7 +2,7 @@
 
 use petgraph::stable_graph::StableDiGraph;
 use rustc_hash::FxHashMap;
-use sdfg_ir::{BlockId, BlockKind, EdgeId, NodeId, NodeKind, Program, Region, State};
+use sdfg_ir::{BlockKind, EdgeId, NodeId, NodeKind, Program, Region, State};
 
 pub fn regions_mut(program: &mut Program) -> Vec<&mut Region> {
     let mut regions: Vec<_> = program.graphs.values_mut().map(|graph| &mut graph.body).collect();
@@ -15,10 +15,6 @@ pub fn regions_mut(program: &mut Program) -> Vec<&mut Region> {
         }
     }
     regions
-}
-
-pub fn state_mut(program: &mut Program, block: BlockId) -> Option<&mut State> {
-    if let BlockKind::State(state) = &mut program.blocks[block].kind { Some(state) } else { None }
 }
 
 /// The same state, with its nodes and edges numbered in the order given.

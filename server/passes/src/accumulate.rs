@@ -38,11 +38,11 @@ pub fn hoist_in(block: &mut Block, context: &mut Context, variables: &mut Variab
             }
             block.locals.push(total.variable);
             block.statements.push(StatementKind::Assign(total.clone(), fold.identity(ty)).at(origin));
-            let is_safe =
-                is_in_bounds(&place, context) || each.iterations().as_constant().is_some_and(|count| count > 0);
+            let is_safe = fold.identity_keeps(ty) && is_in_bounds(&place, context)
+                || each.iterations().as_constant().is_some_and(|count| count > 0);
             let mut update = StatementKind::Update(place, fold, variables.load(total)).at(origin);
             update.absorb(updaters);
-            // An empty loop must not touch an element that may not exist.
+            // An empty loop must neither touch an element that may not exist, nor change one.
             after.push(if is_safe {
                 update
             } else {

@@ -126,7 +126,9 @@ fn joined_loop(
     let body = side_by_side(alike.iter_mut().map(body).collect(), variables, context)?;
     let Statement { kind: StatementKind::For(mut each), absorbed, .. } = alike.swap_remove(0) else { return None };
     let reduction = |(variable, sharing): (VarId, Sharing)| match sharing {
-        Sharing::Reduction(fold) if !variables[variable].is_array => Some((variable, fold, None)),
+        Sharing::Reduction(fold) if !variables[variable].is_array && fold.identity_keeps(variables[variable].ty) => {
+            Some((variable, fold, None))
+        }
         _ => None,
     };
     each.mapping.reductions =

@@ -123,7 +123,9 @@ impl Mapper<'_> {
             match sharing {
                 // With one thread, one copy is enough.
                 _ if declared.is_thread_local => return None,
-                Sharing::Reduction(_) if !declared.ty.is_native() => return None,
+                Sharing::Reduction(fold) if !declared.ty.is_native() || !fold.identity_keeps(declared.ty) => {
+                    return None;
+                }
                 Sharing::Reduction(fold) if self.settings.may_reorder(declared.ty) && !declared.may_alias() => {
                     // OpenMP has no sum of truth values.
                     if declared.ty == Prim::Bool && !matches!(fold, Fold::And | Fold::Or) {

@@ -11,7 +11,7 @@ use sdfg_ir::Diagnostic;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let survey = || std::env::args().skip(1).for_each(|path| report(&path));
-    let worker = std::thread::Builder::new().stack_size(sdfg_formats::STACK_BYTES).spawn(survey)?;
+    let worker = sdfg_ir::threads::builder().spawn(survey)?;
     worker.join().map_err(|_| "a check panicked".into())
 }
 

@@ -1,7 +1,8 @@
 //! What a check sees of a graph and of each of its states.
 
 use rustc_hash::FxHashSet;
-use sdfg_analysis::{Constants, Facts, Paths, Scopes};
+use sdfg_analysis::{Constants, Facts, Paths};
+use sdfg_ir::Scopes;
 use sdfg_ir::{
     Block, BlockId, BlockKind, Code, DType, Data, EdgeId, Expr, ExprKind, Graph, GraphId, Location, Name, NameMap,
     Nested, Node, NodeId, NodeKind, Part, Program, State, Transition,

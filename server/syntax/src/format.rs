@@ -14,7 +14,7 @@ const MOST_CONTINUED_LEVELS: usize = 16;
 /// Before a comment that follows code. A comment that has more keeps its column.
 const COMMENT_GAP: usize = 2;
 
-/// Text that has errors gives those. At the limits this needs [`sdfg_formats::STACK_BYTES`] of stack.
+/// Text that has errors gives those. At the limits this needs [`sdfg_ir::threads::STACK_BYTES`] of stack.
 pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
     let tree = Tree::parse(text.into());
     let nodes = tree.nodes();

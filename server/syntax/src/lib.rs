@@ -92,7 +92,7 @@ impl Tree {
         &self.text
     }
 
-    /// The errors are in the order of the text. At the limits this needs [`sdfg_formats::STACK_BYTES`] of stack.
+    /// The errors are in the order of the text. At the limits this needs [`sdfg_ir::threads::STACK_BYTES`] of stack.
     pub fn file(&self) -> (ast::File, Vec<Diagnostic>) {
         lower::file(&self.nodes(), &self.repair)
     }

@@ -23,11 +23,11 @@ pub fn can_be_allowed(rule: &Rule) -> bool {
     !(is_of_reader && rule.severity == Severity::Error)
 }
 
-/// Takes the findings that comments allow out of `found` and returns them. Adds one for each comment that is useless.
-pub fn silence(tree: &Tree, sites: &Sites, rules: &[&'static Rule], found: &mut Vec<Diagnostic>) -> Vec<Diagnostic> {
+/// Takes the findings that comments allow out of `found`, and adds one for each comment that is useless.
+pub fn silence(tree: &Tree, sites: &Sites, rules: &[&'static Rule], found: &mut Vec<Diagnostic>) {
     let text = tree.text();
     if !text.contains(KEYWORD) {
-        return Vec::new();
+        return;
     }
     let mut allowances: FxHashMap<&str, Vec<Allowance>> = FxHashMap::default();
     let mut mistakes = Vec::new();
@@ -62,7 +62,7 @@ pub fn silence(tree: &Tree, sites: &Sites, rules: &[&'static Rule], found: &mut 
         }
     }
     let mut verdicts = is_allowed.into_iter();
-    let silenced = found.extract_if(.., |_| verdicts.next().unwrap_or_default()).collect();
+    found.retain(|_| !verdicts.next().unwrap_or_default());
 
     // An error may keep a rule from being checked, and so does the lack of a target.
     if !found.iter().any(Diagnostic::is_error) {
@@ -75,7 +75,6 @@ pub fn silence(tree: &Tree, sites: &Sites, rules: &[&'static Rule], found: &mut 
     }
     mistakes.sort_by_key(|mistake| sites.range(&mistake.location));
     found.extend(mistakes);
-    silenced
 }
 
 /// What stands between the commas of `# allow(...)`. A reason may follow the parenthesis.

@@ -55,10 +55,6 @@ pub fn total_size(shape: &[Expr], strides: &[Expr]) -> Expr {
     reaches.fold(Expr::int(1), |total, reach| add(&total, &reach))
 }
 
-pub fn is_stream(data: &Data) -> bool {
-    matches!(data.kind, DataKind::Stream { .. })
-}
-
 /// All indices of one dimension.
 pub fn whole_range(data: &Data, dimension: usize) -> Option<Range> {
     let start = subtract(&Expr::int(0), data.offset.get(dimension)?);

@@ -4,7 +4,7 @@ use sdfg_ir::*;
 
 fn callee(expr: &Expr) -> Option<Callee> {
     let ExprKind::Call { callee, .. } = expr.kind() else { return None };
-    Callee::from_name(&callee.dotted_name()?)
+    Callee::of(callee)
 }
 
 pub fn is_cast(expr: &Expr) -> bool {

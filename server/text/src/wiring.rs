@@ -11,7 +11,6 @@ use sdfg_ir::*;
 pub use propagate::outer_memlet;
 
 use crate::aliases::root_name;
-use crate::layout::is_stream;
 use crate::outline::{self, Body, Copy, Item, Member, Mode, Place};
 use crate::rules::UNCLEAR_DATAFLOW;
 use order::{History, Use};
@@ -233,7 +232,7 @@ impl<'a> Wiring<'a> {
         let data = &place.data;
         let root = Name::from(root_name(data));
         let home = self.levels.iter().rposition(|level| level.locals.contains(&root)).unwrap_or(0);
-        let is_linked = !self.graph.find_data(data).is_some_and(is_stream);
+        let is_linked = !self.graph.find_data(data).is_some_and(|data| data.is_stream());
         let Level { latest, unwritten, writing, .. } = &self.levels[home];
         let usual = if reads { latest.get(data).or(unwritten.get(data)) } else { writing.get(data) }.copied();
         let (node, level) = match &place.tag {

@@ -115,7 +115,8 @@ fn addresses_that_are_kept_see_later_writes() {
 fn rows_that_overlap_keep_their_loop_in_order() {
     let equal = "sdfg NAME(W: float64[N, 2] @strides(1, 1)) { for i in 0:N { W[i, 1] = W[i, 0] + 1 } }";
     let constant = "sdfg NAME(W: float64[9, 3] @strides(2, 1)) { for i in 0:9 { W[i, 2] = W[i, 0] + 1 } }";
-    for source in [equal, constant] {
+    let open = "sdfg NAME(W: float64[N, K] @strides(2, 1)) { for i in 0:N { W[i, 2] = W[i, 0] + 1 } }";
+    for source in [equal, constant, open] {
         assert!(!code_of(source).contains("#pragma omp"), "{source}");
     }
     assert!(code_of(&constant.replace("(2, 1)", "(3, 1)")).contains("#pragma omp"));
@@ -131,6 +132,26 @@ fn rows_that_overlap_keep_their_loop_in_order() {
     .given("x", [1; 9])
     .expect("y", 2..=10)
     .check();
+}
+
+#[test]
+fn a_logical_reduction_over_nothing_leaves_a_number_as_it_is() {
+    let reduced = |operator: &str, count: i32, result: i32| {
+        text(&format!(
+            "sdfg NAME(x: int32[4], y: int32[2]) {{
+              symbol K: int64
+              let s: int32 = 5
+              map i in 0:K {{ y[0] = x[i] @wcr(lambda a, b: a {operator} b) }}
+              map i in 0:K {{ s = x[i] @wcr(lambda a, b: a {operator} b) }}
+              y[1] = s
+            }}"
+        ))
+        .with("K", count)
+        .given("x", [3, 0, 2, 7])
+        .given("y", [5, 0])
+        .expect("y", [result; 2])
+    };
+    crate::harness::check_all([reduced("and", 0, 5), reduced("or", 0, 5), reduced("and", 4, 0), reduced("or", 4, 1)]);
 }
 
 #[test]

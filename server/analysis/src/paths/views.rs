@@ -14,6 +14,11 @@ impl Paths {
 
     /// `None` if no edge leads to data, or if it is open which does.
     pub fn view_edge(&self, state: &State, view: NodeId) -> Option<EdgeId> {
+        let of_node = |node| Some((node, self.find_view_edge(state, node)?));
+        self.view_edges.get_or_init(|| state.flow.node_indices().filter_map(of_node).collect()).get(&view).copied()
+    }
+
+    fn find_view_edge(&self, state: &State, view: NodeId) -> Option<EdgeId> {
         let flow = &state.flow;
         let name = &flow[view].access()?.data;
         let moving = |edges: Vec<EdgeId>| -> Vec<EdgeId> {

@@ -14,7 +14,7 @@ fn store_of(row: &For) -> &Place {
 impl Printer<'_> {
     /// Leaves an `else` open for the usual copy.
     pub(super) fn open_bypass(&mut self, outer: &For, threads: &Threads) {
-        let mut nest: Vec<_> = std::iter::successors(Some(outer), |each| each.inner()).collect();
+        let mut nest: Vec<_> = outer.nest().collect();
         let row = nest.pop().unwrap_or(outer);
         let (store, rows) = (store_of(row), Vec::from_iter(nest.iter().map(|each| each.iterations())));
         let ty = self.ty(self.kernel.variables[store.variable].ty);

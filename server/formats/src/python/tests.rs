@@ -3,7 +3,7 @@
 use sdfg_ir::{BinaryOp, Expr, ExprKind, Generation, Prim, StatementKind, TextRange};
 
 use super::{Dialect, ProblemKind, expression, statements};
-use crate::{MAX_TERMS, STACK_BYTES};
+use crate::MAX_TERMS;
 
 fn parse(text: &str, dialect: Dialect, generation: Generation) -> Expr {
     let parsed = expression(text, dialect, generation);
@@ -223,5 +223,5 @@ fn expressions_work_up_to_the_limit_and_are_refused_past_it() {
             assert!(refused(&format!("{}a{}", before.repeat(100_000), after.repeat(100_000))), "{before}{after}");
         }
     };
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(check).unwrap().join().unwrap();
+    sdfg_ir::threads::builder().spawn(check).unwrap().join().unwrap();
 }

@@ -1,6 +1,6 @@
 //! One mistake gives one message, and the rest is still read.
 
-use sdfg_formats::{MAX_NESTING, STACK_BYTES, read};
+use sdfg_formats::{MAX_NESTING, read};
 use sdfg_ir::{Prim, Severity};
 use serde_json::{Value, json};
 
@@ -160,5 +160,5 @@ fn graphs_nest_up_to_the_limit() {
             "graphs nest deeper than the limit of 256 levels"
         );
     };
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(check).unwrap().join().unwrap();
+    sdfg_ir::threads::builder().spawn(check).unwrap().join().unwrap();
 }

@@ -153,7 +153,7 @@ impl<'a> Walker<'a> {
             ExprKind::Unary(UnaryOp::Plus, inner) | ExprKind::Attribute(inner, _) => of(inner),
             ExprKind::Unary(_, inner) => of(inner) + operations(usize::from(!is_number(inner))),
             ExprKind::Call { callee, arguments, keywords } => {
-                let own = match callee.dotted_name().and_then(|name| Callee::from_name(&name)) {
+                let own = match Callee::of(callee) {
                     Some(Callee::Cast(_) | Callee::Select) => 0,
                     Some(Callee::Function(_) | Callee::Binary(_)) => arguments.len().max(2) - 1,
                     Some(Callee::Unary(_)) | None => 1,

@@ -62,7 +62,7 @@ fn banks(cx: Context, constants: &Constants, mut graph: GraphId, name: &Name) ->
         (graph, name) = match storage.reason {
             sdfg_analysis::Reason::Argument { name, .. } => (cx.facts.caller(graph)?.graph, name),
             sdfg_analysis::Reason::Viewed { name, .. } => (graph, name),
-            _ if data.is_scalar() || matches!(data.kind, sdfg_ir::DataKind::Stream { .. }) => return None,
+            _ if data.is_scalar() || data.is_stream() => return None,
             _ => {
                 let banks = Banks::of(constants, graph, data).ok()?;
                 return Some(

@@ -17,7 +17,7 @@ pub fn statements(graph: &Graph, state: &State, node: NodeId, code: &Code) -> St
     let operand = |expr: &Expr| expr.as_name().and_then(|name| operands.get(name.as_str())).map(|it| it.1);
     let is_stream = |memlet: &Memlet| {
         let data = memlet.data.as_ref().and_then(|data| graph.find_data(data));
-        data.is_some_and(|data| matches!(data.kind, DataKind::Stream { .. }))
+        data.is_some_and(|data| data.is_stream())
     };
     let assignment = |statement: &Statement| {
         let StatementKind::Assign { targets, value } = &statement.kind else { return None };

@@ -2,7 +2,7 @@
 
 use std::fmt::{Arguments, Write};
 
-use sdfg_ir::{Data, DataKind, DataRole};
+use sdfg_ir::{Data, DataRole};
 
 use super::geometry::{Curve, Point, Size};
 use super::text::{self, Line, Tone};
@@ -42,7 +42,7 @@ impl Look {
         match data.role {
             DataRole::View => Look::View,
             DataRole::Reference => Look::Reference,
-            DataRole::Owned if matches!(data.kind, DataKind::Stream { .. }) => Look::Stream,
+            DataRole::Owned if data.is_stream() => Look::Stream,
             DataRole::Owned if data.transient => Look::Transient,
             DataRole::Owned => Look::Argument,
         }

@@ -118,7 +118,7 @@ impl<'p> Lowerer<'p> {
         let is_foreign = owner == Ty::Deduced || matches!(types.compound(owner), Some(crate::Compound::Opaque(_)));
         match types.field(owner, name) {
             Some(ty) => Ok(ty),
-            None if is_foreign && name.is_ascii() => Ok(Ty::Deduced),
+            None if is_foreign && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') => Ok(Ty::Deduced),
             None => self.unsupported(format!("`{}` has no member `{name}`", self.describe(owner))),
         }
     }

@@ -1,7 +1,8 @@
 //! States, views, and what lies at the ends of memlet paths.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_analysis::{Paths, Scopes};
+use sdfg_analysis::Paths;
+use sdfg_ir::Scopes;
 use sdfg_ir::{BlockId, DataKind, EdgeId, Memlet, Name, NodeId, NodeKind, ScopeKind, State, Subset};
 
 use super::data::Array;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use sdfg_analysis::fpga::{ElementPlan, Partition, Replication, Site};
-use sdfg_ir::{Data, DataKind, Device, Name, NodeId};
+use sdfg_ir::{Data, Device, Name, NodeId};
 
 use super::dataflow::Flow;
 use super::{Lowerer, Result, unsupported_at};
@@ -54,7 +54,7 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn is_fifo(&self, name: &str, data: &Data) -> bool {
-        matches!(data.kind, DataKind::Stream { .. }) && self.storage(name).owner() == Some(Device::Fpga)
+        data.is_stream() && self.storage(name).owner() == Some(Device::Fpga)
     }
 
     pub(super) fn launch(

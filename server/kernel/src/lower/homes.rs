@@ -4,7 +4,8 @@
 //! a loop left in it, so here it moves into a loop only once a pass has proved that they do not.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sdfg_analysis::{Facts, Scopes};
+use sdfg_analysis::Facts;
+use sdfg_ir::Scopes;
 use sdfg_ir::{
     BlockId, BlockKind, Data, Expr, GraphId, Lifetime, Name, NameMap, NodeId, NodeKind, Program, State, Storage,
 };
@@ -46,7 +47,7 @@ impl Homes {
         let needs_variable =
             |name, data: &Data| if data.is_view() { outside_states.contains(name) } else { data.transient };
         for (name, data) in graph.data.iter().filter(|(name, data)| needs_variable(*name, data)) {
-            let is_stream = matches!(data.kind, sdfg_ir::DataKind::Stream { .. });
+            let is_stream = data.is_stream();
             let home = match (found.get(name).copied(), &data.lifetime) {
                 _ if data.is_view() => None,
                 (Some(home), _) if data.storage == Storage::CpuThreadLocal && home.is_some_and(|it| it.1.is_some()) => {

@@ -86,7 +86,7 @@ impl Lowerer<'_> {
                 self.store(target, new, script)?;
             }
             PythonKind::Declare { target, annotation, value } => {
-                let ty = match annotation.dotted_name().and_then(|name| Callee::from_name(&name)) {
+                let ty = match Callee::of(annotation) {
                     Some(Callee::Cast(prim)) => Some(prim),
                     _ => None,
                 };

@@ -5,7 +5,6 @@ use sdfg_ir::{BlockKind, Name, Program};
 
 use crate::changes::Changes;
 use crate::model::{Id, Place};
-use crate::rearrange::state_mut;
 
 pub fn adopt(base: &Program, program: &mut Program, changes: &Changes, typed: &FxHashSet<Id>) {
     for (old, new) in changes.pairing.pairs() {
@@ -36,7 +35,7 @@ fn label_mut(program: &mut Program, place: Place) -> Option<&mut Name> {
     match place {
         Place::Graph(graph) => Some(&mut program.graphs[graph].name),
         Place::Block(block) => Some(&mut program.blocks[block].label),
-        Place::Node(block, node) => Some(&mut state_mut(program, block)?.flow[node].label),
+        Place::Node(block, node) => Some(&mut program.blocks[block].state_mut()?.flow[node].label),
         Place::Branch(block, turn) => match &mut program.blocks[block].kind {
             BlockKind::Conditional(branches) => Some(&mut branches[turn].label),
             _ => None,

@@ -6,7 +6,6 @@ use sdfg_ir::{BlockId, GraphId, Nested, NodeId, NodeKind, Program};
 use super::{Printed, graph_id, mentions, normalized};
 use crate::changes::Changes;
 use crate::model::{Id, Model, Place};
-use crate::rearrange::state_mut;
 
 /// They stay, unless the edit took the name from the outer graph or gave it a use in the inner one.
 pub fn restore_unused(base: &Program, printed: &Printed, program: &mut Program, changes: &Changes) {
@@ -66,7 +65,7 @@ impl Call {
     }
 
     fn nested_mut(self, program: &mut Program) -> Option<&mut Nested> {
-        if let NodeKind::Nested(it) = &mut state_mut(program, self.block)?.flow[self.node].kind {
+        if let NodeKind::Nested(it) = &mut program.blocks[self.block].state_mut()?.flow[self.node].kind {
             Some(it)
         } else {
             None

@@ -7,7 +7,6 @@ use sdfg_text::same_value;
 use super::{Printed, graph_id, mentions};
 use crate::changes::Changes;
 use crate::model::{Id, Kind, Model, Place};
-use crate::rearrange::state_mut;
 
 /// What a volume follows from.
 const SIZING: &[&str] = &["subset", "other_subset", "dynamic", "volume", "src", "dst"];
@@ -32,7 +31,7 @@ pub fn adopt(base: &Program, printed: &Printed, program: &mut Program, changes: 
     };
     for (old, new) in changes.pairing.pairs() {
         let Place::Edge(block, edge) = changes.new.elements[new].place else { continue };
-        let Some(state) = state_mut(program, block) else { continue };
+        let Some(state) = program.blocks[block].state_mut() else { continue };
         let (own, original) = (&mut state.flow[edge].memlet.volume, changes.old.elements[old].place.volume(base));
         if !stale.contains(&new) && !original.is_some_and(|it| has_lost_name(it, old, new)) {
             *own = own.take().or(original.cloned());

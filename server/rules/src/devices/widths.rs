@@ -1,6 +1,6 @@
 //! The vector widths between which an FPGA converts.
 
-use sdfg_ir::{DType, Data, DataKind, Diagnostic, EdgeId, Name, NodeId, NodeKind, Part, rule};
+use sdfg_ir::{DType, Data, Diagnostic, EdgeId, Name, NodeId, NodeKind, Part, rule};
 
 use crate::context::{InGraph, InState};
 
@@ -39,7 +39,7 @@ pub(super) fn gearbox(at: &InGraph, state: &InState, id: NodeId) -> Option<Diagn
     let only = |edges: Vec<EdgeId>| edges.into_iter().find_map(|edge| state.data_on(edge));
     let ends = [only(state.state.in_edges(id))?, only(state.state.out_edges(id))?];
     let [(from, source), (to, destination)] = ends;
-    let message = if let Some((name, _)) = ends.iter().find(|(_, data)| !matches!(data.kind, DataKind::Stream { .. })) {
+    let message = if let Some((name, _)) = ends.iter().find(|(_, data)| !data.is_stream()) {
         format!("a `Gearbox` joins two streams, but `{name}` is none")
     } else if lane(&source.dtype).prim()? != lane(&destination.dtype).prim()? || source.dtype == destination.dtype {
         format!(

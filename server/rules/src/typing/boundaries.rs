@@ -142,7 +142,7 @@ fn reinterpreted(operand: &Operand) -> Option<Diagnostic> {
     let (declared, held) = (element(operand.declared?)?, element(&data.dtype)?);
 
     // Even DaCe assigns to a scalar and to a stream.
-    let is_assigned = matches!(data.kind, DataKind::Stream { .. }) || data.is_scalar() && operand.side == Side::Output;
+    let is_assigned = data.is_stream() || data.is_scalar() && operand.side == Side::Output;
     (declared != held && !has_same_bits(declared, held) && !is_assigned).then(|| {
         let message = format!("the connector `{connector}` is `{declared}`, but `{name}` holds `{held}`");
         Diagnostic::new(&CONNECTOR_TYPE, operand.side.on_edge(operand.edge), message)

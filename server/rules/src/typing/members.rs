@@ -1,7 +1,7 @@
 //! The names after a dot.
 
 use sdfg_analysis::Typed;
-use sdfg_ir::{Callee, DType, DataKind, Diagnostic, ExprKind, Name, StructType, rule};
+use sdfg_ir::{Callee, DType, Diagnostic, ExprKind, Name, StructType, rule};
 
 use super::Checker;
 use super::operands::{is_array, is_module};
@@ -25,7 +25,7 @@ impl Checker<'_, '_> {
     fn missing_member(&mut self, site: &Site, typed: &Typed) -> Option<Diagnostic> {
         let ExprKind::Attribute(_, name) = typed.expr.kind() else { return None };
         let owner = &typed.parts[0];
-        let is_stream = site.operand(owner).is_some_and(|it| matches!(it.data.kind, DataKind::Stream { .. }));
+        let is_stream = site.operand(owner).is_some_and(|it| it.data.is_stream());
         if typed.dtype.is_some() || is_stream {
             return None;
         }

@@ -44,8 +44,7 @@ pub(super) fn misfit(site: &Site, step: &Step) -> Option<Diagnostic> {
         (DType::Prim(_), _) if is_array(target) && site.is_tasklet() => {
             let diagnostic = array_as_number(site, target, "is assigned one number");
             // DaCe then writes the first element.
-            let is_direct =
-                operand.is_some_and(|it| it.edge.memlet.dynamic || matches!(it.data.kind, DataKind::Stream { .. }));
+            let is_direct = operand.is_some_and(|it| it.edge.memlet.dynamic || it.data.is_stream());
             operand.map(|_| if is_direct { diagnostic.as_warning() } else { diagnostic })
         }
         (given @ DType::Vector(..), DType::Prim(_)) if !is_folded => {
@@ -80,7 +79,7 @@ pub(super) fn not_indexable(site: &Site, typed: &Typed, indices: &[Expr]) -> Opt
     let operand = site.operand(base).filter(|_| base.expr.as_name().is_some());
     let is_address = operand.is_some_and(|it| {
         matches!(it.declared, Some(DType::Pointer(_)))
-            || matches!(it.data.kind, DataKind::Stream { .. })
+            || it.data.is_stream()
             || it.side == Side::Output && it.edge.memlet.dynamic
     });
     match (base.dtype.as_ref()?, indices) {

@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use sdfg_formats::{LIMIT_EXCEEDED, MAX_BYTES, MAX_NESTING, MAX_TERMS, STACK_BYTES};
+use sdfg_formats::{LIMIT_EXCEEDED, MAX_BYTES, MAX_NESTING, MAX_TERMS};
 use sdfg_syntax::{Tree, format};
 
 use crate::support::{bytes, correct, in_graph, parse, statements};
 
 fn with_stack(test: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(test).unwrap().join().unwrap();
+    sdfg_ir::threads::builder().spawn(test).unwrap().join().unwrap();
 }
 
 /// The statement after it is still lowered.

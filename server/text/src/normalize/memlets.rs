@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use sdfg_ir::*;
 
-use crate::layout::{is_stream, is_whole, whole};
+use crate::layout::{is_whole, whole};
 use crate::passages::Passages;
 use crate::ranges::{is_element, size};
 use crate::symbolic::{multiply, same_value, same_values};
@@ -48,7 +48,7 @@ pub fn drop_derived(graph: &Graph, state: &mut State) {
         let Edge { memlet, source_connector, destination_connector, .. } = &mut state.flow[edge];
         let data = memlet.data.as_ref().and_then(|name| graph.find_data(name));
         // How many elements a stream moves decides whether code gets a value or the stream.
-        let counts = !matches!(role, Role::Outer) && !memlet.dynamic && data.is_some_and(is_stream);
+        let counts = !matches!(role, Role::Outer) && !memlet.dynamic && data.is_some_and(|data| data.is_stream());
         let sizes = memlet.subset.iter().flat_map(|subset| &subset.0).map(size);
         memlet.volume.take_if(|it| !counts || same_value(it, &sizes.fold(Expr::int(1), |a, b| multiply(&a, &b))));
         match role {
@@ -77,7 +77,7 @@ fn infer_dynamic_reads(graph: &Graph, state: &mut State) {
     }
     for (edge, is_dynamic) in inferred {
         let memlet = &mut state.flow[edge].memlet;
-        if memlet.data.as_ref().and_then(|name| graph.find_data(name)).is_some_and(|data| !is_stream(data)) {
+        if memlet.data.as_ref().and_then(|name| graph.find_data(name)).is_some_and(|data| !data.is_stream()) {
             memlet.dynamic = is_dynamic;
         }
     }
@@ -97,7 +97,7 @@ fn simplify_copy(graph: &Graph, memlet: &mut Memlet, [from, to]: [Name; 2], is_p
     let Some(subset) = &memlet.subset else { return };
     let fills =
         |range_sizes: Vec<Expr>| is_element(subset) && other.is_scalar() || same_values(&range_sizes, &other.shape);
-    if !is_stream(source) && !is_stream(destination) && from != to && fills(subset.0.iter().map(size).collect()) {
+    if !source.is_stream() && !destination.is_stream() && from != to && fills(subset.0.iter().map(size).collect()) {
         memlet.other_subset.take_if(|subset| is_whole(subset, other));
     }
 }

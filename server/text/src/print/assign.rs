@@ -12,7 +12,7 @@ use super::label::Label;
 use super::words::WIDTH;
 use crate::axes::{Axis, default_axes, same_axes, subset};
 use crate::conflicts::short_form;
-use crate::layout::{is_stream, is_whole, whole_range};
+use crate::layout::{is_whole, whole_range};
 use crate::sketch::Assignment;
 use crate::spelling::is_short_cast;
 use crate::steps::{Mention, Split, Step, is_loaded, is_operator};
@@ -46,7 +46,7 @@ impl Printer<'_> {
         let Assignment { target, step, write, .. } = assignment;
         let (graph, combining) = (self.graph(), write.wcr.as_ref().and_then(short_form));
         let data = graph.find_data(&target.place.data);
-        let pushes = data.is_some_and(is_stream) && write.wcr.is_none() && matches!(step, Step::Code(..));
+        let pushes = data.is_some_and(|data| data.is_stream()) && write.wcr.is_none() && matches!(step, Step::Code(..));
         let in_one = wrapped(&self.value(step, Split::Never, flow));
         let may_split = combining.is_none() && !pushes && assignment.is_one_step(graph, self.load_operands);
         let in_steps = may_split.then(|| wrapped(&self.value(step, Split::Later, flow)));
@@ -98,7 +98,7 @@ impl Printer<'_> {
             return with_quoted_words(with_short_cast(map_operands(expr, |it| self.within(it, split, operands, flow))));
         };
         match operands.get(name) {
-            Some(operand) if self.graph().find_data(&operand.place.data).is_some_and(is_stream) => {
+            Some(operand) if self.graph().find_data(&operand.place.data).is_some_and(|data| data.is_stream()) => {
                 verbatim(written(&self.selected(operand, operands, flow), Dialect::Code) + ".pop()")
             }
             Some(operand) => self.operand(operand, split, operands, flow),

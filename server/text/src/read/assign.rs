@@ -11,7 +11,7 @@ use super::expressions::{broken, plain_call};
 use super::operands::data_part;
 use crate::axes::{Axis, default_axes, has_steps, sizes};
 use crate::conflicts;
-use crate::layout::{is_stream, temporary, whole_range};
+use crate::layout::{temporary, whole_range};
 use crate::outline::{Item, Place};
 use crate::spelling::is_short_cast;
 use crate::steps::{Mention, Operands, Split, Step, is_loaded, is_operator};
@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
     fn require_stream(&mut self, expr: &Expr) {
         let base = data_part(expr);
         let name = base.as_name().and_then(|name| self.use_data(name, base.range()));
-        if let Some(name) = name.filter(|name| !is_stream(&self.graph().data[name])) {
+        if let Some(name) = name.filter(|name| !self.graph().data[name].is_stream()) {
             self.invalid(base.range(), format!("`{name}` is no stream"));
         }
     }

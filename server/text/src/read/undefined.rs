@@ -60,9 +60,7 @@ fn undefined_call<'i>(
             ExprKind::Unary(_, inner) => pending.push(inner),
             ExprKind::Binary(op, left, right) if !op.is_comparison() => pending.extend([left, right]),
             ExprKind::Select { then, otherwise, .. } => pending.extend([then, otherwise]),
-            ExprKind::Call { callee, arguments, .. }
-                if let Some(Callee::Function(_)) = callee.dotted_name().and_then(|it| Callee::from_name(&it)) =>
-            {
+            ExprKind::Call { callee, arguments, .. } if let Some(Callee::Function(_)) = Callee::of(callee) => {
                 pending.extend(arguments)
             }
             _ => {}

@@ -5,7 +5,7 @@ use sdfg_ir::*;
 use super::Survey;
 use crate::axes::{Axis, has_steps, sizes};
 use crate::equality::same_memlet;
-use crate::layout::{is_stream, is_whole, whole};
+use crate::layout::{is_whole, whole};
 use crate::outline::{Copy, Member, Operand, Place};
 use crate::ranges::{is_element, is_index, size};
 use crate::spelling::is_short_cast;
@@ -137,8 +137,8 @@ impl Survey<'_> {
         let is_ordinary = binding.is_none()
             && memlet.data.as_ref() == Some(&source.data)
             && !self.overlap(source, destination)
-            && !is_stream(from)
-            && !is_stream(to)
+            && !from.is_stream()
+            && !to.is_stream()
             && is_plain(&Memlet { other_subset: None, ..memlet.clone() });
         // Only then does `normalize` drop the other subset that an assignment has.
         let fills = is_element(subset) && to.is_scalar()

@@ -9,7 +9,6 @@ use super::{Assignment, Key, Setting, ShortForms, Survey, node_id};
 use crate::axes::{Axis, same_axes};
 use crate::equality::same_descriptor;
 use crate::generated::is_generated_name;
-use crate::layout::is_stream;
 use crate::outline::{Item, Place};
 use crate::ranges::is_element;
 use crate::steps::{Mention, Step, is_loaded, is_operator};
@@ -163,7 +162,8 @@ impl Survey<'_> {
             let (implied, axes) = self.result(&form.step);
             same_descriptor(data, &implied) && same_axes(&form.target.axes, &axes)
         };
-        let reads_stream = |operand: &&Mention| setting.graph.find_data(&operand.place.data).is_some_and(is_stream);
+        let reads_stream =
+            |operand: &&Mention| setting.graph.find_data(&operand.place.data).is_some_and(|data| data.is_stream());
         is_generated_name(name)
             && setting.usage.access_nodes.get(name) == Some(&1)
             && !setting.usage.names(name)

@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::*;
 
 use crate::equality::same_memlet;
-use crate::layout::is_stream;
 use crate::outline::{binding_connector, bound_node};
 use crate::passages::{Gate, Passages, is_entry, is_exit};
 use crate::wiring::outer_memlet;
@@ -162,7 +161,7 @@ fn implied_ends<'a>(
 /// A consume scope pops what passes `IN_stream`, and wiring gives that name to a stream.
 fn is_misnamed(graph: &Graph, state: &State, (node, name): Gate, data: &Name) -> bool {
     let consumes = state.flow[node].scope().is_some_and(|scope| matches!(scope.kind, ScopeKind::Consume { .. }));
-    consumes && graph.find_data(data).is_some_and(is_stream) != (name == "stream")
+    consumes && graph.find_data(data).is_some_and(|data| data.is_stream()) != (name == "stream")
 }
 
 /// The edges, and all that share a passage with one.

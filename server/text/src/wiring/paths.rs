@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use sdfg_ir::{Edge, EdgeId, Memlet, Name, NodeId, Origin, ScopeKind};
 
 use super::{Crossing, Wiring, outer_memlet};
-use crate::layout::is_stream;
 use crate::outline::Boundary;
 
 /// An end of an edge.
@@ -91,7 +90,7 @@ impl<'a> Wiring<'a> {
     }
 
     fn passage_name(&mut self, level: usize, reads: bool, data: &Name) -> Name {
-        let is_stream = self.graph.find_data(data).is_some_and(is_stream);
+        let is_stream = self.graph.find_data(data).is_some_and(|data| data.is_stream());
         let node = self.gate(level, reads).node;
         let scope = self.wired.state.flow[node].scope();
         let consumes = is_stream && scope.is_some_and(|scope| matches!(scope.kind, ScopeKind::Consume { .. }));

@@ -7,7 +7,7 @@ use sdfg_analysis::Constants;
 use sdfg_analysis::fpga::Site;
 use sdfg_ir::poly::{Op, Poly};
 use sdfg_ir::{
-    BlockId, DType, DataKind, EdgeId, Expr, Name, NameMap, Nested, NodeId, NodeKind, Origin, Scope, ScopeKind, Subset,
+    BlockId, DType, EdgeId, Expr, Name, NameMap, Nested, NodeId, NodeKind, Origin, Scope, ScopeKind, Subset,
 };
 
 use crate::side::{Side, edges_at};
@@ -81,7 +81,7 @@ pub(super) fn of<'a>(site: Site<'a>, constants: &'a Constants<'a>) -> Option<BTr
 }
 
 fn is_stream(site: Site, name: &str) -> bool {
-    site.program[site.graph].data.get(name).is_some_and(|data| matches!(data.kind, DataKind::Stream { .. }))
+    site.program[site.graph].data.get(name).is_some_and(|data| data.is_stream())
 }
 
 impl<'a> Counter<'a> {

@@ -2,7 +2,7 @@
 
 use petgraph::visit::{Dfs, NodeIndexable, Walker};
 use rustc_hash::FxHashMap;
-use sdfg_ir::{BlockId, DataKind, NodeId, State};
+use sdfg_ir::{BlockId, NodeId, State};
 
 use crate::context::InState;
 use crate::effort::affordable_passes;
@@ -29,8 +29,7 @@ impl Order {
 
     /// A stream can make one node wait for another, without a path between them.
     pub fn has_stream(&mut self, state: &InState) -> bool {
-        let is_stream =
-            |(id, _)| state.data_at(id).is_some_and(|(_, data)| matches!(data.kind, DataKind::Stream { .. }));
+        let is_stream = |(id, _)| state.data_at(id).is_some_and(|(_, data)| data.is_stream());
         *self.has_stream.entry(state.block).or_insert_with(|| state.nodes().any(is_stream))
     }
 
