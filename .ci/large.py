@@ -18,6 +18,12 @@ GENERATED = {
     ],
     "nodes side by side": ["dataflow {", *(f"x[{at}] = y[{at}] + 1" for at in range(COUNT // 2)), "}"],
     "nodes in a chain": ["state {", *(f"x[{at % 7}] = x[{at % 5}] + 1" for at in range(COUNT // 2)), "}"],
+    "transitions from one state": [
+        "state {}",
+        *(f"goto s{at} if N == {at}" for at in EACH),
+        *(f"stop\ns{at}: y[0] = x[0]" for at in EACH),
+    ],
+    "branches": ["if " + " elif ".join(f"N == {at} {{ y[0] = x[0] }}" for at in EACH)],
 }
 
 # Each is the worst case of a rule.
@@ -28,12 +34,6 @@ CHECKED = {
         *(f"t{at + 1} = t{at} + 1" for at in EACH[:-1]),
         "}",
     ],
-    "transitions from one state": [
-        "state {}",
-        *(f"goto s{at} if N == {at}" for at in EACH),
-        *(f"stop\ns{at}: y[0] = x[0]" for at in EACH),
-    ],
-    "branches": ["if " + " elif ".join(f"N == {at} {{ y[0] = x[0] }}" for at in EACH)],
     "sizes that are set": [
         *(f"symbol K{at}: int64\ntransient t{at}: float64[K{at}]" for at in EACH),
         *(f"set K{at} = N\nt{at}[0] = x[0]" for at in EACH),

@@ -152,3 +152,21 @@ fn a_symbol_has_its_declared_type() {
         .expect("log", [47])
         .check();
 }
+
+#[test]
+fn a_long_choice_takes_the_first_alternative_that_holds() {
+    let each = |line: fn(i32) -> String, separator| (0..200).map(line).collect::<Vec<_>>().join(separator);
+    let branches =
+        format!("if {} else {{ y[0] += 200 }}", each(|at| format!("K <= {at} {{ y[0] += {at} }}"), " elif "));
+    let transitions = format!(
+        "state {{}}\n{}\ngoto last\n{}\nlast: y[0] += 200",
+        each(|at| format!("goto s{at} if K <= {at}"), "\n"),
+        each(|at| format!("s{at}: y[0] += {at}\nstop"), "\n")
+    );
+    let cases = [branches, transitions].into_iter().flat_map(|body| {
+        let source = format!("sdfg NAME(y: int32[1]) {{\nsymbol K: int64\n{body}\n}}");
+        [0, 64, 137, 200]
+            .map(|chosen| crate::harness::text(&source).with("K", chosen).given("y", [0]).expect("y", [chosen]))
+    });
+    crate::harness::check_all(cases);
+}

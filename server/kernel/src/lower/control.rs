@@ -7,9 +7,9 @@ use sdfg_ir::{
     BinaryOp, BlockId, BlockKind, Branch, Code, Expr, Loop, Name, Prim, Region, StatementKind as Python, UnaryOp,
 };
 
-use super::structure::{Arm, Machine, Step};
+use super::structure::{Arm, MOST_ALTERNATIVES, Machine, Step};
 use super::{Lowerer, Result};
-use crate::{Block, Place, StatementKind, Value};
+use crate::{Block, Place, StatementKind, Value, VarId};
 
 impl<'p> Lowerer<'p> {
     /// The current frame's graph, whose arguments are defined.
@@ -67,6 +67,13 @@ impl<'p> Lowerer<'p> {
                 });
             }
             steps.push(Step::new(self.label(self.program[block].label.clone()), origin, body, arms));
+        }
+        for at in 0..steps.len() {
+            while steps[at].has_too_many_arms() {
+                let number = steps.len();
+                let rest = steps[at].split_off(self.label("otherwise"), number);
+                steps.push(rest);
+            }
         }
         let end = self.label("done");
         let structured = Machine::new(steps).into_block(end);
@@ -184,11 +191,30 @@ impl<'p> Lowerer<'p> {
     }
 
     fn branches(&mut self, branches: &'p [Branch]) -> Result<()> {
-        let Some((first, others)) = branches.split_first() else { return Ok(()) };
+        if branches.len() <= MOST_ALTERNATIVES {
+            return self.first_that_holds(branches, None);
+        }
+        let is_open = self.hold("is_undecided", Value::truth(true));
+        for part in branches.chunks(MOST_ALTERNATIVES) {
+            let choice = self.block_of(|this| {
+                this.assign(Place::scalar(is_open), Value::truth(false));
+                this.first_that_holds(part, Some(is_open))
+            })?;
+            self.emit(StatementKind::If(self.variables.load(Place::scalar(is_open)), choice, Block::default()));
+        }
+        Ok(())
+    }
+
+    /// If none does, it sets the flag.
+    fn first_that_holds(&mut self, branches: &'p [Branch], flag: Option<VarId>) -> Result<()> {
+        let Some((first, others)) = branches.split_first() else {
+            flag.into_iter().for_each(|flag| self.assign(Place::scalar(flag), Value::truth(true)));
+            return Ok(());
+        };
         let Some(condition) = &first.condition else { return self.region(&first.body) };
         let condition = self.value(condition)?.cast(Prim::Bool);
         let then = self.block_of(|this| this.region(&first.body))?;
-        let otherwise = self.block_of(|this| this.branches(others))?;
+        let otherwise = self.block_of(|this| this.first_that_holds(others, flag))?;
         self.emit(StatementKind::If(condition, then, otherwise));
         Ok(())
     }

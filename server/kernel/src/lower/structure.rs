@@ -8,6 +8,8 @@ use crate::{Block, Label, Statement, StatementKind, Value};
 
 /// Structure that would nest deeper than this stays as jumps, which cost passes and compilers no depth.
 const DEEPEST: usize = 32;
+/// Each alternative of a choice nests within the one before it, so a longer choice is made in parts.
+pub(super) const MOST_ALTERNATIVES: usize = 64;
 
 /// A block with the transitions that leave it.
 pub(super) struct Step {
@@ -48,6 +50,17 @@ impl Step {
             None => arms.push(Arm::always(Block::default(), None)),
         }
         Step { label, origin, body, arms, depth: 0 }
+    }
+
+    pub fn has_too_many_arms(&self) -> bool {
+        self.arms.len() > MOST_ALTERNATIVES
+    }
+
+    /// Moves the last arms to a new step, which will have this number and is reached by a jump.
+    pub fn split_off(&mut self, label: Label, number: usize) -> Step {
+        let arms = self.arms.split_off(self.arms.len() - MOST_ALTERNATIVES);
+        self.arms.push(Arm::always(Block::default(), Some(number)));
+        Step { label, origin: self.origin, body: Block::default(), arms, depth: DEEPEST }
     }
 }
 
