@@ -21,22 +21,6 @@ pub struct Dimension {
     pub stride: Index,
 }
 
-impl Dimension {
-    /// Whether steps along one reach as far as a step along the other, as in a sliding window.
-    fn overlaps(&self, other: &Dimension) -> bool {
-        let reaches = |inner: &Dimension, outer: &Dimension| {
-            let [step, far] = [inner, outer].map(|it| it.stride.as_constant().map(|stride| i128::from(stride).abs()));
-            // An unknown extent may be as large as any.
-            let (step, far, extent) = (step?, far?, i128::from(inner.extent.as_constant().unwrap_or(i64::MAX)));
-            Some((step..=step * (extent - 1)).contains(&far))
-        };
-        let moves = |it: &Dimension| !it.extent.is(1) && !it.stride.is(0);
-        moves(self)
-            && moves(other)
-            && (self.stride == other.stride || [reaches(self, other), reaches(other, self)].contains(&Some(true)))
-    }
-}
-
 impl Layout {
     pub fn row_major(extents: Vec<Index>) -> Self {
         let mut size = Index::from(1);
@@ -54,16 +38,39 @@ impl Layout {
         self.dimensions.iter().map(|it| it.extent.clone()).collect()
     }
 
-    /// Whether different indices in a dimension name different elements. Unknown strides are taken to leave room.
+    /// Whether different indices in a dimension name different elements.
     pub fn separates(&self, dimension: usize) -> bool {
-        let own = &self.dimensions[dimension];
-        let mut others = self.dimensions.iter().enumerate().filter(|(at, _)| *at != dimension);
-        !own.stride.is(0) && !others.any(|(_, other)| own.overlaps(other))
+        !self.dimensions[dimension].stride.is(0) && !self.overlaps()
     }
 
     /// Whether each element has only one set of indices.
     pub fn separates_all(&self) -> bool {
-        (0..self.dimensions.len()).all(|at| self.separates(at))
+        !self.dimensions.iter().any(|it| it.stride.is(0)) && !self.overlaps()
+    }
+
+    /// Whether steps along some dimensions reach as far as a step along another, as in a sliding window. Where that
+    /// depends on a symbol, as with a padded row, the strides are taken to leave room.
+    fn overlaps(&self) -> bool {
+        let moving = || self.dimensions.iter().filter(|it| !it.extent.is(1) && !it.stride.is(0));
+        let outruns = |row: &Dimension, outer: &Dimension| {
+            let excess = || (row.extent.clone() - &outer.stride).as_constant();
+            row.stride.is(1)
+                && outer.stride.as_constant().is_none()
+                && row.extent != outer.stride
+                && excess().is_some_and(|excess| excess > 0)
+        };
+        let meets = |a: &Dimension, b: &Dimension| a.stride == b.stride || outruns(a, b) || outruns(b, a);
+        if moving().enumerate().any(|(at, a)| moving().take(at).any(|b| meets(a, b))) {
+            return true;
+        }
+        let steps = |it: &Dimension| it.extent.as_constant().map_or(0, |extent| extent.max(1).unsigned_abs() - 1);
+        let mut known: Vec<_> =
+            moving().filter_map(|it| Some((it.stride.as_constant()?.unsigned_abs(), steps(it)))).collect();
+        known.sort_unstable();
+        let farther = |reach: u64, (stride, steps): (u64, u64)| {
+            (stride > reach).then(|| reach.saturating_add(stride.saturating_mul(steps)))
+        };
+        known.into_iter().try_fold(0, farther).is_none()
     }
 
     /// What the position of an element depends on, beside its indices.

@@ -115,8 +115,11 @@ fn addresses_that_are_kept_see_later_writes() {
 fn rows_that_overlap_keep_their_loop_in_order() {
     let equal = "sdfg NAME(W: float64[N, 2] @strides(1, 1)) { for i in 0:N { W[i, 1] = W[i, 0] + 1 } }";
     let constant = "sdfg NAME(W: float64[9, 3] @strides(2, 1)) { for i in 0:9 { W[i, 2] = W[i, 0] + 1 } }";
-    let open = "sdfg NAME(W: float64[N, K] @strides(2, 1)) { for i in 0:N { W[i, 2] = W[i, 0] + 1 } }";
-    for source in [equal, constant, open] {
+    let summed = "sdfg NAME(W: float64[N, 2, 2] @strides(3, 2, 1)) { for i in 0:N { W[i, 1, 1] = W[i, 0, 0] + 1 } }";
+    let short = "sdfg NAME(W: float64[N, K] @strides(K - 1, 1)) { for i in 0:N { W[i, K - 1] = W[i, 0] + 1 } }";
+    let padded = "sdfg NAME(W: float64[N, K] @strides(1024, 1)) { for i in 0:N { W[i, 2] = W[i, 0] + 1 } }";
+    assert!(code_of(padded).contains("#pragma omp"));
+    for source in [equal, constant, summed, short] {
         assert!(!code_of(source).contains("#pragma omp"), "{source}");
     }
     assert!(code_of(&constant.replace("(2, 1)", "(3, 1)")).contains("#pragma omp"));
@@ -151,7 +154,24 @@ fn a_logical_reduction_over_nothing_leaves_a_number_as_it_is() {
         .given("y", [5, 0])
         .expect("y", [result; 2])
     };
-    crate::harness::check_all([reduced("and", 0, 5), reduced("or", 0, 5), reduced("and", 4, 0), reduced("or", 4, 1)]);
+    let skipped = || {
+        text(
+            "sdfg NAME(x: int32[4], y: int32[1]) { map i in 0:4 {
+              tasklet (a = x[i]) -> (b = y[0] @wcr(lambda a, b: a and b) @dynamic) \"if a > 9: b = a\"
+            } }",
+        )
+        .given("x", [3, 0, 2, 7])
+        .given("y", [5])
+        .expect("y", [5])
+    };
+    crate::harness::check_on(sdfg_codegen::Target::Cuda, [skipped()]);
+    crate::harness::check_all([
+        skipped(),
+        reduced("and", 0, 5),
+        reduced("or", 0, 5),
+        reduced("and", 4, 0),
+        reduced("or", 4, 1),
+    ]);
 }
 
 #[test]

@@ -30,7 +30,9 @@ impl Updates<'_> {
                         each.mapping.sharers.map(|_| Touches::of(&each.body, self.variables).shared(each, context));
                     for (variable, sharing) in shared.into_iter().flatten() {
                         match (sharing, self.only_target(each, variable)) {
-                            (Sharing::Reduction(fold), Some(target)) if together && divides => {
+                            (Sharing::Reduction(fold), Some(target))
+                                if together && divides && fold.identity_keeps(self.variables[variable].ty) =>
+                            {
                                 let partial = self.redirect(each, &target);
                                 let identity = fold.identity(self.variables[variable].ty);
                                 block.locals.push(partial.variable);
