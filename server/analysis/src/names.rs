@@ -1,5 +1,6 @@
 //! The names that expressions and code read, write and call.
 
+use rustc_hash::FxHashSet;
 use sdfg_ir::{BinaryOp, Code, Expr, ExprKind, Name, Node, Scope, ScopeKind, Statement, StatementKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,11 +108,20 @@ pub fn of_scope(node: &Node, scope: &Scope) -> Vec<Name> {
     names
 }
 
-/// Whether an expression reads a name in a part that it may skip.
-pub fn is_guarded(name: &Name, expr: &Expr) -> bool {
-    expr.any(|inner| match inner.kind() {
-        ExprKind::Select { then, otherwise, .. } => then.mentions(name) || otherwise.mentions(name),
-        ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _, right) => right.mentions(name),
-        _ => false,
-    })
+/// The names that an expression reads in a part that it may skip.
+pub fn guarded(expr: &Expr) -> FxHashSet<&Name> {
+    let (mut names, mut pending) = (FxHashSet::default(), vec![expr]);
+    while let Some(expr) = pending.pop() {
+        let (always, skippable) = match expr.kind() {
+            ExprKind::Select { condition, then, otherwise } => (condition, vec![then, otherwise]),
+            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, right) => (left, vec![right]),
+            _ => {
+                expr.for_each_child(|child| pending.push(child));
+                continue;
+            }
+        };
+        pending.push(always);
+        skippable.into_iter().for_each(|part| part.walk(&mut |inner| names.extend(inner.as_name())));
+    }
+    names
 }

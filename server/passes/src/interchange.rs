@@ -39,8 +39,13 @@ fn should_go_innermost(outer: &For) -> bool {
         && innermost.is_flat()
         && !inner.iter().any(depends)
         && !outer.is_shorter_than(SHORTEST)
-        && inner.iter().all(|each| cost_along(outer.counter, innermost) <= cost_along(each.counter, innermost))
-        && cost_along(outer.counter, innermost) + SCATTERED / 2 <= cost_along(innermost.counter, innermost)
+        && is_cheapest(outer, &inner, innermost)
+}
+
+fn is_cheapest(outer: &For, inner: &[&For], innermost: &For) -> bool {
+    let own = cost_along(outer.counter, innermost);
+    own + SCATTERED / 2 <= cost_along(innermost.counter, innermost)
+        && inner.iter().all(|each| own <= cost_along(each.counter, innermost))
 }
 
 fn sink(statement: &mut Statement) {

@@ -1,5 +1,6 @@
 //! A tasklet's connectors.
 
+use rustc_hash::FxHashSet;
 use sdfg_analysis::names;
 use sdfg_ir::{
     BinaryOp, DType, DataKind, EdgeId, Expr, ExprKind, Language, Memlet, Name, NameMap, Node, NodeId, Statement,
@@ -29,17 +30,23 @@ enum Delivery {
     Pass,
 }
 
-/// Whether an input is loaded where it is used, as a condition may keep its index in bounds: `a if i > 0 else 0`.
+/// The inputs that are loaded where they are used, as a condition may keep their index in bounds: `a if i > 0 else 0`.
 /// One assignment writes nothing before it has its value.
-fn loads_late(node: &Node, tasklet: &Tasklet, input: &Name) -> bool {
-    let Some([Statement { kind: StatementKind::Assign { targets, value }, .. }]) = tasklet.code.statements.as_deref()
-    else {
-        return false;
+fn late_inputs<'t>(node: &Node, tasklet: &'t Tasklet) -> FxHashSet<&'t Name> {
+    let statements = tasklet.code.statements.as_deref().filter(|_| tasklet.code.language == Language::Python);
+    let Some([Statement { kind: StatementKind::Assign { targets, value }, .. }]) = statements else {
+        return FxHashSet::default();
     };
-    let is_indexed =
-        value.any(|inner| matches!(inner.kind(), ExprKind::Subscript(base, _) if base.as_name() == Some(input)));
-    let is_target = node.outputs.contains_key(input) || targets.iter().any(|target| target.mentions(input));
-    tasklet.code.language == Language::Python && !is_indexed && !is_target && names::is_guarded(input, value)
+    let mut late = names::guarded(value);
+    value.walk(&mut |inner| {
+        if let ExprKind::Subscript(base, _) = inner.kind()
+            && let Some(indexed) = base.as_name()
+        {
+            late.remove(indexed);
+        }
+    });
+    late.retain(|input| !node.outputs.contains_key(*input) && !targets.iter().any(|target| target.mentions(input)));
+    late
 }
 
 /// Whether the code uses an input as nothing but a value.
@@ -75,9 +82,10 @@ impl<'p> Lowerer<'p> {
         }
         let state = flow.state;
         let mut connectors: NameMap<Connector> = NameMap::default();
+        let late = late_inputs(&state.flow[node], tasklet);
         for edge in state.in_edges(node) {
             let Some(name) = &state.flow[edge].destination_connector else { continue };
-            let is_late = loads_late(&state.flow[node], tasklet, name)
+            let is_late = late.contains(name)
                 || self.is_in_fabric() && flow.memlet(edge).dynamic && is_only_read(&state.flow[node], tasklet, name);
             let connector = self.tasklet_input(flow, edge, name, is_late)?;
             connectors.insert(name.clone(), connector);

@@ -1,43 +1,43 @@
 //! Finds the arrays whose old contents need not cross the bus.
 
+use rustc_hash::FxHashSet;
 use sdfg_kernel::{Block, For, Index, Layout, Mode, Place, Statement, StatementKind, VarId, Variables};
 
 use crate::effects::Effects;
 
-/// Whether the block never reads the array, and is sure to write all of its `size` elements.
-pub fn is_overwritten(block: &Block, array: VarId, size: &Index, variables: &Variables) -> bool {
-    let mut is_read = false;
-    block.for_each_variable(&mut |it, mode| is_read |= it == array && mode != Mode::Write);
-    let jumps = || block.any(|it| matches!(it.kind, StatementKind::Goto(_)));
-    !is_read
-        && !jumps()
-        && !Effects::of_block(block, variables).changes(size)
-        && covers(block, array, size, &mut Vec::new())
+/// The arrays that the block never reads, each with a number of leading elements that it is sure to write.
+pub fn overwritten(block: &Block, variables: &Variables) -> FxHashSet<(VarId, Index)> {
+    let (mut covered, mut read) = (FxHashSet::default(), FxHashSet::default());
+    if !block.any(|it| matches!(it.kind, StatementKind::Goto(_))) {
+        add_covered(block, &mut Vec::new(), &mut covered);
+    }
+    block.for_each_variable(&mut |it, mode| read.extend((mode != Mode::Write).then_some(it)));
+    let effects = Effects::of_block(block, variables);
+    covered.retain(|(array, size)| !read.contains(array) && !effects.changes(size));
+    covered
 }
 
-fn covers<'a>(block: &'a Block, array: VarId, size: &Index, loops: &mut Vec<&'a For>) -> bool {
-    let is_whole = |place: &Place| {
+fn add_covered<'a>(block: &'a Block, loops: &mut Vec<&'a For>, covered: &mut FxHashSet<(VarId, Index)>) {
+    let whole = |place: &Place| {
         let dense = Layout::row_major(place.layout.extents());
-        place.variable == array
-            && dense.size == *size
-            && dense.dimensions == place.layout.dimensions
-            && place.layout.offset.is(0)
+        (dense.dimensions == place.layout.dimensions && place.layout.offset.is(0))
+            .then_some((place.variable, dense.size))
     };
-    block.statements.iter().any(|Statement { kind, .. }| match kind {
-        StatementKind::Assign(place, _) => is_whole(place) && visits_all(place, loops),
-        StatementKind::Call(call) => {
-            let count = call.output.element_count();
-            loops.is_empty() && is_whole(&call.output.first) && count == *size
+    for Statement { kind, .. } in &block.statements {
+        match kind {
+            StatementKind::Assign(place, _) if visits_all(place, loops) => covered.extend(whole(place)),
+            StatementKind::Call(call) if loops.is_empty() => {
+                covered.extend(whole(&call.output.first).filter(|(_, size)| *size == call.output.element_count()));
+            }
+            StatementKind::Scoped(_, body) => add_covered(body, loops, covered),
+            StatementKind::For(each) => {
+                loops.push(each);
+                add_covered(&each.body, loops, covered);
+                loops.pop();
+            }
+            _ => {}
         }
-        StatementKind::Scoped(_, body) => covers(body, array, size, loops),
-        StatementKind::For(each) => {
-            loops.push(each);
-            let is_covered = covers(&each.body, array, size, loops);
-            loops.pop();
-            is_covered
-        }
-        _ => false,
-    })
+    }
 }
 
 /// Each loop runs along a dimension of its own.

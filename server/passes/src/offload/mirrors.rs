@@ -9,7 +9,7 @@ use sdfg_kernel::{
     Variables, Window,
 };
 
-use super::coverage::is_overwritten;
+use super::coverage::overwritten;
 use crate::effects::written_by_name;
 
 /// For each variable, the one that takes its place, with its size if it is an array.
@@ -40,7 +40,7 @@ impl Mirrors {
         origin: Origin,
     ) -> Block {
         let (mut mirrors, mut block, mut back) = (Self::default(), Block::default(), Vec::new());
-        let written = written_by_name(&body);
+        let (written, overwritten) = (written_by_name(&body), overwritten(&body, variables));
         for (original, size) in originals {
             let Variable { name, ty, is_array, role, .. } = &variables[original];
             let is_written = written.contains(&original) && !matches!(role, Role::Constant(_));
@@ -48,7 +48,7 @@ impl Mirrors {
             let mirror = variables.add(Variable::new(name, *ty, *is_array, Role::Local, variables[original].origin));
             (variables[mirror].space, variables[mirror].banks) = (space, variables[original].banks.clone());
             block.locals.push(mirror);
-            if !size.as_ref().is_some_and(|size| is_overwritten(&body, original, size, variables)) {
+            if !size.clone().is_some_and(|size| overwritten.contains(&(original, size))) {
                 block.statements.push(copy(original, mirror, size.as_ref(), variables).at(origin));
             }
             // A scalar argument is the callee's own.

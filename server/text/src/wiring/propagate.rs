@@ -93,7 +93,7 @@ fn may_skip(state: &State, entry: NodeId, edges: &[EdgeId], defined: &[Name]) ->
             NodeKind::Tasklet(tasklet) if reads => {
                 let connector = state.flow[edge].destination_connector.as_ref();
                 names::for_each_expr(&tasklet.code, |expr| {
-                    skips |= connector.is_some_and(|it| names::is_guarded(it, expr))
+                    skips |= connector.is_some_and(|it| names::guarded(expr).contains(it))
                 });
                 Vec::new()
             }
