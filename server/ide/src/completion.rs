@@ -235,10 +235,9 @@ impl Completer<'_> {
 
     /// A `goto` reaches the blocks beside it.
     fn labels(&self) -> Vec<Offer> {
-        let owner =
-            statements::around(self.file, self.here()).into_iter().rfind(|it| !statements::bodies(it).is_empty());
+        let owner = statements::around(self.file, self.here()).into_iter().rfind(|it| !it.bodies().is_empty());
         let bodies =
-            owner.map_or_else(|| self.graph().map(|graph| &graph.body[..]).into_iter().collect(), statements::bodies);
+            owner.map_or_else(|| self.graph().map(|graph| &graph.body[..]).into_iter().collect(), |it| it.bodies());
         let own = bodies.into_iter().rfind(|body| body.first().is_some_and(|first| first.range.start <= self.offset));
         let labels = own.into_iter().flatten().flat_map(|statement| &statement.label);
         labels.map(|word| Offer::plain(&quoted_name(&word.name), Offered::Name(NameKind::Label))).collect()

@@ -20,21 +20,9 @@ pub fn around(file: &File, range: TextRange) -> Vec<&Statement> {
         block.get(block.partition_point(|it| it.range.end < range.end)).filter(|it| contains(it.range, range))
     }) {
         found.push(statement);
-        blocks = bodies(statement);
+        blocks = statement.bodies();
     }
     found
-}
-
-pub fn bodies(statement: &Statement) -> Vec<&[Statement]> {
-    match &statement.kind {
-        Kind::State { body, .. } | Kind::ForIn { body, .. } | Kind::For { body, .. } | Kind::Nested { body, .. } => {
-            vec![body]
-        }
-        Kind::Region(body) | Kind::Broken(_, Some(body)) => vec![body],
-        Kind::If(branches) => branches.iter().map(|branch| &branch.body[..]).collect(),
-        Kind::Scope(scope) => scope.body.as_deref().into_iter().collect(),
-        _ => Vec::new(),
-    }
 }
 
 /// In written order.

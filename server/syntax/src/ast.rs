@@ -136,6 +136,23 @@ pub struct Statement {
     pub attributes: Vec<Attribute>,
 }
 
+impl Statement {
+    pub fn bodies(&self) -> Vec<&[Statement]> {
+        match &self.kind {
+            StatementKind::State { body, .. }
+            | StatementKind::ForIn { body, .. }
+            | StatementKind::For { body, .. }
+            | StatementKind::Nested { body, .. } => {
+                vec![body]
+            }
+            StatementKind::Region(body) | StatementKind::Broken(_, Some(body)) => vec![body],
+            StatementKind::If(branches) => branches.iter().map(|branch| &branch.body[..]).collect(),
+            StatementKind::Scope(scope) => scope.body.as_deref().into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum StatementKind {
     Declaration(Declaration),

@@ -6,6 +6,7 @@ mod blocks;
 mod call;
 mod code;
 mod control;
+mod copies;
 mod dataflow;
 mod declarations;
 mod edges;
@@ -36,6 +37,7 @@ use crate::sites::Sites;
 use crate::steps::LOAD_OPERANDS;
 use crate::symbols;
 use attributes::Attributes;
+use copies::Copies;
 pub use dataflow::is_control;
 use named_types::NamedTypes;
 use names::Frame;
@@ -79,6 +81,8 @@ pub fn read_instances(tree: &Tree, chosen: &Instance) -> Reading {
         frames: Vec::new(),
         open_calls: Vec::new(),
         called: FxHashSet::default(),
+        copies: Copies::default(),
+        is_past_limit: false,
         instances: Vec::new(),
         varying: FxHashMap::default(),
         graphs: Arena::new(),
@@ -112,6 +116,9 @@ struct Reader<'a> {
     frames: Vec<Frame>,
     open_calls: Vec<Name>,
     called: FxHashSet<Name>,
+    copies: Copies,
+    /// A nested graph was refused, so it is open which graphs are called.
+    is_past_limit: bool,
     /// For each open call.
     instances: Vec<Instance>,
     /// The data whose type follows from a type parameter, with the instance that it is in.
@@ -163,7 +170,7 @@ impl<'a> Reader<'a> {
         let programs = self.all_instances(entry, &type_parameters, chosen, generation);
         let uncalled = self.definitions.values().rev().copied().collect::<Vec<_>>();
         for graph in uncalled {
-            if !self.called.contains(&graph.name.name) {
+            if !self.is_past_limit && !self.called.contains(&graph.name.name) {
                 let first = self.type_parameters(graph).into_iter().map(|(name, types)| (name, types[0])).collect();
                 self.program(graph, Instance(first), generation);
                 let message = format!("`{}` is not called from the entry, `{}`", graph.name.name, entry.name.name);

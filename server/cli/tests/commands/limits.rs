@@ -41,7 +41,19 @@ fn loops_nest_up_to_the_limit() {
 
 #[test]
 fn an_expression_has_terms_up_to_the_limit() {
-    assert_limit(&sum(4_000), &sum(20_000), "10000 terms");
+    assert_limit(&sum(10_000), &sum(10_001), "10000 terms");
+}
+
+#[cfg(unix)]
+#[test]
+fn calls_that_double_at_each_level_are_refused_before_they_take_memory() {
+    let doubling = |levels: usize| {
+        let graph = |at| format!("sdfg f{}(x: float64[N]) {{ call f{at}(x); call f{at}(x) }}\n", at + 1);
+        format!("sdfg f0(x: float64[N]) {{ x[0] += 1 }}\n{}", String::from_iter((0..levels).map(graph)))
+    };
+    Sandbox::with_text(&doubling(4)).sdfg("check g.sdfgt").expect(0, &["no findings"]);
+    let past = Sandbox::with_text(&doubling(100));
+    past.shell("ulimit -d 2000000; exec \"$SDFG\" check g.sdfgt").expect(1, &["limit of 200000", ": 2 errors\n"]);
 }
 
 #[test]

@@ -67,7 +67,7 @@ impl Completer<'_> {
     /// What runs the statement at the cursor. `None` in a graph that is called, as that depends on the call.
     fn device(&self) -> Option<Device> {
         let is_in_body = |statement: &&Statement| {
-            let starts = statements::bodies(statement).into_iter().flatten().map(|inner| inner.range.start);
+            let starts = statement.bodies().into_iter().flatten().map(|inner| inner.range.start);
             matches!(statement.kind, Kind::Scope(_)) && starts.min().is_some_and(|start| start <= self.offset)
         };
         let maps = statements::around(self.file, self.here()).into_iter().filter(is_in_body);
@@ -91,7 +91,7 @@ impl Completer<'_> {
 
     /// The devices that compute with this data by a written schedule. Any other map follows its data.
     fn users(&self, declared: &[&str]) -> Vec<Device> {
-        let has_body = |statement: &&Statement| !statements::bodies(statement).is_empty();
+        let has_body = |statement: &&Statement| !statement.bodies().is_empty();
         let block =
             statements::around(self.file, self.here()).into_iter().rfind(has_body).map(|statement| statement.range);
         let Some(block) = block.or(self.graph().map(|graph| graph.range)) else { return Vec::new() };

@@ -74,7 +74,7 @@ impl Text<'_> {
 
     /// Where another attribute can stand.
     pub(super) fn end_of_header(&self, statement: &Statement) -> Option<u32> {
-        if statements::bodies(statement).is_empty() {
+        if statement.bodies().is_empty() {
             return Some(statement.range.end);
         }
         let parts = (statements::expressions(statement).into_iter().map(|expr| expr.range()))

@@ -101,5 +101,5 @@ fn mentions(statement: &Statement, data: &Name, found: &mut Vec<TextRange>) -> O
     if is_connector && matches!(statement.kind, Kind::Nested { .. }) {
         return Some(());
     }
-    statements::bodies(statement).into_iter().flatten().try_for_each(|inner| mentions(inner, data, found))
+    statement.bodies().into_iter().flatten().try_for_each(|inner| mentions(inner, data, found))
 }

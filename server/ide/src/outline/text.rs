@@ -5,7 +5,7 @@ use sdfg_syntax::ast::{Declaration, Declared, Definition, File, Statement, State
 
 use super::{Entry, Topic};
 use crate::scan::{between, next, slice};
-use crate::statements::{bodies, expressions, operands};
+use crate::statements::{expressions, operands};
 
 pub fn outline(file: &File, text: &str) -> Vec<Entry> {
     let named = |topic, word: &Word, range, children| Entry {
@@ -46,7 +46,7 @@ fn statements(body: &[Statement], text: &str) -> Vec<Entry> {
 }
 
 fn entries(statement: &Statement, text: &str) -> Vec<Entry> {
-    let children = bodies(statement).into_iter().flat_map(|body| statements(body, text)).collect();
+    let children = statement.bodies().into_iter().flat_map(|body| statements(body, text)).collect();
     let (topic, name) = match &statement.kind {
         Kind::Declaration(declaration) => return declared(declaration, Topic::Data, text),
         Kind::State { .. } | Kind::Region(_) => (Topic::Block, None),
@@ -76,6 +76,6 @@ fn header(statement: &Statement, text: &str) -> TextRange {
     };
     let ends = own.iter().map(|expr| expr.range().end).chain(operands(statement).into_iter().map(|it| it.range.end));
     let last = ends.fold(statement.keyword.end, u32::max);
-    let body = (!bodies(statement).is_empty()).then(|| next(text, last, '{')).flatten();
+    let body = (!statement.bodies().is_empty()).then(|| next(text, last, '{')).flatten();
     between(statement.keyword.start, body.unwrap_or(u32::MAX).min(statement.range.end))
 }

@@ -118,7 +118,8 @@ impl<'a> Reader<'a> {
             return None;
         }
         self.called.extend(found.filter(|it| !it.broken.is_empty()).map(|it| it.name.name.clone()));
-        found.filter(|found| found.broken.is_empty() && self.may_nest(word.range))
+        let added = self.copies.of_call(&word.name, &self.definitions, 0);
+        found.filter(|found| found.broken.is_empty() && self.may_nest(added, word.range))
     }
 
     fn arguments(

@@ -14,7 +14,6 @@ use crate::outline::{self, Item, Member, Operand, Place};
 use crate::symbols::undeclared_type;
 use crate::usage::Usage;
 
-/// Each call is a copy of its callee, so a short file could ask for any number.
 const MOST_GRAPHS: usize = 200_000;
 
 /// A connector, and what says which data it stands for inside.
@@ -25,20 +24,22 @@ struct Port<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn may_nest(&mut self, at: TextRange) -> bool {
-        let message = match (self.frames.len(), self.graphs.len()) {
+    pub(super) fn may_nest(&mut self, added: usize, at: TextRange) -> bool {
+        let message = match (self.frames.len(), self.graphs.len().saturating_add(added)) {
             (depth, _) if depth > MAX_NESTING => format!("graphs are nested past the limit of {MAX_NESTING} levels"),
-            (_, MOST_GRAPHS..) => format!("there are more nested graphs than the limit of {MOST_GRAPHS}"),
+            (_, count) if count > MOST_GRAPHS => {
+                format!("there are more nested graphs than the limit of {MOST_GRAPHS}")
+            }
             _ => return true,
         };
         self.report(&LIMIT_EXCEEDED, at, message);
-        self.frame().damaged = true;
+        (self.frame().damaged, self.is_past_limit) = (true, true);
         false
     }
 
     /// For control flow in a map or a state.
     pub(super) fn implicit_graph(&mut self, body: &'a [ast::Statement], owner: &ast::Statement) -> Option<Item> {
-        self.may_nest(owner.keyword).then_some(())?;
+        self.may_nest(1, owner.keyword).then_some(())?;
         let head = body.first().map_or(owner.keyword, |first| first.keyword);
         let [node, graph] = [(); 2].map(|()| self.sites.add(TextRange::default(), head));
         self.open_nested(Graph { origin: graph, ..Graph::default() });
@@ -58,7 +59,7 @@ impl<'a> Reader<'a> {
         body: &'a [ast::Statement],
         mut attributes: Attributes<'a>,
     ) -> Option<Item> {
-        self.may_nest(statement.keyword).then_some(())?;
+        self.may_nest(1, statement.keyword).then_some(())?;
         let graph_origin = self.sites.add(TextRange::default(), name.map_or(statement.keyword, |name| name.range));
         let origin = self.sites.add(statement.range, statement.keyword);
         let (mut node, mut ports) = (outline::node(NodeKind::Exit { entry: None }, origin), Vec::new());
