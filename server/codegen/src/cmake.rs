@@ -20,20 +20,22 @@ fn indented(text: &str) -> String {
     text.lines().map(|line| if line.is_empty() { "\n".into() } else { format!("  {line}\n") }).collect()
 }
 
-/// Lets the programs that link the library include its header. Only their machine knows its system's headers.
+/// The headers of C, and those of POSIX that the standard libraries include.
+const SYSTEM_HEADERS: &str = "alloca assert complex ctype endian errno fcntl features fenv float inttypes iso646 limits \
+    locale malloc math memory omp pthread sched setjmp signal stdalign stdarg stdatomic stdbool stddef stdint stdio \
+    stdlib string strings tgmath threads time uchar unistd wchar wctype";
+
+/// Lets the programs that link the library include its header.
 fn header_path(name: &str) -> String {
     let target = library(name);
+    if !SYSTEM_HEADERS.split(' ').any(|header| header.eq_ignore_ascii_case(name)) {
+        return format!("target_include_directories({target} INTERFACE \"${{CMAKE_CURRENT_SOURCE_DIR}}\")\n");
+    }
     format!(
-        r#"include(CheckIncludeFileCXX)
-check_include_file_cxx({name}.h SDFG_SYSTEM_HAS_{name})
-if(SDFG_SYSTEM_HAS_{name})
-  # The name in quotes is this folder's header, and in angle brackets it stays the system's.
-  set(nvcc "$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>")
-  target_compile_options({target} INTERFACE
-    "$<${{nvcc}}:-Xcompiler=\">-iquote${{CMAKE_CURRENT_SOURCE_DIR}}$<${{nvcc}}:\">")
-else()
-  target_include_directories({target} INTERFACE "${{CMAKE_CURRENT_SOURCE_DIR}}")
-endif()
+        r#"# The name in quotes is this folder's header, and in angle brackets it stays the system's.
+set(nvcc "$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>")
+target_compile_options({target} INTERFACE
+  "$<${{nvcc}}:-Xcompiler=\">-iquote${{CMAKE_CURRENT_SOURCE_DIR}}$<${{nvcc}}:\">")
 "#
     )
 }
