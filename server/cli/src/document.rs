@@ -74,6 +74,11 @@ pub fn exact_name(path: &Path) -> String {
     if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
+pub fn is_same_file(first: &Path, second: &Path) -> bool {
+    let [first, second] = [first, second].map(|path| std::fs::canonicalize(path).ok());
+    first.is_some() && first == second
+}
+
 fn checked(path: &Path, text: Arc<str>, settings: Settings, constants: &[(Name, i64)]) -> Outcome<Snapshot> {
     let check = || Snapshot::with_constants(text, settings.into(), constants);
     progress::during(format_args!("Checking {}", path.display()), check)

@@ -22,7 +22,12 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub fn of_library(Generate { compilation, defined, bindings, max_args, remarks, .. }: &Generate) -> Outcome<Unit> {
+    pub fn of_library(
+        Generate { compilation, defined, bindings, max_args, remarks, output }: &Generate,
+    ) -> Outcome<Unit> {
+        if terminal::is_standard_stream(output) {
+            return Err(Failure::Usage.because("the code is several files, so `-o` takes a folder and not `-`"));
+        }
         let settings = settings::if_correct(&compilation.graph)?;
         let (bindings, max_args) = (bindings.clone(), max_args.map(|limit| limit as usize));
         let options = Options { bindings, max_args, remarks: *remarks, ..compilation.options(&settings) };

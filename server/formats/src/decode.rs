@@ -28,6 +28,15 @@ pub fn decode(bytes: &[u8]) -> Result<Arc<str>, DecodeError> {
     decode_at_most(bytes, MAX_BYTES)
 }
 
+pub fn is_pickle(bytes: &[u8]) -> bool {
+    matches!(bytes, [0x80, 2..=5, ..])
+}
+
+/// What Git leaves in place of a large file that it has not fetched.
+pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"version https://git-lfs")
+}
+
 fn gunzip(bytes: &[u8], limit: u64) -> Result<Vec<u8>, DecodeError> {
     let failure = |error: io::Error| match error.kind() {
         io::ErrorKind::OutOfMemory => DecodeError::NoMemory,
@@ -51,7 +60,7 @@ fn decode_at_most(bytes: &[u8], limit: usize) -> Result<Arc<str>, DecodeError> {
     if bytes.len() > limit {
         return Err(DecodeError::TooLarge);
     }
-    if let [0x80, 2..=5, ..] = *bytes {
+    if is_pickle(&bytes) {
         return Err(DecodeError::Pickle);
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);

@@ -23,7 +23,7 @@ pub use catalog::{
     OUTER_PREFIX, QUOTED_GRAPH, container_dtype, is_known_property, known_properties, library_class, library_name,
     library_names, notes, structure_dtype,
 };
-pub use decode::{DecodeError, decode};
+pub use decode::{DecodeError, decode, is_lfs_pointer, is_pickle};
 pub use json::{Json, Kind, Value, minified};
 pub use lines::{LineIndex, Unit};
 pub use rules::*;

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sdfg_formats::{DecodeError, MAX_BYTES};
@@ -38,7 +38,7 @@ impl GraphFile {
 
 /// Replaces the file at once, or what it links to. The same text always gives the same bytes.
 pub fn write_graph(path: &Path, text: &str, packing: impl Into<Packing>) -> Result<(), Error> {
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path = link_target(path);
     match fs::metadata(&path) {
         Ok(earlier) if !earlier.is_file() => fail!("cannot write {}: it is not a regular file", path.display()),
         Ok(earlier) if earlier.permissions().readonly() => fail!("cannot write {}: it is read-only", path.display()),
@@ -46,4 +46,11 @@ pub fn write_graph(path: &Path, text: &str, packing: impl Into<Packing>) -> Resu
     }
     let bytes = packing.into().pack(text).map_err(Error::cannot("compress", &path))?;
     Staged::succeeding(&path, &bytes)?.commit()
+}
+
+/// It need not exist yet.
+fn link_target(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
 }

@@ -20,7 +20,9 @@ pub fn graph_files(path: &Path, extensions: &[&str]) -> Vec<walkdir::Result<Path
         return vec![Ok(path.to_owned())];
     }
     let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let is_graph = |path: &Path| extensions.iter().any(|known| has_extension(path, known)) && !path.is_dir();
+    // Reading a pipe could take for ever. A link to nothing is worth an error.
+    let is_graph =
+        |path: &Path| extensions.iter().any(|known| has_extension(path, known)) && (path.is_file() || !path.exists());
     let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible);
     let paths = entries.map(|entry| entry.map(DirEntry::into_path));
     paths.filter(|path| path.as_deref().map_or(true, is_graph)).collect()

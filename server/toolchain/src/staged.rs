@@ -1,7 +1,7 @@
 //! Replaces a file at once, so that a kill or a full disk leaves it whole.
 
 use std::fs;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -21,8 +21,13 @@ impl Staged {
             fail!("cannot write {}: {} is a file, not a folder", path.display(), file.display());
         }
         fs::create_dir_all(folder).map_err(Error::cannot("create the folder", folder))?;
+        // A name that is too long must fail before any other file is replaced.
+        if let Some(cause) = path.symlink_metadata().err().filter(|it| it.kind() != ErrorKind::NotFound) {
+            return Err(Error::cannot("write", path)(cause));
+        }
         // A plain `create_new` gives the permissions of any new file; those of a temporary file are private.
-        let created = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path));
+        let created =
+            tempfile::Builder::new().prefix(".sdfg-unfinished-").make_in(folder, |path| fs::File::create_new(path));
         let mut file = created.map_err(Error::cannot("write", path))?;
         file.write_all(contents).map_err(Error::cannot("write", path))?;
         Ok(Staged { temporary: file.into_temp_path(), path: path.to_owned() })

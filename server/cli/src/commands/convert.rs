@@ -1,7 +1,6 @@
 //! `sdfg convert`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use sdfg_ide::{Base, Notation, Settings, Style};
@@ -10,7 +9,7 @@ use sdfg_toolchain::{Compression, write_graph};
 
 use crate::arguments::Convert;
 use crate::definitions;
-use crate::document::Document;
+use crate::document::{Document, is_same_file};
 use crate::terminal::{self, Failure, Outcome, is_standard_stream};
 
 pub fn convert(arguments: &Convert) -> Outcome {
@@ -44,7 +43,10 @@ pub fn convert(arguments: &Convert) -> Outcome {
         (Notation::Json, Some(base)) => snapshot.merged_into(open_base(base)?, *dace),
     })?;
     if !is_verbatim && !snapshot.unread().is_empty() {
-        if base.is_some() || may_be_same_file(input, output) {
+        // Standard input may come from the output's file.
+        let may_replace_input =
+            is_same_file(input, output) || is_standard_stream(input) && !is_standard_stream(output) && output.exists();
+        if base.is_some() || may_replace_input {
             document.show(snapshot.unread());
             return Err(Failure::Failed.because("nothing was written, as what could not be read would be lost"));
         }
@@ -85,10 +87,4 @@ fn open_base(path: &Path) -> Outcome<Base> {
         base.show(base.snapshot.unread());
         Failure::Failed.because(format_args!("nothing was merged, as {} cannot be read whole", base.name))
     })
-}
-
-fn may_be_same_file(input: &Path, output: &Path) -> bool {
-    let is_input =
-        |file: PathBuf| is_standard_stream(input) || fs::canonicalize(input).is_ok_and(|input| input == file);
-    !is_standard_stream(output) && fs::canonicalize(output).is_ok_and(is_input)
 }

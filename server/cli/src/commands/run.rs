@@ -15,10 +15,12 @@ use serde_json::json;
 
 use crate::arguments::{Format, Run};
 use crate::definitions;
+use crate::document::is_same_file;
 use crate::terminal::{self, Failure, Outcome, inert};
 use crate::unit::Unit;
 
 pub fn run(arguments: &Run) -> Outcome {
+    protect_sources(arguments)?;
     let unit = Unit::of_call(arguments)?;
     check_options(arguments, &unit.generated)?;
     let mut call = prepared_call(arguments, &unit)?;
@@ -43,6 +45,19 @@ pub fn run(arguments: &Run) -> Outcome {
         Format::Human => print_for_a_person(arguments, &unit.generated, &call, &rows, seconds),
         Format::Json => print_json(arguments, &call, &rows, &seconds),
     }
+}
+
+/// The outputs may replace the inputs, as when a model goes on from its last state.
+fn protect_sources(Run { compilation, inputs, outputs, trace, .. }: &Run) -> Outcome {
+    let graph = Some(&compilation.graph);
+    for (written, read) in [(outputs, graph), (trace, graph), (trace, inputs.as_ref())] {
+        if let Some((path, _)) = written.as_ref().zip(read).filter(|(written, read)| is_same_file(written, read)) {
+            return Err(
+                Failure::Usage.because(format_args!("{} is read by this run, and would be lost", path.display()))
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Those that need something of the graph.

@@ -73,3 +73,17 @@ fn inputs_may_be_in_fortran_order_and_symbols_of_any_width() {
         assert_eq!(load(&sandbox.path("out.npz"))["a"], doubles(&[2, 3], [1, 12, 3, 4, 5, 6]));
     }
 }
+
+#[test]
+fn inputs_that_are_no_archive_are_named() {
+    let sandbox = Sandbox::with(&scale());
+    let kinds: [(&[u8], _); 3] = [
+        (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
+        (b"\x80\x04\x95", "Python pickle"),
+        (b"\x93NUMPY\x01\x00", "`numpy.save`"),
+    ];
+    for (bytes, kind) in kinds {
+        sandbox.write("in.npz", bytes);
+        sandbox.sdfg("run g.sdfg --inputs in.npz").expect(1, &[kind]);
+    }
+}

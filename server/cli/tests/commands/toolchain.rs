@@ -74,13 +74,16 @@ fn the_cache_follows_a_header_of_the_users() {
 }
 
 #[test]
-fn concurrent_runs_share_a_cache() {
+fn concurrent_runs_and_builds_share_a_cache() {
     let sandbox = Sandbox::with(&native("b = 7;"));
     std::thread::scope(|scope| {
-        for _ in 0..3 {
+        for _ in 0..2 {
             scope.spawn(|| sandbox.sdfg("run g.sdfg").expect(0, &["max 7.0"]));
+            scope.spawn(|| sandbox.sdfg("build g.sdfg -o out").expect(0, &["Built"]));
         }
     });
+    sandbox.sdfg("build g.sdfg -o alone").expect(0, &[]);
+    assert!(sandbox.files("out") == sandbox.files("alone"));
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn explain(text: &str, error: &JiterError) -> Diagnostic {
         |cause: &dyn std::fmt::Display| Diagnostic::new(&JSON_SYNTAX, at.clone(), format!("invalid JSON: {cause}"));
     match cause {
         _ if content.is_empty() => Diagnostic::new(&NOT_A_GRAPH, at, "the file is empty"),
-        _ if text.starts_with("version https://git-lfs") => {
+        _ if crate::is_lfs_pointer(text.as_bytes()) => {
             Diagnostic::new(&NOT_A_GRAPH, at, "this is a Git LFS pointer, not the graph that it stands for")
                 .help("fetch the graph with `git lfs pull`")
         }

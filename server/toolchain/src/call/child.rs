@@ -43,20 +43,22 @@ pub(super) fn run(
     let generated = builder.generated();
     let (temporary, size) = (std::env::temp_dir(), memory.len());
     let no_file = Error::cannot("pass the arguments through a file in", &temporary);
+    let mut command = match &generated.mpi {
+        Some(needed_by) => mpi::launcher(executable, launch.ranks, needed_by)?,
+        None => Command::new(executable),
+    };
     // A file without a name is not left behind when the run is interrupted. Ranks can only find one by its name, in a
-    // folder that they see as they do the program.
-    let folder = generated.mpi.as_ref().map(|_| builder.scratch()).transpose()?;
-    let (mut command, mut file) = match generated.mpi.as_ref().zip(folder.as_ref()) {
-        Some((needed_by, folder)) => {
-            let (mut command, path) =
-                (mpi::launcher(executable, launch.ranks, needed_by)?, folder.path().join("arguments"));
+    // folder that they see as they do the program, and on Windows standard input cannot be written.
+    let folder = (generated.mpi.is_some() || cfg!(windows)).then(|| builder.scratch()).transpose()?;
+    let mut file = match folder.as_ref().map(|folder| folder.path().join("arguments")) {
+        Some(path) => {
             command.arg(&path).stdin(Stdio::null());
-            (command, std::fs::File::create_new(path).map_err(&no_file)?)
+            std::fs::File::create_new(path).map_err(&no_file)?
         }
         None => {
-            let (mut command, file) = (Command::new(executable), tempfile::tempfile().map_err(&no_file)?);
+            let file = tempfile::tempfile().map_err(&no_file)?;
             command.arg("-").stdin(file.try_clone().map_err(&no_file)?);
-            (command, file)
+            file
         }
     };
     file.write_all(&std::mem::take(memory)).map_err(&no_file)?;

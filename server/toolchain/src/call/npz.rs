@@ -28,7 +28,10 @@ impl<'a> Archive<'a> {
         }
         match ZipArchive::new(BufReader::new(fs::File::open(path).map_err(unreadable)?)) {
             Ok(zip) => Ok(Archive { path, zip }),
-            Err(cause) => fail!("{} is not an .npz archive, such as `numpy.savez` writes: {cause}", path.display()),
+            Err(cause) => {
+                let cause = other_kind(path).map_or(cause.to_string(), String::from);
+                fail!("{} is not an .npz archive, such as `numpy.savez` writes: {cause}", path.display())
+            }
         }
     }
 
@@ -45,6 +48,20 @@ impl<'a> Archive<'a> {
         };
         array.map(Some).map_err(Error::cannot(&format!("read `{name}` from"), self.path))
     }
+}
+
+/// What people take for an archive.
+fn other_kind(path: &Path) -> Option<&'static str> {
+    let mut start = Vec::new();
+    // A pipe cannot be read again.
+    path.is_file().then_some(())?;
+    fs::File::open(path).ok()?.take(64).read_to_end(&mut start).ok()?;
+    let kinds = [
+        (sdfg_formats::is_lfs_pointer(&start), "it is a Git LFS pointer; fetch the file with `git lfs pull`"),
+        (sdfg_formats::is_pickle(&start), "it is a Python pickle"),
+        (start.starts_with(b"\x93NUMPY"), "it is one array without a name, as `numpy.save` writes"),
+    ];
+    kinds.into_iter().find_map(|(is_it, kind)| is_it.then_some(kind))
 }
 
 /// NumPy's name for a type, without the byte order.

@@ -13,9 +13,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #endif
-#ifdef _WIN32
-#include <fcntl.h>
-#endif
 
 void* sdfg_runner_init(void** arguments);
 void sdfg_runner_call(void* handle, void** arguments);
@@ -66,7 +63,6 @@ static char* allocate(size_t bytes) {
 
 static FILE* open_arguments(const char* name) {
 #ifdef _WIN32
-    _setmode(STDIN_FILENO, _O_BINARY);
     const char* const nothing = "NUL";
 #else
     const char* const nothing = "/dev/null";
