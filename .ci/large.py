@@ -1,8 +1,10 @@
-"""Takes graphs of 100,000 states or nodes through `gen` or `check`, where a quadratic step would not end."""
+"""Takes graphs of 100,000 states, nodes or arguments through `gen` or `check`, where a quadratic step would not end."""
 
+import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 COUNT = 100_000
@@ -42,10 +44,23 @@ CHECKED = {
     "constants and nested graphs": [f"const c{at}: int64 = 1\nnested () -> (y) {{ y[0] = 1 }}" for at in EACH],
 }
 
-with tempfile.TemporaryDirectory() as folder:
-    graph = Path(folder, "g.sdfgt")
-    for command, bodies in ((["gen", "-o", f"{folder}/out"], GENERATED), (["check", "--format", "json"], CHECKED)):
-        for name, lines in bodies.items():
-            print(f"{COUNT:,} {name}", flush=True)
-            graph.write_text("\n".join(["sdfg g(x: float64[N], y: float64[N]) {", *lines, "}"]))
-            subprocess.run([sys.argv[1], *command, graph], check=True, timeout=HUNG_AFTER, stdout=subprocess.DEVNULL)
+ARGUMENTS = "x: float64[N], y: float64[N]"
+
+
+def take(command: list[str], name: str, arguments: str, lines: Sequence[str]) -> None:
+    print(f"{COUNT:,} {name}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "g.sdfgt").write_text("\n".join([f"sdfg g({arguments}) {{", *lines, "}"]))
+        words = [os.path.abspath(sys.argv[1]), *command, "g.sdfgt"]
+        subprocess.run(words, cwd=folder, check=True, timeout=HUNG_AFTER, stdout=subprocess.DEVNULL)
+
+
+for command, bodies in ((["gen", "-o", "out"], GENERATED), (["check", "--format", "json"], CHECKED)):
+    for name, lines in bodies.items():
+        take(command, name, ARGUMENTS, lines)
+take(
+    ["gen", "-o", "out", "--target", "cuda"],
+    "arguments in one map",
+    ", ".join(f"a{at}: float64[N]" for at in EACH),
+    ["map i in 0:N {", *(f"a{at}[i] = 1" for at in EACH), "}"],
+)

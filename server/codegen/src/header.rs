@@ -1,5 +1,6 @@
 //! The entry points of a generated library, and the C header that declares them.
 
+use rustc_hash::FxHashMap;
 use sdfg_analysis::{ArgumentKind, Signature};
 use sdfg_ir::{Name, listed};
 use sdfg_kernel::{Kernel, Ty};
@@ -49,6 +50,10 @@ impl Parameter {
     }
 }
 
+pub fn first_positions(names: &[Name]) -> FxHashMap<&Name, usize> {
+    names.iter().enumerate().rev().map(|(at, name)| (name, at)).collect()
+}
+
 impl<'a> Interface<'a> {
     pub fn new(kernel: &'a Kernel, type_names: &'a TypeNames, signature: &Signature, declared: &[Name]) -> Self {
         let mut names = Namer::default();
@@ -79,9 +84,8 @@ impl<'a> Interface<'a> {
         };
         let parameters: Vec<_> = signature.arguments.iter().zip(&types).map(parameter).collect();
         let mut declared_order: Vec<_> = (0..parameters.len()).collect();
-        declared_order.sort_by_cached_key(|at| {
-            declared.iter().position(|it| *it == parameters[*at].original).unwrap_or(usize::MAX)
-        });
+        let positions = first_positions(declared);
+        declared_order.sort_by_key(|at| positions.get(&parameters[*at].original).copied().unwrap_or(usize::MAX));
         Self { kernel, type_names, name: &kernel.name, parameters, types: type_names.closure(types), declared_order }
     }
 

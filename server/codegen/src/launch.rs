@@ -9,7 +9,7 @@ use sdfg_ir::poly::Poly;
 use sdfg_ir::{DType, Data, DataKind, Graph, Instance, Name, Prim, listed};
 use sdfg_kernel::{Compound, Kernel, Space, Ty, Types, Value, ValueKind, VarId};
 
-use crate::header::Interface;
+use crate::header::{Interface, first_positions};
 use crate::usage::Usage;
 pub use dtypes::{constant, header as dtypes_header};
 
@@ -218,7 +218,7 @@ impl Description {
         let details = details::of(graph, signature, &mut sizes);
         let mut unused = std::collections::BTreeSet::new();
         sizes.all.iter().flatten().for_each(|size| size.for_each_variable(&mut |name| _ = unused.insert(name.clone())));
-        unused.retain(|name| parameters.iter().all(|it| it.name != *name));
+        parameters.iter().for_each(|it| _ = unused.remove(&it.name));
         parameters.extend(unused.into_iter().map(|name| Parameter {
             name,
             kind: ArgumentKind::Symbol,
@@ -235,8 +235,9 @@ impl Description {
             position: None,
         }));
         // Whether the code needs a symbol may differ between instances, and their orders must not.
-        parameters.sort_by_key(|it| match graph.argument_names.iter().position(|name| *name == it.name) {
-            Some(position) => (position, false, Name::default()),
+        let positions = first_positions(&graph.argument_names);
+        parameters.sort_by_key(|it| match positions.get(&it.name) {
+            Some(&position) => (position, false, Name::default()),
             None => (usize::MAX, it.kind != ArgumentKind::Array, it.name.clone()),
         });
         Description { name: kernel.name.to_string(), instance: instance.clone(), parameters, sizes: sizes.all, details }

@@ -6,7 +6,7 @@ use crate::{Index, VarId};
 
 /// How indices map to a variable's memory. It goes with each access, as its sizes can change while the kernel runs.
 ///
-/// Two accesses with equal layouts meet only if their indices do, in each dimension that [`Layout::separates`].
+/// Two accesses with equal layouts meet only if their indices do, in each dimension that is [`Layout::separating`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
     pub dimensions: Vec<Dimension>,
@@ -38,9 +38,10 @@ impl Layout {
         self.dimensions.iter().map(|it| it.extent.clone()).collect()
     }
 
-    /// Whether different indices in a dimension name different elements.
-    pub fn separates(&self, dimension: usize) -> bool {
-        !self.dimensions[dimension].stride.is(0) && !self.overlaps()
+    /// Tells of a dimension whether different indices in it name different elements.
+    pub fn separating(&self) -> impl Fn(usize) -> bool {
+        let overlaps = self.overlaps();
+        move |dimension| !overlaps && !self.dimensions[dimension].stride.is(0)
     }
 
     /// Whether each element has only one set of indices.

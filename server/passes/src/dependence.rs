@@ -108,6 +108,7 @@ impl Collector<'_> {
         let is_known = !self.variables[place.variable].may_alias()
             && !matches!(reach, Reach::Anywhere)
             && place.layout.addressing().all(is_steady);
+        let separates = place.layout.separating();
         let range = |(dimension, first): (usize, &Index)| {
             let (mut least, mut greatest) = (first.clone(), first.clone());
             for axis in reach.axes() {
@@ -117,8 +118,7 @@ impl Collector<'_> {
                 }
             }
             let (least, greatest) = (self.inner.least(&least)?, self.inner.greatest(&greatest)?);
-            (is_known && place.layout.separates(dimension) && is_steady(&least) && is_steady(&greatest))
-                .then_some((least, greatest))
+            (is_known && separates(dimension) && is_steady(&least) && is_steady(&greatest)).then_some((least, greatest))
         };
         let ranges = place.indices.iter().enumerate().map(range).collect();
         let touch = Touch { mode, layout: place.layout.clone(), ranges };

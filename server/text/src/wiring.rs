@@ -8,7 +8,7 @@ mod propagate;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sdfg_ir::*;
 
-pub use propagate::outer_memlet;
+pub use propagate::{Sweep, outer_memlet};
 
 use crate::aliases::root_name;
 use crate::outline::{self, Body, Copy, Item, Member, Mode, Place};

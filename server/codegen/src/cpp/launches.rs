@@ -1,7 +1,10 @@
 //! A GPU's kernels, and the host's calls that launch them.
 
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
 use sdfg_ir::listed;
-use sdfg_kernel::{Block, For, Index, Launch, LaunchMemory, Owner, Shape, Sharers, Space, StatementKind, VarId};
+use sdfg_kernel::{Block, For, Index, Launch, LaunchMemory, Mode, Owner, Shape, Sharers, Space, StatementKind, VarId};
 
 use super::{Printer, Side};
 use crate::writer::Writer;
@@ -94,7 +97,7 @@ impl Printer<'_> {
             None => !private.contains(variable),
         };
         passed.retain(|it| is_passed(it) && self.names.contains_key(it));
-        let parameters = listed(passed.iter().map(|it| self.parameter(*it, launch, body)));
+        let parameters = self.kernel_parameters(&passed, launch, body);
         self.is_on_device = false;
         let threads = match &launch.shape {
             Shape::OneThread => 1,
@@ -115,20 +118,23 @@ impl Printer<'_> {
     }
 
     /// `__restrict` would let a compiler keep what another thread writes across a barrier.
-    fn parameter(&self, variable: VarId, launch: &Launch, body: &Block) -> String {
-        let (declared, name) = (&self.kernel.variables[variable], &self.names[&variable]);
-        let (ty, mut is_written) = (self.ty(declared.ty), false);
-        if !declared.is_array && declared.space == Space::Own {
-            return format!("{ty} {name}");
-        }
+    fn kernel_parameters(&self, passed: &BTreeSet<VarId>, launch: &Launch, body: &Block) -> String {
+        let mut written = FxHashSet::default();
         body.for_each_use(&mut |used| {
-            used.for_each_variable(&mut |it, mode| is_written |= it == variable && mode != sdfg_kernel::Mode::Read);
+            used.for_each_variable(&mut |it, mode| written.extend((mode != Mode::Read).then_some(it)));
         });
         let mut is_locked = false;
         body.walk(&mut |it| is_locked |= matches!(it.kind, StatementKind::Scoped(..)));
         let has_barriers = is_locked || matches!(launch.shape, Shape::Blocks { .. } | Shape::Team(_));
-        let restrict = if declared.may_alias() || is_written && has_barriers { "" } else { " __restrict" };
-        format!("{}{ty}*{restrict} {name}", if is_written || ty.ends_with('*') { "" } else { "const " })
+        listed(passed.iter().map(|variable| {
+            let (declared, name) = (&self.kernel.variables[*variable], &self.names[variable]);
+            let (ty, is_written) = (self.ty(declared.ty), written.contains(variable));
+            if !declared.is_array && declared.space == Space::Own {
+                return format!("{ty} {name}");
+            }
+            let restrict = if declared.may_alias() || is_written && has_barriers { "" } else { " __restrict" };
+            format!("{}{ty}*{restrict} {name}", if is_written || ty.ends_with('*') { "" } else { "const " })
+        }))
     }
 
     fn declare_within(&mut self, LaunchMemory { variable, size, owner, is_in_buffer }: &LaunchMemory) {

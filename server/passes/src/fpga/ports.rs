@@ -127,10 +127,11 @@ fn has_own_elements(each: &For, array: VarId) -> bool {
         _ => {}
     });
     let Some(Some(first)) = places.first() else { return false };
+    let separates = first.layout.separating();
     first.indices.iter().enumerate().any(|(at, index)| {
         let slope = index.linear_in(&each.counter).and_then(|(slope, _)| slope.as_constant());
         slope.is_some_and(|slope| slope != 0)
-            && first.layout.separates(at)
+            && separates(at)
             && !index.any_variable(|it| *it != each.counter && changing.contains(it))
             && places.iter().all(|it| it.is_some_and(|it| it.layout == first.layout && it.indices[at] == *index))
     })

@@ -6,7 +6,7 @@ use sdfg_ir::*;
 use crate::equality::same_memlet;
 use crate::outline::{binding_connector, bound_node};
 use crate::passages::{Gate, Passages, is_entry, is_exit};
-use crate::wiring::outer_memlet;
+use crate::wiring::{Sweep, outer_memlet};
 
 pub struct Paths<'a> {
     pub passages: Passages<'a>,
@@ -58,10 +58,12 @@ impl<'a> Paths<'a> {
         let links = with_their_trees(&passages, odd);
         leaves.retain(|leaf, _| !links.contains(leaf));
         let mut replaced: FxHashMap<NodeId, FxHashSet<Name>> = FxHashMap::default();
+        let mut sweeps = FxHashMap::default();
         for (&(node, data), gates) in &groups {
             let entry = if let NodeKind::Exit { entry: Some(entry) } = state.flow[node].kind { entry } else { node };
+            let sweep = sweeps.entry(entry).or_insert_with(|| Sweep::of(state, entry));
             for passage in gates.iter().map(|gate| &passages.by_gate[gate]).filter(|it| !links.contains(&it.outer[0])) {
-                let inferred = outer_memlet(graph, state, data, entry, &passage.inner);
+                let inferred = outer_memlet(graph, state, data, sweep, &passage.inner);
                 if !same_memlet(&inferred, &state.flow[passage.outer[0]].memlet) {
                     replaced.entry(node).or_default().insert(data.clone());
                 }

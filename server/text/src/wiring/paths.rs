@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use sdfg_ir::{Edge, EdgeId, Memlet, Name, NodeId, Origin, ScopeKind};
 
-use super::{Crossing, Wiring, outer_memlet};
+use super::{Crossing, Sweep, Wiring, outer_memlet};
 use crate::outline::Boundary;
 
 /// An end of an edge.
@@ -115,10 +115,11 @@ impl<'a> Wiring<'a> {
         for it in &gate.boundary.memlets {
             it.0.data.iter().for_each(|name| given.entry(name).or_default().push_back(it));
         }
+        let sweep = Sweep::of(&self.wired.state, entry);
         for Passage { data, outer, inner } in &gate.passages {
             let state = &mut self.wired.state;
             let given = given.get_mut(data).and_then(VecDeque::pop_front).cloned();
-            let inferred = || (outer_memlet(self.graph, state, data, entry, inner), state.flow[*outer].origin);
+            let inferred = || (outer_memlet(self.graph, state, data, &sweep, inner), state.flow[*outer].origin);
             (state.flow[*outer].memlet, state.flow[*outer].origin) = given.unwrap_or_else(inferred);
         }
         let mut unused: Vec<_> =

@@ -20,21 +20,33 @@ enum Ending {
     AtLastIteration,
 }
 
+/// An entry node, with the names that it defines.
+pub struct Sweep {
+    entry: NodeId,
+    defined: Vec<Name>,
+}
+
+impl Sweep {
+    pub fn of(state: &State, entry: NodeId) -> Self {
+        let node = &state.flow[entry];
+        Self { entry, defined: node.scope().map(|scope| names::of_scope(node, scope)).unwrap_or_default() }
+    }
+}
+
 /// It does not depend on the order of `edges`. DaCe refuses a memlet that leaves its data, so one does only if an
 /// access does.
-pub fn outer_memlet(graph: &Graph, state: &State, data: &Name, scope: NodeId, edges: &[EdgeId]) -> Memlet {
+pub fn outer_memlet(graph: &Graph, state: &State, data: &Name, sweep: &Sweep, edges: &[EdgeId]) -> Memlet {
     fn moved<'a>(memlet: &'a Memlet, data: &Name) -> Option<&'a Subset> {
         if memlet.data.as_ref() == Some(data) { &memlet.subset } else { &memlet.other_subset }.as_ref()
     }
-    let entry = &state.flow[scope];
+    let (entry, defined) = (&state.flow[sweep.entry], &sweep.defined);
     let inner: Vec<&Memlet> = edges.iter().map(|&edge| &state.flow[edge].memlet).collect();
     let dynamic = inner.iter().any(|memlet| memlet.dynamic);
-    let defined = entry.scope().map(|scope| names::of_scope(entry, scope)).unwrap_or_default();
     let subset = graph.find_data(data).map(|descriptor| {
         let cover = |dimension, ending| {
             let mut ranges = inner.iter().map(|memlet| {
                 let subset = moved(memlet, data).filter(|subset| subset.rank() == descriptor.rank())?;
-                swept(&subset.0[dimension], entry, &defined, ending)
+                swept(&subset.0[dimension], entry, defined, ending)
             });
             let first = ranges.next()??;
             ranges.try_fold(first, |covered, range| union(covered, range?))
@@ -46,7 +58,7 @@ pub fn outer_memlet(graph: &Graph, state: &State, data: &Name, scope: NodeId, ed
                 return Some(range);
             }
             cover(dimension, Ending::AtLastIteration)
-                .filter(|it| !leaves(it) || !may_skip(state, scope, edges, &defined))
+                .filter(|it| !leaves(it) || !may_skip(state, sweep.entry, edges, defined))
         };
         Subset((0..descriptor.rank()).filter_map(|it| fitted(it).or_else(|| whole_range(descriptor, it))).collect())
     });
